@@ -1,0 +1,94 @@
+"""What a benchmark is, and how one is measured."""
+
+import gc
+import os
+import subprocess
+import sys
+import time
+import tracemalloc
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+PATIENCE = 1.5
+"""Seconds after which a measurement stops repeating."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """One feature at one size.
+
+    Each module of `benchmarks/suites` has a generator `jobs(folder, seed)`, which builds fresh
+    inputs from the seed, writes any files to the scratch folder, and yields these. A job is
+    measured before the next is built.
+    """
+
+    feature: str
+    size: str
+    ours: Callable[[], object]
+    peers: Mapping[str, Callable[[], object]] = field(default_factory=dict)
+    command: Sequence[object] = ()
+    """The arguments of `dsep` that do the same work."""
+    target: str = ""
+    recorded: Mapping[str, float] = field(default_factory=dict)
+    """CPU seconds of peers that cannot run here, from their published figures."""
+
+
+@dataclass(frozen=True)
+class Timing:
+    """CPU seconds and peak megabytes of one job."""
+
+    seconds: float
+    megabytes: float
+    peers: dict[str, float]
+    command: tuple[float, float] | None
+
+
+def measure(job: Job) -> Timing:
+    """Time ours and the peers in turns, and keep each one's best."""
+    calls = [job.ours, *job.peers.values()]
+    times: list[list[float]] = [[] for _ in calls]
+    for _ in range(15):
+        for call, seen in zip(calls, times, strict=True):
+            if sum(seen) < PATIENCE or (len(seen) < 2 and sum(seen) < 4 * PATIENCE):
+                seen.append(cpu_seconds(call))
+    ours, *theirs = map(min, times)
+    peers = {**dict(zip(job.peers, theirs, strict=True)), **job.recorded}
+    command = process([sys.executable, "-m", "dsep.cli", *job.command]) if job.command else None
+    return Timing(ours, peak_megabytes(job.ours), peers, command)
+
+
+def cpu_seconds(call: Callable[[], object]) -> float:
+    """CPU time of one call, child processes included."""
+    gc.collect()
+    start = _clock()
+    call()
+    return _clock() - start
+
+
+def peak_megabytes(call: Callable[[], object]) -> float:
+    """The most memory that one call holds at once."""
+    tracemalloc.start()
+    try:
+        call()
+        return tracemalloc.get_traced_memory()[1] / 1e6
+    finally:
+        tracemalloc.stop()
+
+
+def process(arguments: Sequence[object]) -> tuple[float, float]:
+    """CPU seconds and peak resident megabytes of a whole process."""
+    # A child's peak memory starts from its parent's, so a small process does the launching.
+    launcher = (
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
+        "use = resource.getrusage(resource.RUSAGE_CHILDREN);"
+        "print(use.ru_utime + use.ru_stime, use.ru_maxrss / 1e3)"
+    )
+    command = [sys.executable, "-S", "-c", launcher, *map(str, arguments)]
+    seconds, megabytes = map(float, subprocess.check_output(command).split())
+    return seconds, megabytes
+
+
+def _clock() -> float:
+    spent = os.times()
+    return time.process_time() + spent.children_user + spent.children_system

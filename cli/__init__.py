@@ -1,0 +1,29 @@
+"""The `dsep` command."""
+
+import sys
+
+import typer
+
+from dsep.cli import graphs
+from dsep.display import printable
+from dsep.errors import DsepError
+
+app = typer.Typer(
+    help="Choose what evidence to seek, from a causal theory and a case.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # y[x=1] is text, not markup
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for module in (graphs,):
+    app.add_typer(module.commands)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Bad input ends in one message and exit status 2; Ctrl-C, in 130."""
+    try:
+        app(arguments, prog_name="dsep")
+    except DsepError as error:
+        print(f"dsep: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)

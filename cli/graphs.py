@@ -1,0 +1,5 @@
+"""Commands that need only a graph."""
+
+import typer
+
+commands = typer.Typer()

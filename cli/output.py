@@ -1,0 +1,55 @@
+"""How every command shows its result and its progress."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dsep.progress import Progress, quietly
+from dsep.results import Result
+
+
+class Format(StrEnum):
+    """The forms that a result can be printed in."""
+
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+
+
+FormatOption = Annotated[
+    Format, typer.Option("--format", case_sensitive=False, help="A table for people, or every row.")
+]
+PlotOption = Annotated[
+    Path | None, typer.Option("--plot", help="Also draw the result to this PNG, SVG or PDF file.")
+]
+SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same draws.")]
+
+
+def show(result: Result, form: Format, plot: Path | None = None) -> None:
+    """Print a result, and draw it if asked."""
+    if plot is not None:
+        from dsep import plotting
+
+        plotting.save(plotting.plot(result), plot)
+    if form is Format.CSV:
+        sys.stdout.write(result.to_csv())
+    else:
+        print(result.to_json() if form is Format.JSON else result)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress]:
+    """A `Progress` that draws a bar on standard error, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield quietly
+        return
+    from rich import console, progress
+
+    with progress.Progress(console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,1 @@
+"""Beliefs, queries, and the choice of clues."""

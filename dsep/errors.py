@@ -1,0 +1,47 @@
+"""The errors that a user can cause, and the phrases they are built from."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+from dsep.wording import listing
+
+
+class DsepError(ValueError):
+    """Bad input. The message says what is wrong, where, and what to do."""
+
+
+class LimitError(DsepError):
+    """Input past a stated limit, refused before the time or memory is spent."""
+
+
+@contextmanager
+def at(place: object) -> Iterator[None]:
+    """Put `place` in front of the message of any `DsepError` raised in the block.
+
+    >>> with at("study.toml"), at("nodes.D"):
+    ...     raise DsepError("the cost is negative.")
+    Traceback (most recent call last):
+    dsep.errors.DsepError: study.toml, nodes.D: the cost is negative.
+    """
+    try:
+        yield
+    except DsepError as error:
+        placed = getattr(error, "placed", False)
+        error.args = (f"{place}{',' if placed else ':'} {error}",)
+        vars(error)["placed"] = True
+        raise
+
+
+def unknown(name: object, kind: str, known: Iterable[str]) -> DsepError:
+    """The error for a name that is not among `known`, suggesting the nearest.
+
+    >>> print(unknown("aid", "a node", ["Aid", "Growth"]))
+    "aid" is not a node. Did you mean "Aid"? The choices are Aid and Growth.
+    """
+    choices = list(known)
+    folded = {choice.casefold(): choice for choice in choices}
+    nearest = get_close_matches(str(name)[:200].casefold().strip(), folded, n=1)
+    hint = f' Did you mean "{folded[nearest[0]]}"?' if nearest else ""
+    menu = f" The choices are {listing(choices, limit=20)}." if choices else ""
+    return DsepError(f'"{name}" is not {kind}.{hint}{menu}')

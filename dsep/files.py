@@ -1,0 +1,46 @@
+"""Reading and writing users' files, with errors that name the file."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from dsep.errors import DsepError, LimitError
+
+FilePath = str | os.PathLike[str]
+
+MAX_TEXT_BYTES = 20_000_000
+
+
+def read_text(path: FilePath) -> str:
+    """The text of a UTF-8 study or graph file."""
+    try:
+        with Path(path).open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_TEXT_BYTES + 1)
+    except OSError as error:
+        raise DsepError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    except ValueError:
+        raise DsepError(f"{path} is not UTF-8 text. Save it again, as UTF-8.") from None
+    if len(text) > MAX_TEXT_BYTES:
+        raise LimitError(f"{path} is over {MAX_TEXT_BYTES // 10**6} MB. Is it the right file?")
+    return text
+
+
+@contextmanager
+def replacing(path: FilePath) -> Iterator[Path]:
+    """Yield a scratch file that takes the place of `path` only if the block succeeds."""
+    target = Path(path).resolve()
+    try:
+        with TemporaryDirectory(dir=target.parent, prefix=".dsep-") as folder:
+            scratch = Path(folder, target.name)
+            yield scratch
+            scratch.replace(target)
+    except OSError as error:
+        raise DsepError(f"Cannot write {path}: {error.strerror}. Check the path.") from None
+
+
+def write_text(path: FilePath, text: str) -> None:
+    """Write UTF-8 text, whole or not at all."""
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="\n")

@@ -1,0 +1,209 @@
+"""Statements (`X -> M -> Y; M <-> Y`) and dagitty's model code, which extends them."""
+
+import math
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise, product
+from typing import Any
+
+from lark import Lark, Token, Transformer, UnexpectedInput
+
+from dsep.errors import DsepError, LimitError, unknown
+from dsep.graph import MARKS, Edge, Graph, Position
+from dsep.syntax import is_word, parser, pointing_at, syntax_error
+
+GRAMMAR = r"""
+    body: (chain | setting | ";" | ",")*
+    chain: _end (ARROW _end)* [attributes]
+    _end: WORD | QUOTED | group
+    group: "{" body "}"
+    setting: WORD "=" (WORD | QUOTED)
+    attributes: "[" (attribute | "," | ";")* "]"
+    attribute: WORD ["=" (WORD | QUOTED)]
+
+    ARROW: /<->|->|<-|→|←|↔/
+    QUOTED: /"(\\.|[^"\\\n])*"|'[^'\n]*'|`[^`\n]*`/
+    %ignore /\s+|#[^\n]*/
+"""
+
+CURES = {
+    r"--(?!>)|@|-@|<-@": "An edge without a direction makes this no DAG. Write ->, <- or <->.",
+    r"(?<=\S)(-(?![->])|[/+&:%(])": 'Put a name that holds this sign in quotes: "civil-war".',
+    "[“”‘’]": 'Use straight quotes: "state capacity".',
+    "[\"'`]": "Close the quotes on the same line.",
+}
+
+
+WRAPPER = re.compile(r"(?:\s|#[^\n]*+)*+(dag|pdag|mag|pag|graph|digraph)(?: +\w+)?\s*(?=\{)", re.I)
+SYNONYMS = {"e": "exposure", "source": "exposure", "o": "outcome", "target": "outcome"}
+SYNONYMS |= {"u": "latent", "unobserved": "latent", "a": "adjusted", "s": "selected"}
+DECORATIONS = ("label", "style", "beta", "eps", "level")
+MAX_EDGES = 2_000_000
+
+
+@dataclass
+class _Chain:
+    """`parts` alternates ends, each a name or a group, with arrows."""
+
+    parts: list[Any]
+    attributes: list[tuple[Token, Token | None]] | None
+
+
+@dataclass
+class _Group:
+    chains: list[_Chain]
+    names: list[str]
+
+
+class _Builder(Transformer[Token, Any]):
+    attributes = list
+    attribute = tuple
+
+    def body(self, items: list[Any]) -> list[Any]:
+        return items
+
+    def chain(self, items: list[Any]) -> _Chain:
+        return _Chain(items[:-1], items[-1])
+
+    def group(self, items: list[Any]) -> _Group:
+        chains = _chains(items[0])
+        ends = (end for chain in chains for end in chain.parts[::2])
+        return _Group(chains, list(dict.fromkeys(name for end in ends for name in _names(end))))
+
+    def setting(self, items: list[Token]) -> None:
+        if items[0] != "bb":  # the bounding box only frames dagitty's drawing
+            raise DsepError(f'"{items[0]}={items[1]}" is no part of a graph. Write an arrow: ->.')
+
+
+@dataclass
+class _Draft:
+    """The graph so far."""
+
+    text: str
+    nodes: list[str] = field(default_factory=list)
+    edges: list[Edge] = field(default_factory=list)
+    confounds: list[Edge] = field(default_factory=list)
+    marks: dict[str, list[str]] = field(default_factory=lambda: {mark: [] for mark in MARKS})
+    positions: dict[str, Position] = field(default_factory=dict)
+
+    def add(self, chain: _Chain) -> None:
+        ends = [_names(end) for end in chain.parts[::2]]
+        for arrow, (left, right) in zip(chain.parts[1::2], pairwise(ends), strict=True):
+            if len(self.edges) + len(self.confounds) + len(left) * len(right) > MAX_EDGES:
+                raise LimitError(f"The graph has over {MAX_EDGES:,} edges. Use a part of it.")
+            if not (left and right):
+                raise pointing_at(self.text, arrow.start_pos, "Name a node between the braces.")
+            pairs = product(right, left) if arrow in ("<-", "←") else product(left, right)
+            (self.confounds if arrow in ("<->", "↔") else self.edges).extend(pairs)
+        for names in ends:
+            self.nodes += names
+        for key, value in chain.attributes or ():
+            self.annotate(ends[0] if len(ends) == 1 else [], key, value)
+
+    def annotate(self, nodes: list[str], key: Token, value: Token | None) -> None:
+        """Apply an attribute to `nodes`; there are none if it follows an edge."""
+        word = SYNONYMS.get(key.lower(), key.lower())
+        if word in MARKS and nodes and value is None:
+            self.marks[word] += nodes
+        elif word == "pos":
+            self.positions |= dict.fromkeys(nodes, self.position(value or key))
+        elif word in MARKS:
+            problem = f"A mark stands alone, after one node: X [{word}]."
+            raise pointing_at(self.text, key.start_pos or 0, problem)
+        elif word not in DECORATIONS:
+            raise pointing_at(self.text, key.start_pos or 0, str(unknown(key, "a mark", MARKS)))
+
+    def position(self, token: Token) -> Position:
+        try:
+            x, y = map(float, _unquoted(token).split(","))
+        except ValueError:
+            x = y = math.nan
+        if not math.isfinite(x + y):
+            raise pointing_at(self.text, token.start_pos or 0, 'Write a position as pos="1,2".')
+        return x, y
+
+
+def parse_graph(text: str) -> Graph:
+    """The graph that `text` states."""
+    text = text.removeprefix("\ufeff")
+    if wrapper := WRAPPER.match(text):
+        if wrapper[1].lower() not in ("dag", "digraph"):
+            raise DsepError(f'A "{wrapper[1]}" is not a DAG. Direct every edge, and call it "dag".')
+        text = re.sub(r"\S", " ", wrapper[0]) + text[wrapper.end() :]
+    try:
+        statements = _parser().parse(text)
+    except UnexpectedInput as error:
+        raise syntax_error(text, error, CURES, "Write statements such as X -> Y; K.") from None
+    pending = _chains(statements)
+    _check_apart(text, pending)
+    draft = _Draft(text)
+    while pending:
+        chain = pending.pop()
+        draft.add(chain)
+        for end in chain.parts[::2]:
+            if isinstance(end, _Group):
+                pending += end.chains
+    if not draft.nodes:
+        raise DsepError("The graph is empty. Write statements such as X -> M -> Y.")
+    return Graph(
+        draft.edges,
+        nodes=draft.nodes,
+        confounds=draft.confounds,
+        positions=draft.positions,
+        **draft.marks,
+    )
+
+
+def write_statements(graph: Graph) -> str:
+    """One line that states the nodes, edges, confounds and latent marks."""
+    linked = {node for pair in graph.edges + graph.confounds for node in pair}
+    statements = [f"{quoted(a)} -> {quoted(b)}" for a, b in graph.edges]
+    statements += [f"{quoted(a)} <-> {quoted(b)}" for a, b in graph.confounds]
+    statements += [
+        quoted(node) + " [latent]" * (node in graph.latent)
+        for node in graph.nodes
+        if node in graph.latent or node not in linked
+    ]
+    return "; ".join(statements)
+
+
+def quoted(name: str) -> str:
+    """`name` as a graph's text spells it."""
+    return name if is_word(name) else '"' + re.sub(r'(["\\])', r"\\\1", name) + '"'
+
+
+@cache
+def _parser() -> Lark:
+    return parser(GRAMMAR, _Builder(), ["body"])
+
+
+def _chains(statements: Any) -> list[_Chain]:
+    return [statement for statement in statements if isinstance(statement, _Chain)]
+
+
+def _names(end: Token | _Group) -> list[str]:
+    return end.names if isinstance(end, _Group) else [_unquoted(end)]
+
+
+def _unquoted(token: Token) -> str:
+    if token.type == "WORD":
+        return str(token)
+    return re.sub(r'\\(["\\])', r"\1", token[1:-1]) if token[0] == '"' else token[1:-1]
+
+
+def _check_apart(text: str, chains: list[_Chain]) -> None:
+    """Refuse `state capacity -> growth`, which would otherwise be two statements.
+
+    Inside braces, as in dagitty, a space does part statements.
+    """
+    for first, second in pairwise(chains):
+        left, right = first.parts[-1], second.parts[0]
+        if isinstance(left, Token) and isinstance(right, Token):
+            gap = text[left.end_pos : right.start_pos]
+            if not gap.strip(" \t\xa0") or (gap.strip() == "," and "\n" not in gap):
+                problem = (
+                    f'Put a name with spaces in quotes ("{left}{gap}{right}"), several names in '
+                    "braces ({A B} -> Y), and ; between statements."
+                )
+                raise pointing_at(text, right.start_pos or 0, problem)

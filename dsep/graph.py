@@ -1,0 +1,246 @@
+"""The causal graph: nodes, arrows and confounds, checked once and never changed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from types import MappingProxyType
+
+from dsep.errors import DsepError, unknown
+
+Names = str | Iterable[str]
+"""One node's name, or any iterable of names."""
+
+Edge = tuple[str, str]
+Position = tuple[float, float]
+
+MARKS = ("latent", "exposure", "outcome", "adjusted", "selected")
+
+
+def theta(node: str) -> str:
+    """The name of the node that holds `node`'s nodal type."""
+    return f"theta_{node}"
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Graph:
+    """A directed acyclic graph, with confounds (`<->`) and latent nodes.
+
+    `nodes` are in causal order: by longest path from a root, then by name. Two graphs are equal
+    if their nodes, edges, confounds and latent nodes are; other marks and positions only annotate.
+
+    >>> graph = Graph.parse("X -> M -> Y; M <-> Y")
+    >>> graph.nodes, graph.parents("Y"), graph.confounds
+    (('X', 'M', 'Y'), ('M',), (('M', 'Y'),))
+    >>> graph == Graph([("M", "Y"), ("X", "M")], confounds=[("Y", "M")])
+    True
+    """
+
+    nodes: tuple[str, ...]
+    edges: tuple[Edge, ...]
+    confounds: tuple[Edge, ...]
+    latent: frozenset[str]
+    exposure: frozenset[str] = field(compare=False)
+    outcome: frozenset[str] = field(compare=False)
+    adjusted: frozenset[str] = field(compare=False)
+    selected: frozenset[str] = field(compare=False)
+    _positions: dict[str, Position] = field(compare=False)
+    _parents: dict[str, tuple[str, ...]] = field(compare=False)
+
+    def __init__(
+        self,
+        edges: Iterable[Edge] = (),
+        *,
+        nodes: Names = (),
+        confounds: Iterable[Edge] = (),
+        latent: Names = (),
+        exposure: Names = (),
+        outcome: Names = (),
+        adjusted: Names = (),
+        selected: Names = (),
+        positions: Mapping[str, Position] | None = None,
+    ) -> None:
+        if isinstance(edges, str):
+            raise DsepError("Graph(...) takes pairs of names. For text, use Graph.parse(...).")
+        parents: dict[str, set[str]] = {node: set() for node in as_names(nodes)}
+        for cause, effect in edges:
+            parents.setdefault(cause, set())
+            parents.setdefault(effect, set()).add(cause)
+        pairs = list(confounds)
+        for a, b in pairs:
+            if a == b:
+                raise DsepError(f"{a} <-> {a} confounds a node with itself. Remove it.")
+            parents.setdefault(a, set())
+            parents.setdefault(b, set())
+        for node in parents:
+            if not isinstance(node, str) or not node.strip():
+                raise DsepError(f"{node!r} cannot name a node. Use text that is not blank.")
+
+        order = causal_order(parents)
+        rank = {node: place for place, node in enumerate(order)}.__getitem__
+        ordered = {node: tuple(sorted(parents[node], key=rank)) for node in order}
+        state = vars(self)  # the dataclass is frozen
+        state["nodes"], state["_parents"] = order, ordered
+        state["edges"] = tuple((cause, node) for node in order for cause in ordered[node])
+        state["confounds"] = tuple(sorted({(min(pair), max(pair)) for pair in pairs}))
+        marked = (latent, exposure, outcome, adjusted, selected)
+        state.update(zip(MARKS, map(self.known, marked), strict=True))
+        state["_positions"] = dict(positions or {})
+        self.known(self._positions)
+
+    @classmethod
+    def parse(cls, text: str) -> Graph:
+        """Read statements such as `X -> M -> Y <- Z; M <-> Y`, or dagitty's model code."""
+        from dsep.formats.statements import parse_graph
+
+        return parse_graph(text)
+
+    @property
+    def positions(self) -> Mapping[str, Position]:
+        """Where the nodes were drawn, if the file said. As in dagitty, y grows downwards."""
+        return MappingProxyType(self._positions)
+
+    def known(self, names: Names) -> frozenset[str]:
+        """`names` as a set, or an error for one that is no node."""
+        found = frozenset(as_names(names))
+        if not found <= self._parents.keys():
+            raise unknown(min(found - self._parents.keys(), key=str), "a node", self.nodes)
+        return found
+
+    def parents(self, node: str) -> tuple[str, ...]:
+        """The direct causes of `node`, in causal order."""
+        if node not in self._parents:
+            raise unknown(node, "a node", self.nodes)
+        return self._parents[node]
+
+    def children(self, node: str) -> tuple[str, ...]:
+        """The direct effects of `node`, in causal order."""
+        self.known(node)
+        return self._children[node]
+
+    def ancestors(self, names: Names, *, stop: Names = ()) -> frozenset[str]:
+        """`names` and all that causes them, along paths that avoid the nodes in `stop`."""
+        return _closure(self.known(names), self._parents, self.known(stop))
+
+    def descendants(self, names: Names, *, stop: Names = ()) -> frozenset[str]:
+        """`names` and all that they cause, along paths that avoid the nodes in `stop`."""
+        return _closure(self.known(names), self._children, self.known(stop))
+
+    def replace(
+        self,
+        *,
+        edges: Iterable[Edge] | None = None,
+        confounds: Iterable[Edge] | None = None,
+        **marks: Names,
+    ) -> Graph:
+        """A copy with other edges, confounds or marks. No node is lost.
+
+        >>> Graph.parse("U -> X").replace(latent="U").latent
+        frozenset({'U'})
+        """
+        return Graph(
+            self.edges if edges is None else edges,
+            nodes=self.nodes,
+            confounds=self.confounds if confounds is None else confounds,
+            positions=self._positions,
+            **{mark: getattr(self, mark) for mark in MARKS} | marks,
+        )
+
+    def directed_confounds(self, order: Sequence[str] = ()) -> tuple[Edge, ...]:
+        """Each confound as (earlier, later); `order` decides where the arrows do not."""
+        self.known(order)
+        nodes = _reordered(self, order) if order else self.nodes
+        rank = {node: place for place, node in enumerate(nodes)}
+        return tuple((a, b) if rank[a] < rank[b] else (b, a) for a, b in self.confounds)
+
+    def with_thetas(self, order: Sequence[str] = ()) -> Graph:
+        """Give each node `N` its nodal type, the latent parent `theta_N`.
+
+        A confound becomes an arrow from the earlier node's type to the later node's, as in
+        Humphreys and Jacobs, *Integrated Inferences*, section 7.2.2.
+
+        >>> Graph.parse("X -> Y; X <-> Y").with_thetas().parents("theta_Y")
+        ('theta_X',)
+        """
+        thetas = {node: theta(node) for node in self.nodes}
+        for node, name in thetas.items():
+            if name in self:
+                raise DsepError(f'"{name}" is the name of {node}\'s nodal type. Rename that node.')
+        ties = [(thetas[a], thetas[b]) for a, b in self.directed_confounds(order)]
+        return self.replace(
+            edges=[*self.edges, *((name, node) for node, name in thetas.items()), *ties],
+            confounds=(),
+            latent=self.latent.union(thetas.values()),
+        )
+
+    def __contains__(self, node: object) -> bool:
+        return node in self._parents
+
+    def __repr__(self) -> str:
+        from dsep.formats.statements import write_statements
+
+        return f"Graph.parse({write_statements(self)!r})"
+
+    @cached_property
+    def _children(self) -> dict[str, tuple[str, ...]]:
+        children: dict[str, list[str]] = {node: [] for node in self.nodes}
+        for cause, effect in self.edges:
+            children[cause].append(effect)
+        return {node: tuple(effects) for node, effects in children.items()}
+
+
+def as_names(names: Names) -> Iterable[str]:
+    """Read a lone string as one name, not as its letters."""
+    return (names,) if isinstance(names, str) else names
+
+
+def causal_order(parents: Mapping[str, Iterable[str]]) -> tuple[str, ...]:
+    """Sort by longest path from a root, then by name; or name a cycle."""
+    from graphlib import CycleError, TopologicalSorter
+
+    sorter = TopologicalSorter(parents)
+    try:
+        sorter.prepare()
+    except CycleError as error:
+        cycle = error.args[1][:-1]
+        first = cycle.index(min(cycle))
+        path = " -> ".join(cycle[first:] + cycle[: first + 1])
+        raise DsepError(
+            f"The arrows form a cycle: {path}. Remove one, or split a node into earlier and later."
+        ) from None
+    order: list[str] = []
+    while generation := sorter.get_ready():
+        order += sorted(generation)
+        sorter.done(*generation)
+    return tuple(order)
+
+
+def _reordered(graph: Graph, order: Sequence[str]) -> list[str]:
+    """The nodes, as near to causal order as `order` allows."""
+    import networkx as nx
+
+    constraints: nx.DiGraph[str] = nx.DiGraph(graph.edges)
+    constraints.add_nodes_from(graph.nodes)
+    nx.add_path(constraints, order)
+    rank = {node: place for place, node in enumerate(graph.nodes)}
+    try:
+        return list(nx.lexicographical_topological_sort(constraints, key=rank.__getitem__))
+    except nx.NetworkXUnfeasible:
+        raise DsepError(
+            f"The order {', '.join(order)} repeats a node or puts an effect before its cause. "
+            "List each node once, causes first."
+        ) from None
+
+
+def _closure(
+    start: frozenset[str], step: Mapping[str, tuple[str, ...]], stop: frozenset[str]
+) -> frozenset[str]:
+    seen = set(start | stop)
+    pending = list(start - stop)
+    while pending:
+        for node in step[pending.pop()]:
+            if node not in seen:
+                seen.add(node)
+                pending.append(node)
+    return frozenset(seen - stop)

@@ -1,0 +1,44 @@
+"""Numbers and lists as they stand in a sentence."""
+
+from collections.abc import Iterable
+
+
+def listing(items: Iterable[object], *, last: str = "and", limit: int = 12) -> str:
+    """Join items as prose does.
+
+    >>> listing("XMY"), listing("ABCDE", limit=2), listing([])
+    ('X, M and Y', 'A, B and 3 more', 'nothing')
+    """
+    words = [str(item) for item in items]
+    if len(words) > limit + 1:
+        words = [*words[:limit], f"{len(words) - limit:,} more"]
+    if len(words) < 2:
+        return words[0] if words else "nothing"
+    return f"{', '.join(words[:-1])} {last} {words[-1]}"
+
+
+def number(value: float) -> str:
+    """Three significant digits, and every digit of a large number.
+
+    >>> number(0.127659), number(1.5), number(12345.6), number(-0.0)
+    ('0.128', '1.5', '12,346', '0')
+    """
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value + 0.0:.3g}"
+
+
+def percent(share: float) -> str:
+    """A share as a percentage.
+
+    >>> percent(0.0365)
+    '3.65%'
+    """
+    return f"{number(100 * share)}%"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """A count with its noun.
+
+    >>> counted(1, "clue"), counted(1200, "clue")
+    ('1 clue', '1,200 clues')
+    """
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
