@@ -1,0 +1,88 @@
+"""What Graphviz does for a drawing: layers of nodes, and detours around them.
+
+It sees numbered boxes only, never a name or a label.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from dsep.graph import Edge
+from dsep.plotting.shapes import Array, Box, Curve, Size, bezier
+
+_THOROUGH_UP_TO = 120
+"""Past this many edges, Graphviz stops improving a layout early."""
+
+
+def layers(
+    sizes: Mapping[str, Size],
+    edges: Sequence[Edge],
+    *,
+    loose: Sequence[Edge],
+    abreast: Iterable[Edge],
+    across: bool,
+    gap: float,
+) -> tuple[dict[str, Box], list[Curve]]:
+    """Lay `edges` out to the right if `across`, or else down; and give their curves.
+
+    Pairs in `abreast` share a layer. `loose` pairs are kept near, and may share one.
+    """
+    effort = {} if len(edges) <= _THOROUGH_UP_TO else {"nslimit": 2, "mclimit": 0.3}
+    graph, number = _numbered(
+        sizes,
+        rankdir="LR" if across else "TB",
+        ranksep=gap / 72,
+        nodesep=(30 if loose else 20) / 72,
+        **effort,
+    )
+    for pair in abreast:
+        graph.add_subgraph([number[node] for node in pair], rank="same")
+    for a, b in edges:
+        graph.add_edge(number[a], number[b], key="arrow")
+    for a, b in loose:
+        graph.add_edge(number[a], number[b], key="loose", minlen=0)
+    graph.layout("dot")
+    centres = {node: _points(graph.get_node(number[node]))[0] for node in sizes}
+    boxes = {node: Box(x, y, *sizes[node]) for node, (x, y) in centres.items()}
+    curves = [_spline(graph.get_edge(number[a], number[b], "arrow")) for a, b in edges]
+    graph.close()
+    return boxes, curves
+
+
+def detours(boxes: Mapping[str, Box], pairs: Sequence[Edge]) -> list[Curve]:
+    """For each pair of boxes, a short curve that goes around every other."""
+    sizes = {node: (box.width, box.height) for node, box in boxes.items()}
+    graph, number = _numbered(sizes, splines="true", esep="+5", notranslate="true")
+    for node, box in boxes.items():
+        graph.get_node(number[node]).attr["pos"] = f"{box.x},{box.y}"
+    edges = [(number[a], number[b]) for a, b in pairs]
+    graph.add_edges_from(edges)
+    graph.layout("nop")
+    curves = [_spline(graph.get_edge(*edge)) for edge in edges]
+    graph.close()
+    return curves
+
+
+def _numbered(sizes: Mapping[str, Size], **settings: object) -> tuple[Any, dict[str, int]]:
+    import pygraphviz
+
+    graph = pygraphviz.AGraph(directed=True, strict=False)
+    graph.graph_attr.update(settings)
+    graph.node_attr.update(label="", shape="box", fixedsize="true")
+    graph.edge_attr.update(dir="none")
+    number = {node: place for place, node in enumerate(sizes)}
+    for node, (width, height) in sizes.items():
+        graph.add_node(number[node], width=width / 72, height=height / 72)
+    return graph, number
+
+
+def _points(item: Any) -> Array:
+    return np.array((item.attr["pos"] or "").replace(",", " ").split(), float).reshape(-1, 2)
+
+
+def _spline(edge: Any) -> Curve:
+    """The cubic pieces of an edge as one curve, which is empty if Graphviz found none."""
+    controls = _points(edge)
+    pieces = [bezier(controls[k : k + 4], 16)[1:] for k in range(0, len(controls) - 3, 3)]
+    return np.vstack([controls[:1], *pieces])

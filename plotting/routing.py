@@ -1,0 +1,164 @@
+"""The course of each edge: straight if it can be, else an arc, else a detour."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import product
+
+import numpy as np
+
+from dsep.graph import Edge
+from dsep.plotting.graphviz import detours
+from dsep.plotting.shapes import (
+    Array,
+    Box,
+    Curve,
+    between,
+    bezier,
+    crossings,
+    mileage,
+    norm,
+    sampled,
+)
+
+CLEARANCE = 5.0
+"""How near an edge may come to a node that it passes."""
+_BENDS = (0.05, 0.1, 0.18, 0.28, 0.4, 0.54, 0.7)
+"""How far an arc's control point lies off the chord, as a share of the chord."""
+_CROSSING = 70.0
+"""How much longer a curve may be, to avoid crossing another."""
+_WINDING = 60.0
+"""How much longer an arc may be than a winding lane, and still be preferred."""
+
+
+class Router:
+    """Finds edges their way among fixed boxes, minding the edges that are already there.
+
+    `lanes` are the curves that a layout left room for. Each stays unless a simpler one is as good.
+    """
+
+    def __init__(self, boxes: Mapping[str, Box], lanes: Mapping[Edge, Curve] | None = None) -> None:
+        self._boxes = boxes
+        self._index = {node: place for place, node in enumerate(boxes)}
+        self._centres = np.array([box.centre for box in boxes.values()])
+        self._cores = np.array([box.core for box in boxes.values()])
+        self._radii = np.array([box.radius for box in boxes.values()])
+        self._lanes = {
+            pair: self._joined(pair, lane) for pair, lane in (lanes or {}).items() if len(lane) > 1
+        }
+        self._traffic = {(*pair, "->"): _pieces(lane) for pair, lane in self._lanes.items()}
+
+    def arrow(self, pair: Edge) -> Curve:
+        """The simplest clear curve between two nodes."""
+        self._traffic.pop((*pair, "->"), None)
+        cost, lane = self._pricing(), self._lanes.get(pair)
+        choices = [(cost(line), line) for line in self._arcs(pair, [0.0])]
+        if lane is not None and self._clear(pair, lane, CLEARANCE / 2):
+            choices.append((cost(lane) + _WINDING, lane))
+        if not choices or (lane is not None and _cheapest(choices) is lane):
+            choices += [(cost(arc), arc) for arc in self._arcs(pair, _BENDS)]
+        return self._take(pair, "->", choices)
+
+    def confound(self, pair: Edge) -> Curve:
+        """A clear curve between two nodes that is never straight, as is the custom."""
+        length = float(norm(self._boxes[pair[0]].centre - self._boxes[pair[1]].centre))
+        slight = sum(bend * length < 26 for bend in _BENDS[:5])  # too like a straight arrow
+        arcs = self._arcs(pair, _BENDS[slight:]) or self._arcs(pair, _BENDS[:slight][::-1])
+        cost = self._pricing()
+        return self._take(pair, "<->", [(cost(arc), arc) for arc in arcs])
+
+    def _take(self, pair: Edge, kind: str, choices: list[tuple[float, Curve]]) -> Curve:
+        curve = _cheapest(choices) if choices else self._joined(pair, *detours(self._boxes, [pair]))
+        self._traffic[*pair, kind] = _pieces(curve)
+        return curve
+
+    def _arcs(self, pair: Edge, bends: Sequence[float]) -> list[Curve]:
+        """The first few clear arcs: to either side, and if long, bulging near either end too."""
+        tail, head = (self._boxes[node] for node in pair)
+        chord = head.centre - tail.centre
+        left = np.array([-chord[1], chord[0]])
+        peaks = (0.5, 0.25, 0.75) if norm(chord) > 150 else (0.5,)
+        found: list[Curve] = []
+        for bend in bends:
+            for peak, side in product(peaks, (1, -1)) if bend else [(0.5, 0)]:
+                middle = tail.centre + peak * chord + side * bend * left
+                start, end = _port(tail, middle), _port(head, middle)
+                curve = bezier(np.array([start, middle, end]), 32 if bend else 2)
+                if self._clear(pair, curve):
+                    found.append(between(curve, tail, head))
+            if len(found) >= 6:
+                break
+        return found
+
+    def _joined(self, pair: Edge, curve: Curve) -> Curve:
+        """`curve`, which Graphviz ended at square corners, run on to the round ones."""
+        tail, head = (self._boxes[node] for node in pair)
+        start, end = _inside(tail, curve[0]), _inside(head, curve[-1])
+        return between(np.vstack([start, curve, end]), tail, head)
+
+    def _clear(self, pair: Edge, curve: Curve, clearance: float = CLEARANCE) -> bool:
+        points = sampled(curve, 4)
+        reach = self._cores + self._radii[:, None] + clearance
+        near = (self._centres + reach > points.min(0)) & (self._centres - reach < points.max(0))
+        others = near.all(axis=1)
+        others[[self._index[node] for node in pair]] = False
+        # (points, other boxes, 2)
+        beyond = np.abs(points[:, None] - self._centres[others]) - self._cores[others]
+        return bool((norm(np.maximum(beyond, 0)) - self._radii[others] > clearance).all())
+
+    def _pricing(self) -> Callable[[Curve], float]:
+        """A curve's length, plus what it costs to cross, hug or end beside the present ones."""
+        pieces = np.concatenate([np.empty((0, 2, 2)), *self._traffic.values()])
+        starts, ends = pieces[:, 0], pieces[:, 1]
+        marks = np.vstack([starts, (starts + ends) / 2, ends])
+
+        def cost(curve: Curve) -> float:
+            crowded = _distances(sampled(curve, 8), marks, 5.0) < 5
+            crossed = crossings(sampled(curve, 24), starts, ends)
+            return float(
+                mileage(curve)[-1] + _CROSSING * crossed + 10 * crowded.sum() + 30 * crowded[-1]
+            )
+
+        return cost
+
+
+def sign_spots(curves: Sequence[Curve], signed: Iterable[int], room: float) -> list[Array]:
+    """On each signed curve, the point nearest its middle that is `room` from all else."""
+    points = [sampled(curve, 2) for curve in curves]
+    spots: list[Array] = []
+    for index in signed:
+        own = points[index]
+        own = own[3:-6] if len(own) > 9 else own  # leave the arrowhead in sight
+        others = np.vstack([*points[:index], *points[index + 1 :], np.empty((0, 2))])
+        from_edges = np.minimum(_distances(own, others), room)
+        from_signs = np.minimum(_distances(own, np.reshape(spots, (-1, 2))), 1.5 * room)
+        off_centre = np.abs(np.linspace(-1, 1, len(own)))
+        spots.append(own[np.argmax(from_edges + 10 * from_signs - off_centre)])
+    return spots
+
+
+def _cheapest(choices: list[tuple[float, Curve]]) -> Curve:
+    return min(choices, key=lambda choice: round(choice[0], 6))[1]
+
+
+def _pieces(curve: Curve) -> Array:
+    """Shape (pieces, 2, 2): the start and end of each short stretch of `curve`."""
+    points = sampled(curve, 14)
+    return np.stack([points[:-1], points[1:]], axis=1)
+
+
+def _distances(points: Array, others: Array, horizon: float = 20.0) -> Array:
+    """From each of `points` to the nearest of `others`, or `horizon` if that is less."""
+    near = (others > points.min(axis=0) - horizon) & (others < points.max(axis=0) + horizon)
+    others = others[near.all(axis=1)]
+    across, up = (np.subtract.outer(points[:, axis], others[:, axis]) for axis in (0, 1))
+    distances: Array = np.sqrt((across**2 + up**2).min(axis=1, initial=horizon**2))
+    return distances
+
+
+def _port(box: Box, towards: Array) -> Array:
+    """Where in `box` an edge aims. Edges spread along a long side, so that their heads do."""
+    direction = towards - box.centre
+    return box.centre + 0.8 * box.core * direction / norm(direction)
+
+
+def _inside(box: Box, point: Array) -> Array:
+    return np.clip(point, box.centre - box.core, box.centre + box.core)

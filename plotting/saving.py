@@ -1,0 +1,140 @@
+"""Figures as files and as HTML, with the same bytes every time."""
+
+import hashlib
+import io
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
+from pathlib import Path
+from typing import IO, Any
+from xml.etree import ElementTree
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from dsep.errors import DsepError
+from dsep.files import FilePath, replacing
+from dsep.plotting.style import Picture, resolution, styled
+from dsep.progress import Progress, quietly
+
+Page = Figure | Axes
+Drawing = Page | Sequence[Page]
+"""A figure, an Axes of one, or several pages."""
+
+DPI = 300
+
+_UNDATED: dict[str, dict[str, Any]] = {
+    "png": {"Software": None},
+    "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
+    "pdf": dict.fromkeys(["CreationDate", "Creator", "Producer"]),
+}
+# Text stays text, and journals refuse the Type 3 fonts that matplotlib embeds by default.
+_OUTPUT: Any = {"svg.hashsalt": "dsep", "svg.fonttype": "none", "pdf.fonttype": 42}
+
+
+def save(drawing: Drawing, path: FilePath, *, progress: Progress = quietly) -> list[Path]:
+    """Write a PNG, SVG or PDF, as the suffix of `path` says, and return the files written.
+
+    Several pages make one PDF, or else numbered files: `sheet-01.png`, `sheet-02.png` and so on.
+    If anything fails, no file is changed.
+
+    >>> from dsep import Graph
+    >>> from dsep.plotting import draw_graph
+    >>> folder = getfixture("tmp_path")
+    >>> [file.name for file in save(draw_graph(Graph.parse("X -> Y")), folder / "theory.pdf")]
+    ['theory.pdf']
+    """
+    target = Path(path)
+    form = target.suffix.lower().removeprefix(".")
+    if form not in _UNDATED:
+        raise DsepError(f"Cannot save a figure as {path}. End the name in .png, .svg or .pdf.")
+    pages = drawing if isinstance(drawing, Sequence) else [drawing]
+    if not pages:
+        raise DsepError(f"There are no pages to save in {path}.")
+    if form == "pdf":
+        _save_pdf(pages, target, progress)
+        return [target]
+    files = _numbered(target, len(pages))
+    with ExitStack() as stack:
+        for done, (page, file) in enumerate(zip(pages, files, strict=True), 1):
+            if file.is_dir():
+                raise DsepError(f"Cannot write {file}: it is a folder. Choose another name.")
+            _write(page, stack.enter_context(replacing(file)), form)
+            progress(done, len(pages))
+    return files
+
+
+def inline_svg(page: Page, *, description: str = "") -> str:
+    """An `<svg>` element for an HTML page, which shrinks to fit and disturbs nothing else there.
+
+    `description` is what a screen reader says.
+
+    >>> from dsep import Graph
+    >>> from dsep.plotting import draw_graph
+    >>> inline_svg(draw_graph(Graph.parse("X -> Y")), description="X causes Y")
+    '<svg ... aria-label="X causes Y"...</svg>'
+    """
+    file = io.BytesIO()
+    _write(page, file, "svg")
+    # Ids are shared by the whole page: keep only those in use, under a prefix of their own.
+    prefix = f"f{hashlib.sha256(file.getvalue() + description.encode()).hexdigest()[:8]}-"
+    root = ElementTree.fromstring(file.getvalue())
+    used: set[str] = set()
+    for element in root.iter():
+        element.tag = _local(element.tag)
+        element.attrib = {_local(name): value for name, value in element.items()}
+        for name in element.attrib.keys() & {"href", "clip-path", "style"}:
+            reference = re.compile(r"(^#|url\(#)([^)]+)")
+            used.update(found[2] for found in reference.finditer(element.attrib[name]))
+            element.set(name, reference.sub(rf"\1{prefix}\2", element.attrib[name]))
+    for element in root.iter():
+        if (name := element.attrib.pop("id", "")) in used:
+            element.set("id", prefix + name)
+        element[:] = [child for child in element if _local(child.tag) not in ("style", "metadata")]
+    root.set("xmlns", "http://www.w3.org/2000/svg")
+    root.set("style", "max-width: 100%; height: auto; stroke-linejoin: round")
+    if description:
+        root.attrib |= {"role": "img", "aria-label": description}
+    ElementTree.indent(root, space="")
+    return ElementTree.tostring(root, encoding="unicode")
+
+
+def _local(name: str) -> str:
+    return name.rpartition("}")[2]
+
+
+def _numbered(target: Path, count: int) -> list[Path]:
+    if count == 1:
+        return [target]
+    digits = len(str(count))
+    return [target.with_stem(f"{target.stem}-{page:0{digits}}") for page in range(1, count + 1)]
+
+
+def _write(page: Page, file: Path | IO[bytes], form: str) -> None:
+    with _saving(page) as figure:
+        figure.savefig(file, format=form, dpi=resolution(figure, DPI), metadata=_UNDATED[form])
+
+
+def _save_pdf(pages: Sequence[Page], target: Path, progress: Progress) -> None:
+    from matplotlib.backends.backend_pdf import PdfPages
+
+    with (
+        replacing(target) as scratch,
+        matplotlib.rc_context(_OUTPUT | {"pdf.compression": 6}),
+        PdfPages(scratch, metadata=_UNDATED["pdf"]) as book,
+    ):
+        for done, page in enumerate(pages, 1):
+            with _saving(page) as figure:
+                book.savefig(figure)
+            progress(done, len(pages))
+
+
+@contextmanager
+def _saving(page: Page) -> Iterator[Figure]:
+    """The figure of `page`, under the settings for output. A user's own figure keeps its style."""
+    if not isinstance(page, Page):
+        raise DsepError(f"A {type(page).__name__} is not a figure. Pass it to plot() first.")
+    figure = page.figure.figure
+    with styled() if isinstance(figure, Picture) else nullcontext(), matplotlib.rc_context(_OUTPUT):
+        yield figure

@@ -1,0 +1,228 @@
+"""Many small graphs over the same nodes, as pages of numbered panels."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import overload
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.path import Path
+
+from dsep.errors import DsepError, LimitError, at
+from dsep.graph import Edge, Graph, Names, as_names
+from dsep.plotting import marks
+from dsep.plotting.layout import spread
+from dsep.plotting.lettering import LEADING
+from dsep.plotting.routing import Router
+from dsep.plotting.scene import MARGIN, Pen, Scene, Words
+from dsep.plotting.shapes import Box
+from dsep.plotting.style import GREY, ICE, PAGE_WIDTH, SILVER, PictureAxes
+from dsep.wording import counted
+
+MAX_PAGES = 100
+MAX_PANEL_NODES = 10
+
+_WIDTH = 72 * PAGE_WIDTH - 2 * MARGIN
+_HEIGHT = 72 * 8.2
+_GUTTER = 17.0
+_TITLE = 7.5
+_CLUE = replace(marks.PLAIN, fill=ICE)
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One graph of a sheet, under its number and title."""
+
+    graph: Graph
+    number: int
+    title: str = ""
+
+
+@dataclass(frozen=True, repr=False)
+class Sheet(Sequence[Axes]):
+    """Pages of panels. `sheet[0]` draws the first page, and `save` writes them all."""
+
+    panels: int
+    per_page: int
+    scene: Callable[[range], Scene]
+    """Draws the page that holds these panels."""
+
+    def __len__(self) -> int:
+        return -(-self.panels // self.per_page)
+
+    @overload
+    def __getitem__(self, page: int) -> Axes: ...
+    @overload
+    def __getitem__(self, page: slice) -> list[Axes]: ...
+    def __getitem__(self, page: int | slice) -> Axes | list[Axes]:
+        if isinstance(page, slice):
+            return [self.draw(number) for number in range(len(self))[page]]
+        return self.draw(page)
+
+    def draw(self, page: int = 0, *, ax: Axes | None = None) -> Axes:
+        """Draw one page, counted from 0, on `ax` or else on a new figure."""
+        page = range(len(self))[page]
+        scene = self.scene(range(self.panels)[page * self.per_page : (page + 1) * self.per_page])
+        if len(self) > 1:
+            (_, bottom), (right, _) = scene.corners()
+            footer = f"Page {page + 1} of {len(self)}"
+            scene.words.append(Words(footer, right, bottom - 14, _TITLE, GREY, "right"))
+        return scene.paint(ax)
+
+    def __repr__(self) -> str:
+        return f"<Sheet of {counted(self.panels, 'graph')} on {counted(len(self), 'page')}>"
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]] | None:
+        first = self[0]
+        assert isinstance(first, PictureAxes)
+        return first._repr_png_()
+
+
+def draw_sheet(
+    graphs: Sequence[Graph],
+    titles: Sequence[str] | None = None,
+    *,
+    around: Names | None = None,
+    heading: str = "",
+) -> Sheet:
+    """Draw small graphs side by side, each node in the same place in every panel.
+
+    The nodes stand in a ring, in the order of `around`: anticlockwise from the lower left.
+
+    >>> draw_sheet([Graph.parse("X -> M -> Y"), Graph.parse("X -> Y <- M")], ["chain", "collider"])
+    <Sheet of 2 graphs on 1 page>
+    """
+    check_pages(len(graphs), 36)
+    if titles is not None and len(titles) != len(graphs):
+        raise DsepError(
+            f"There are {counted(len(graphs), 'graph')} and {counted(len(titles), 'title')}. "
+            "Give one title for each graph."
+        )
+    nodes = dict.fromkeys(node for graph in graphs for node in graph.nodes)
+    ring = list(dict.fromkeys([*as_names(around or ()), *nodes]))
+    with at("around"):
+        Graph(nodes=nodes).known(ring)
+
+    def panel(index: int) -> Panel:
+        return Panel(graphs[index], index + 1, "" if titles is None else str(titles[index]))
+
+    return sheet_of(len(graphs), panel, ring, heading=heading)
+
+
+def check_pages(panels: int, per_page: int) -> None:
+    """Refuse a sheet with nothing on it, or with too many pages."""
+    if not panels:
+        raise DsepError("There are no graphs to draw. Loosen the filters.")
+    if panels > MAX_PAGES * per_page:
+        raise LimitError(
+            f"{panels:,} graphs are too many to draw: a sheet has at most {MAX_PAGES} pages. "
+            "Filter them, or draw a slice or their census."
+        )
+
+
+def sheet_of(
+    count: int,
+    panel: Callable[[int], Panel],
+    ring: Sequence[str],
+    *,
+    query: Names = (),
+    clues: Names = (),
+    heading: str = "",
+    caption: str = "",
+) -> Sheet:
+    """A sheet of `count` panels, each made only when its page is drawn."""
+    pens = dict.fromkeys(ring, marks.PLAIN) | dict.fromkeys(as_names(clues), _CLUE)
+    stencil = _Stencil(pens | dict.fromkeys(as_names(query), marks.QUERY))
+    across = int(np.clip((_WIDTH + _GUTTER) // (stencil.width + _GUTTER), 1, 6))
+    down = max(int(_HEIGHT // (stencil.height + 2 * _GUTTER)), 1)
+    check_pages(count, across * down)
+    width = max((_WIDTH + _GUTTER) / across - _GUTTER, stencil.width)
+
+    def page(indices: range) -> Scene:
+        scene, top = Scene(), 0.0
+        for start in range(0, len(indices), across):
+            row = [panel(index) for index in indices[start : start + across]]
+            titles = [_title(item, width) for item in row]
+            drop = 7 - min(title.words[-1].y for title in titles) + _TITLE / 2 + stencil.height
+            for column, (item, title) in enumerate(zip(row, titles, strict=True)):
+                left = column * (width + _GUTTER)
+                scene.place(title, left, top)
+                scene.place(
+                    stencil.draw(item.graph), left + (width - stencil.width) / 2, top - drop
+                )
+            top -= drop + _GUTTER - 2
+        lines = [Words(heading, size=10, bold=True), Words(caption, size=_TITLE, colour=GREY)]
+        scene.headed(line for line in lines if line.text)
+        return scene
+
+    return Sheet(count, across * down, page)
+
+
+def _title(panel: Panel, width: float) -> Scene:
+    """A rule, and under it the number and title."""
+    number = Words(
+        str(panel.number), 0, -LEADING * _TITLE / 2 - 2.5, _TITLE, align="left", bold=True
+    )
+    indent = number.width + 4
+    lines = replace(number, text=panel.title, x=indent, bold=False).wrapped(width - indent)
+    scene = Scene(words=[number, *lines])
+    scene.add("background", Path([(0, 0), (width, 0)]), Pen(SILVER, 0.5))
+    return scene
+
+
+class _Stencil:
+    """The nodes in a ring, where a straight edge misses them all; each part is drawn once."""
+
+    def __init__(self, pens: dict[str, Pen]) -> None:
+        if not 0 < len(pens) <= MAX_PANEL_NODES:
+            raise LimitError(
+                f"The panels of a sheet hold 1 to {MAX_PANEL_NODES} nodes, and these graphs have "
+                f"{len(pens):,}. Draw them one by one."
+            )
+        self._pens = pens
+        self._faces = {node: marks.face(node, least=18) for node in pens}
+        self._boxes = _ring({node: face.size for node, face in self._faces.items()})
+        self._node, self._edge = cache(self._draw_node), cache(self._draw_edge)
+        self.width = max(box.x + box.width / 2 for box in self._boxes.values())
+        self.height = max(box.y + box.height / 2 for box in self._boxes.values())
+
+    def draw(self, graph: Graph) -> Scene:
+        parts = [self._node(node, node in graph.latent) for node in graph.nodes]
+        parts += [self._edge(pair, True) for pair in graph.confounds]
+        # In one order throughout, so that at a crossing it is always the same edge that gives way.
+        parts += [self._edge(edge, False) for edge in sorted(graph.edges, key=sorted, reverse=True)]
+        shapes = [shape for part in parts for shape in part.shapes]
+        return Scene(shapes, [line for part in parts for line in part.words])
+
+    def _draw_node(self, node: str, latent: bool) -> Scene:
+        scene = Scene()
+        pen = replace(self._pens[node], dashed=latent, width=0.7)
+        self._faces[node].draw(scene, self._boxes[node], pen)
+        return scene
+
+    def _walls(self) -> dict[str, Box]:
+        """Obstacles above and below, which keep arcs off the titles. No node's name is blank."""
+        levels = {" ": self.height + 40, "  ": -40}
+        return {name: Box(self.width / 2, y, 2 * self.width, 70) for name, y in levels.items()}
+
+    def _draw_edge(self, pair: Edge, confound: bool) -> Scene:
+        scene, router = Scene(), Router(self._boxes | self._walls())
+        curve = router.confound(pair) if confound else router.arrow(pair)
+        scene.arrow(
+            curve, replace(marks.ARROW, dashed=confound), two_way=confound, head=5.2, over=True
+        )
+        return scene
+
+
+def _ring(sizes: dict[str, tuple[float, float]]) -> dict[str, Box]:
+    """Boxes on a regular polygon with a level base, touching the axes from above and the right."""
+    angles = 2 * np.pi * (np.arange(len(sizes)) - 0.5) / len(sizes)
+    corners = {node: (np.sin(a), -np.cos(a)) for node, a in zip(sizes, angles, strict=True)}
+    boxes = spread(corners, sizes, lambda a, b: 26 if len(sizes) <= 4 else 17)
+    assert boxes is not None
+    left = min(box.x - box.width / 2 for box in boxes.values())
+    bottom = min(box.y - box.height / 2 for box in boxes.values())
+    return {node: replace(box, x=box.x - left, y=box.y - bottom) for node, box in boxes.items()}
