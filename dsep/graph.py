@@ -6,8 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
 
 from dsep.errors import DsepError, unknown
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+    from dsep.files import FilePath
 
 Names = str | Iterable[str]
 """One node's name, or any iterable of names."""
@@ -74,8 +80,8 @@ class Graph:
             parents.setdefault(a, set())
             parents.setdefault(b, set())
         for node in parents:
-            if not isinstance(node, str) or not node.strip():
-                raise DsepError(f"{node!r} cannot name a node. Use text that is not blank.")
+            if not (isinstance(node, str) and node.strip()) or "\n" in node or "\r" in node:
+                raise DsepError(f"{node!r} cannot name a node. Use one line of text, not blank.")
 
         order = causal_order(parents)
         rank = {node: place for place, node in enumerate(order)}.__getitem__
@@ -95,6 +101,57 @@ class Graph:
         from dsep.formats.statements import parse_graph
 
         return parse_graph(text)
+
+    @classmethod
+    def read(cls, path: FilePath) -> Graph:
+        """Read a file of statements, dagitty, DOT, GML, GraphML or BIF, whichever it holds."""
+        from dsep.formats.files import read_graph
+
+        return read_graph(path)
+
+    @classmethod
+    def from_networkx(cls, network: nx.DiGraph[Any]) -> Graph:
+        """Take a directed networkx graph, with its nodes' marks (`latent=True`) and `pos`."""
+        from dsep.formats.networks import from_networkx
+
+        return from_networkx(network)
+
+    @classmethod
+    def from_pgmpy(cls, model: Any) -> Graph:
+        """Take the structure of a pgmpy DAG, ADMG or Bayesian network, with its roles."""
+        from dsep.formats.networks import from_pgmpy
+
+        return from_pgmpy(model)
+
+    def to_statements(self) -> str:
+        """One line of statements, with marks but no positions."""
+        from dsep.formats.writing import write_statements
+
+        return write_statements(self)
+
+    def to_dagitty(self) -> str:
+        """The model code to paste into dagitty."""
+        from dsep.formats.writing import write_dagitty
+
+        return write_dagitty(self)
+
+    def to_dot(self) -> str:
+        """The graph in Graphviz's language. A confound is an edge with `dir=both`."""
+        from dsep.formats.dot import write_dot
+
+        return write_dot(self)
+
+    def to_networkx(self) -> nx.DiGraph[str]:
+        """A networkx graph, in which each confound is a latent common cause."""
+        from dsep.formats.networks import to_networkx
+
+        return to_networkx(self)
+
+    def write(self, path: FilePath) -> None:
+        """Save as dagitty (.dagitty), DOT (.dot, .gv) or statements (.txt, .cq)."""
+        from dsep.formats.files import write_graph
+
+        write_graph(self, path)
 
     @property
     def positions(self) -> Mapping[str, Position]:
@@ -178,9 +235,15 @@ class Graph:
         return node in self._parents
 
     def __repr__(self) -> str:
-        from dsep.formats.statements import write_statements
+        return f"Graph.parse({self.to_statements()!r})"
 
-        return f"Graph.parse({write_statements(self)!r})"
+    def _repr_svg_(self) -> str | None:
+        from dsep.formats.dot import draw_svg
+
+        return draw_svg(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: vars(self)[name] for name in self.__dataclass_fields__}  # without the memos
 
     @cached_property
     def _children(self) -> dict[str, tuple[str, ...]]:

@@ -9,6 +9,9 @@ from dsep.errors import DsepError
 from dsep.graph import Graph, Names
 from dsep.sweep import sweep, wire
 
+HIDDEN_CAUSES = "Each A <-> B is read as a hidden common cause of A and B, as in dagitty."
+"""What a result says about a bare graph with confounds. A model reads them otherwise."""
+
 
 def d_connected_to(graph: Graph, nodes: Names, *, given: Names = ()) -> frozenset[str]:
     """The other unobserved nodes that an open path joins to any of `nodes`.

@@ -1,0 +1,85 @@
+"""The parts that a clue can play, as Humphreys and Jacobs name them in section 7.4."""
+
+from collections.abc import Collection, Iterable
+
+from dsep.errors import DsepError
+from dsep.graph import Graph, Names
+from dsep.sweep import Links, Wiring, flood, wire
+
+ROLES = {
+    "mediator": "lies on a causal path from the cause to the outcome",
+    "moderator": "affects the outcome, and neither affects nor is affected by the cause",
+    "symptom": "is affected by the query",
+    "surrogate of the cause": "is affected by the cause, and is no cause or effect of the outcome",
+    "surrogate of the outcome": "is affected by the outcome, and by the cause only through it",
+    "double surrogate": "is affected by the outcome, and by the cause apart from it",
+    "instrument": "affects the cause, and the outcome only through it",
+    "surrogate instrument": "is affected by a latent instrument, and does not affect the outcome",
+    "confounder": "affects the cause, and the outcome apart from it",
+}
+"""Each role, and what a clue in that role does."""
+
+
+def clue_roles(
+    graph: Graph, query: Names = (), *, cause: Names | None = None, outcome: Names | None = None
+) -> dict[str, tuple[str, ...]]:
+    """The roles of every observable node other than the cause, the outcome and the query.
+
+    `cause` and `outcome` default to the nodes marked as exposure and outcome.
+
+    >>> clue_roles(Graph.parse("Z -> X -> K -> Y <- Q -> K"), "Q", cause="X", outcome="Y")
+    {'Z': ('instrument',), 'K': ('mediator', 'symptom')}
+    """
+    causes = graph.exposure if cause is None else graph.known(cause)
+    outcomes = graph.outcome if outcome is None else graph.known(outcome)
+    queries = graph.known(query)
+    if not (causes and outcomes) or causes & outcomes:
+        raise DsepError("Roles need a cause and a different outcome. Name both.")
+    wiring, index = wire(graph)
+    hidden = [*(index[node] for node in graph.latent), *range(len(index), len(wiring.parents))]
+    x, y, q = ({index[node] for node in nodes} for nodes in (causes, outcomes, queries))
+    taken = graph.latent | causes | outcomes | queries
+    clues = {node: place for node, place in index.items() if node not in taken}
+    masks = role_masks(wiring, clues.values(), cause=x, outcome=y, query=q, latent=hidden)
+    return {
+        clue: tuple(role for role, holds in roles.items() if holds)
+        for clue, roles in zip(clues, masks, strict=True)
+    }
+
+
+def role_masks(
+    wiring: Wiring,
+    clues: Iterable[int],
+    *,
+    cause: Collection[int],
+    outcome: Collection[int],
+    query: Collection[int],
+    latent: Iterable[int],
+    scenarios: int = 1,
+) -> list[dict[str, int]]:
+    """For each clue, the scenarios in which it plays each role."""
+
+    def reach(links: Links, sources: Collection[int], stop: Collection[int] = ()) -> list[int]:
+        return flood(links, dict.fromkeys(sources, scenarios), stop=stop)
+
+    before_x, after_x = reach(wiring.parents, cause), reach(wiring.children, cause)
+    before_y, after_y = reach(wiring.parents, outcome), reach(wiring.children, outcome)
+    before_y_not_by_x = reach(wiring.parents, outcome, stop=cause)
+    after_x_not_by_y = reach(wiring.children, cause, stop=outcome)
+    after_q = reach(wiring.children, query)
+    instruments = {u: before_x[u] & ~before_y_not_by_x[u] for u in latent if u not in cause}
+    after_instrument = flood(wiring.children, instruments, stop=cause)
+    return [
+        {
+            "mediator": after_x[k] & before_y[k],
+            "moderator": before_y[k] & ~(before_x[k] | after_x[k]),
+            "symptom": after_q[k],
+            "surrogate of the cause": after_x[k] & ~(before_y[k] | after_y[k]),
+            "surrogate of the outcome": after_y[k] & ~after_x_not_by_y[k],
+            "double surrogate": after_y[k] & after_x_not_by_y[k],
+            "instrument": before_x[k] & ~before_y_not_by_x[k],
+            "surrogate instrument": after_instrument[k] & ~(before_x[k] | before_y[k]),
+            "confounder": before_x[k] & before_y_not_by_x[k],
+        }
+        for k in clues
+    ]
