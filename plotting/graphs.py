@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 
 from dsep.errors import DsepError, LimitError, at, unknown
 from dsep.graph import Edge, Graph, Names
+from dsep.paths import OpenPath
 from dsep.plotting import marks
 from dsep.plotting.layout import Arrangement, Layout, lay_out, thetas_of
 from dsep.plotting.routing import sign_spots
@@ -39,7 +40,7 @@ def draw_graph(
     query: Names = (),
     verdicts: Mapping[str, str] | None = None,
     learning: Mapping[str, float] | None = None,
-    path: Sequence[str] | None = None,
+    path: OpenPath | Sequence[str] | None = None,
     layout: Arrangement = "auto",
     title: str = "",
     legend: bool = True,
@@ -47,9 +48,9 @@ def draw_graph(
     """Draw `graph` on `ax`, or on a new figure of just the right size.
 
     `signs` are "+", "-" or "?" by arrow, `verdicts` are the five verdicts on a clue, and `learning`
-    is a share from 0 to 1. `path` lists the nodes of a path to highlight; "<->" between two of
-    them picks their confound over their arrow. `layout` is "right" or "down" for layers, or "auto":
-    the graph's own positions if it has them, and otherwise the layers that fit a page better.
+    is a share from 0 to 1. `path`, an `OpenPath` or a list of nodes, is highlighted. `layout` is
+    "right" or "down" for layers, or "auto": the graph's own positions if it has them, and otherwise
+    the layers that fit a page better.
 
     >>> graph = Graph.parse("I -> M -> D; I -> D")
     >>> ax = draw_graph(graph, labels={"M": "Protest"}, signs={("M", "D"): "+"}, legend=False)
@@ -135,12 +136,12 @@ class _Notes:
             roles = ("exposure", "outcome", "adjusted", "selected")
             notes = [role for role in roles if node in getattr(self.graph, role)]
             notes += [percent(shares[node])] if node in shares else []
-            label = str(self.labels.get(node, node))
+            label = str(self.labels.get(node) or node)
             if len(label) > MAX_LABEL:
                 raise LimitError(
                     f'The label "{label[:30]}..." is over {MAX_LABEL} characters. Shorten it.'
                 )
-            plain = node in self.labels or node not in thetas
+            plain = label != node or node not in thetas
             faces[node] = (
                 marks.face(label, notes) if plain else marks.theta_face(thetas[node], notes)
             )
@@ -193,25 +194,22 @@ def _check_size(graph: Graph) -> None:
         )
 
 
-def _steps(graph: Graph, path: Sequence[str]) -> _Steps:
-    """The edges that `path` runs along."""
+def _steps(graph: Graph, path: OpenPath | Sequence[str]) -> _Steps:
+    """The edges that `path` runs along. Between listed nodes, an arrow goes before a confound."""
     if isinstance(path, str):
         raise DsepError('path: give a list of nodes, such as ["X", "M", "Y"].')
-    stops = [
-        place for place, name in enumerate(path) if name in graph or name not in ("->", "<-", "<->")
-    ]
+    nodes = path.nodes if isinstance(path, OpenPath) else path
     with at("path"):
-        graph.known([path[place] for place in stops])
-    arrows, confounds = set(), set()
-    for here, there in pairwise(stops):
-        a, b = path[here], path[there]
-        joins = {(a, b), (b, a)}
-        if "<->" not in path[here + 1 : there] and (found := joins.intersection(graph.edges)):
+        graph.known(nodes)
+    arrows, confounds = set[Edge](), set[Edge]()
+    for step, (a, b) in enumerate(pairwise(nodes)):
+        confounded = isinstance(path, OpenPath) and path.arrows[step] == "<->"
+        if not confounded and (found := {(a, b), (b, a)}.intersection(graph.edges)):
             arrows |= found
-        elif found := joins.intersection(graph.confounds):
+        elif found := {(a, b), (b, a)}.intersection(graph.confounds):
             confounds |= found
         else:
-            raise DsepError(f"path: no such edge joins {a} and {b}. List each node on the way.")
+            raise DsepError(f"path: no edge joins {a} and {b}. List each node on the way.")
     return _Steps(frozenset(arrows), frozenset(confounds))
 
 
@@ -225,6 +223,6 @@ def _draw_edges(scene: Scene, placed: Layout, notes: _Notes) -> None:
     signed = {index: sign for index, sign in enumerate(signs) if sign in _SIGNS}
     if signed:
         curves = [*placed.arrows.values(), *placed.confounds.values()]
-        spots = sign_spots(curves, signed, marks.SIGN_RADIUS + 2.5)
+        spots = sign_spots(curves, signed, placed.boxes.values(), marks.SIGN_RADIUS + 2.5)
         for sign, (x, y) in zip(signed.values(), spots, strict=True):
             marks.add_sign(scene, sign, x, y)

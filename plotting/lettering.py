@@ -21,7 +21,8 @@ def font(text: str, size: float = FONT_SIZE, *, bold: bool = False) -> FontPrope
     """The house font, backed by installed fonts for any characters of `text` that it lacks."""
     backing = sorted({_family_with(letter) for letter in text if not letter.isascii()} - {FONT})
     family = [FONT, *backing, "sans-serif"]
-    return FontProperties(family, "normal", "normal", "bold" if bold else "normal", "normal", size)
+    weight = "bold" if bold else "normal"
+    return FontProperties(family=family, style="normal", weight=weight, size=size)
 
 
 @lru_cache(maxsize=4096)
@@ -60,7 +61,7 @@ def _family_with(letter: str) -> str:
     installed = {entry.name for entry in font_manager.fontManager.ttflist if entry.weight == 400}
     families = [FONT, *sorted(name for name in installed if not name.startswith("Last Resort"))]
     for family in families:
-        file = font_manager.findfont(FontProperties([family], "normal", weight="normal"))
+        file = font_manager.findfont(FontProperties(family=[family]))
         if font_manager.get_font(file).get_char_index(ord(letter)):
             return family
     return FONT

@@ -17,6 +17,7 @@ from dsep.plotting.shapes import (
     mileage,
     norm,
     sampled,
+    shortened,
 )
 
 CLEARANCE = 5.0
@@ -27,6 +28,8 @@ _CROSSING = 70.0
 """How much longer a curve may be, to avoid crossing another."""
 _WINDING = 60.0
 """How much longer an arc may be than a winding lane, and still be preferred."""
+_TANGLE = 25_000.0
+"""With more points of edge than this, tidying is slow and no reader would notice it."""
 
 
 class Router:
@@ -45,6 +48,7 @@ class Router:
             pair: self._joined(pair, lane) for pair, lane in (lanes or {}).items() if len(lane) > 1
         }
         self._traffic = {(*pair, "->"): _pieces(lane) for pair, lane in self._lanes.items()}
+        self._tangled = sum(mileage(lane)[-1] for lane in self._lanes.values()) > _TANGLE
 
     def arrow(self, pair: Edge) -> Curve:
         """The simplest clear curve between two nodes."""
@@ -52,6 +56,8 @@ class Router:
         cost, lane = self._pricing(), self._lanes.get(pair)
         choices = [(cost(line), line) for line in self._arcs(pair, [0.0])]
         if lane is not None and self._clear(pair, lane, CLEARANCE / 2):
+            if self._tangled and not choices:
+                return lane
             choices.append((cost(lane) + _WINDING, lane))
         if not choices or (lane is not None and _cheapest(choices) is lane):
             choices += [(cost(arc), arc) for arc in self._arcs(pair, _BENDS)]
@@ -106,32 +112,41 @@ class Router:
 
     def _pricing(self) -> Callable[[Curve], float]:
         """A curve's length, plus what it costs to cross, hug or end beside the present ones."""
+        if self._tangled:
+            return lambda curve: float(mileage(curve)[-1])
         pieces = np.concatenate([np.empty((0, 2, 2)), *self._traffic.values()])
         starts, ends = pieces[:, 0], pieces[:, 1]
-        marks = np.vstack([starts, (starts + ends) / 2, ends])
+        marks = np.vstack([(starts + ends) / 2, ends])
 
         def cost(curve: Curve) -> float:
-            crowded = _distances(sampled(curve, 8), marks, 5.0) < 5
-            crossed = crossings(sampled(curve, 24), starts, ends)
-            return float(
-                mileage(curve)[-1] + _CROSSING * crossed + 10 * crowded.sum() + 30 * crowded[-1]
-            )
+            points = sampled(curve, 16)
+            hugging = _distances(points, marks, 6.0) < 6
+            crossed = crossings(points, starts, ends)
+            trouble = _CROSSING * crossed + 16 * hugging.sum() + 50 * hugging[-1]
+            return float(mileage(curve)[-1] + trouble)
 
         return cost
 
 
-def sign_spots(curves: Sequence[Curve], signed: Iterable[int], room: float) -> list[Array]:
+def sign_spots(
+    curves: Sequence[Curve], signed: Iterable[int], boxes: Iterable[Box], room: float
+) -> list[Array]:
     """On each signed curve, the point nearest its middle that is `room` from all else."""
-    points = [sampled(curve, 2) for curve in curves]
+    points = [sampled(curve, 3) for curve in curves]
+    borders = np.vstack([sampled(np.asarray(box.outline().vertices), 3) for box in boxes])
     spots: list[Array] = []
     for index in signed:
-        own = points[index]
-        own = own[3:-6] if len(own) > 9 else own  # leave the arrowhead in sight
+        # The arrowhead stays in sight. On a long curve, a sign near the middle will do.
+        spare = max(mileage(curves[index])[-1] - 250, 0) / 2
+        own = sampled(shortened(curves[index], 6 + spare, 11 + spare), 2)
         others = np.vstack([*points[:index], *points[index + 1 :], np.empty((0, 2))])
-        from_edges = np.minimum(_distances(own, others), room)
-        from_signs = np.minimum(_distances(own, np.reshape(spots, (-1, 2))), 1.5 * room)
-        off_centre = np.abs(np.linspace(-1, 1, len(own)))
-        spots.append(own[np.argmax(from_edges + 10 * from_signs - off_centre)])
+        score = (
+            _distances(own, others, room)
+            + 5 * _distances(own, borders, room)
+            + 10 * _distances(own, np.reshape(spots, (-1, 2)), 1.6 * room)
+            - np.abs(np.linspace(-1, 1, len(own)))
+        )
+        spots.append(own[np.argmax(score)])
     return spots
 
 
@@ -145,7 +160,7 @@ def _pieces(curve: Curve) -> Array:
     return np.stack([points[:-1], points[1:]], axis=1)
 
 
-def _distances(points: Array, others: Array, horizon: float = 20.0) -> Array:
+def _distances(points: Array, others: Array, horizon: float) -> Array:
     """From each of `points` to the nearest of `others`, or `horizon` if that is less."""
     near = (others > points.min(axis=0) - horizon) & (others < points.max(axis=0) + horizon)
     others = others[near.all(axis=1)]
