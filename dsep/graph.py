@@ -258,6 +258,12 @@ def as_names(names: Names) -> Iterable[str]:
     return (names,) if isinstance(names, str) else names
 
 
+def in_order(names: Names) -> tuple[str, ...]:
+    """Each name once, as listed; a set has no order of its own, so it is sorted."""
+    listed = sorted(names) if isinstance(names, set | frozenset) else as_names(names)
+    return tuple(dict.fromkeys(listed))
+
+
 def causal_order(parents: Mapping[str, Iterable[str]]) -> tuple[str, ...]:
     """Sort by longest path from a root, then by name; or name a cycle."""
     from graphlib import CycleError, TopologicalSorter

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import DsepError
-from dsep.graph import Graph, Names, as_names
+from dsep.graph import Graph, Names, in_order
 from dsep.reasons import Reasons, check_observable
 from dsep.results import Result, Row
 from dsep.roles import ROLES, clue_roles
@@ -84,9 +84,8 @@ class ClueVerdicts(Result):
         connected = [self._name(clue) for clue in self.clues if verdicts[clue] == "connected"]
         given = listing(map(label, sorted(self.given)), limit=6)
         query = listing(map(label, sorted(self.query)), limit=6) if self.query else "the query"
-        yield f"Given {given}, {listing(connected) if connected else 'no clue'} can be " + (
-            f"informative about {query}."
-        )
+        subject = listing(connected) if connected else "No clue"
+        yield f"{subject} can be informative about {query}, given {given}."
         roles = self.roles is not None
         shown = [
             [self._name(clue), verdicts[clue]]
@@ -133,7 +132,7 @@ def clue_verdicts(
     if clues is None:
         clues = [node for node in graph.nodes if node in reasons.candidates]
     listed = [clues] if isinstance(clues, str) else clues
-    sets = dict.fromkeys(tuple(dict.fromkeys(as_names(clue))) for clue in listed)
+    sets = dict.fromkeys(map(in_order, listed))
     if () in sets:
         raise DsepError("A clue is empty. Name at least one node in each.")
     check_observable(graph, [node for clue in sets for node in clue])

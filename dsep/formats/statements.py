@@ -11,7 +11,7 @@ from lark import Lark, Token, Transformer, UnexpectedInput
 
 from dsep.errors import DsepError, LimitError, unknown
 from dsep.graph import MARKS, Edge, Graph, Position
-from dsep.syntax import is_word, parser, pointing_at, syntax_error
+from dsep.syntax import parser, pointing_at, syntax_error
 
 GRAMMAR = r"""
     body: (chain | setting | ";" | ",")*
@@ -126,6 +126,25 @@ class _Draft:
 
 def parse_graph(text: str) -> Graph:
     """The graph that `text` states."""
+    draft = _draft(text)
+    return Graph(
+        draft.edges,
+        nodes=draft.nodes,
+        confounds=draft.confounds,
+        positions=draft.positions,
+        **draft.marks,
+    )
+
+
+def parse_edges(text: str) -> list[Edge]:
+    """The arrows that `text` states, which may form cycles."""
+    draft = _draft(text)
+    if draft.confounds or any(draft.marks.values()) or set(draft.nodes).difference(*draft.edges):
+        raise DsepError(f'"{text}" holds more than arrows. Write only arrows, as in A -> B.')
+    return list(dict.fromkeys(draft.edges))
+
+
+def _draft(text: str) -> _Draft:
     text = text.removeprefix("\ufeff")
     if wrapper := WRAPPER.match(text):
         if wrapper[1].lower() not in ("dag", "digraph"):
@@ -146,31 +165,7 @@ def parse_graph(text: str) -> Graph:
                 pending += end.chains
     if not draft.nodes:
         raise DsepError("The graph is empty. Write statements such as X -> M -> Y.")
-    return Graph(
-        draft.edges,
-        nodes=draft.nodes,
-        confounds=draft.confounds,
-        positions=draft.positions,
-        **draft.marks,
-    )
-
-
-def write_statements(graph: Graph) -> str:
-    """One line that states the nodes, edges, confounds and latent marks."""
-    linked = {node for pair in graph.edges + graph.confounds for node in pair}
-    statements = [f"{quoted(a)} -> {quoted(b)}" for a, b in graph.edges]
-    statements += [f"{quoted(a)} <-> {quoted(b)}" for a, b in graph.confounds]
-    statements += [
-        quoted(node) + " [latent]" * (node in graph.latent)
-        for node in graph.nodes
-        if node in graph.latent or node not in linked
-    ]
-    return "; ".join(statements)
-
-
-def quoted(name: str) -> str:
-    """`name` as a graph's text spells it."""
-    return name if is_word(name) else '"' + re.sub(r'(["\\])', r"\\\1", name) + '"'
+    return draft
 
 
 @cache

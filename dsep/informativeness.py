@@ -1,0 +1,194 @@
+"""When a clue can be informative, for every subset of some nodes that might be observed."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from dsep.display import SHOWN_ROWS, Block, Table
+from dsep.errors import DsepError, LimitError, unknown
+from dsep.graph import Graph, Names, as_names, in_order
+from dsep.masks import digits, ones, subset, subsets_holding
+from dsep.reasons import check_observable
+from dsep.results import Result, Row
+from dsep.separation import HIDDEN_CAUSES
+from dsep.sweep import sweep, wire
+from dsep.wording import counted, listing
+
+MAX_CELLS = 2**29
+"""The most subsets times nodes that a table may have: 24 nodes of 32, or 19 of 1,000."""
+
+MAX_EXPORTED = 2**16
+MAX_RULES = 3
+MAX_IN_FULL = 3
+"""Over this many nodes or fewer, a printed table lists the subsets, as the book does."""
+
+
+def conditions_label(conditions: Iterable[Sequence[str]]) -> str:
+    """Conditioning sets as the titles of the book's Figure 7.4 list them, with 0 for nothing.
+
+    >>> conditions_label([(), ("X", "Y")]), conditions_label([("Aid", "Y")]), conditions_label([])
+    ('0, XY', 'Aid+Y', 'never')
+    """
+    joined = (("" if max(map(len, s), default=0) == 1 else "+").join(s) or "0" for s in conditions)
+    return ", ".join(joined) or "never"
+
+
+@dataclass(frozen=True, repr=False)
+class InformativenessTable(Result):
+    """Whether each clue is d-connected to the query, given each subset of `over` as well.
+
+    `masks` holds one bit for each subset, numbered with the first of `over` varying fastest.
+    A clue that is among the observed nodes is not informative.
+    """
+
+    graph: Graph
+    query: frozenset[str]
+    given: frozenset[str]
+    over: tuple[str, ...]
+    masks: Mapping[str, int]
+
+    @property
+    def clues(self) -> tuple[str, ...]:
+        """The clues, in causal order."""
+        return tuple(self.masks)
+
+    @property
+    def size(self) -> int:
+        """The number of subsets."""
+        return 1 << len(self.over)
+
+    def informative(self, clue: Names, given: Names = ()) -> bool:
+        """Whether the clue, a node or a set, can be informative given this subset of `over`."""
+        seen = set(as_names(given)) - self.given
+        for node in seen.difference(self.over):
+            raise unknown(node, "a node that the table is over", self.over)
+        return bool(self._mask(clue) >> sum(1 << self.over.index(node) for node in seen) & 1)
+
+    def count(self, clue: Names) -> int:
+        """The number of subsets given which the clue can be informative."""
+        return self._mask(clue).bit_count()
+
+    def conditions(self, clue: Names) -> Iterator[tuple[str, ...]]:
+        """The subsets given which the clue can be informative."""
+        flags = enumerate(digits(self._mask(clue), self.size))
+        return (subset(self.over, number) for number, flag in flags if flag == "1")
+
+    def when(self, clue: str) -> str:
+        """In words, what must be seen and unseen for the clue to be informative."""
+        mask = self._mask(clue)
+        if clue in self.over:  # that the clue is unseen goes without saying
+            mask |= mask << (1 << self.over.index(clue))
+        if mask in (0, ones(self.size)):
+            return "always" if mask else "never"
+        rules, left = list[str](), mask
+        while left and len(rules) < MAX_RULES:
+            covered, rule = self._widest_rule(mask, (left & -left).bit_length() - 1)
+            rules.append(rule)
+            left &= ~covered
+        return "; or ".join(rules) + ("; or in other cases" if left else "")
+
+    @property
+    def columns(self) -> Sequence[str]:
+        """The observed subset, and the clues that can then be informative."""
+        return ("given", "informative")
+
+    def rows(self) -> Iterator[Row]:
+        """One row for each subset."""
+        if self.size > MAX_EXPORTED:
+            raise LimitError(
+                f"The table has {self.size:,} rows, and {MAX_EXPORTED:,} can be exported. "
+                "Print its summary, or make it over fewer nodes."
+            )
+        flags = {clue: digits(mask, self.size) for clue, mask in self.masks.items()}
+        for number in range(self.size):
+            informative = tuple(clue for clue in flags if flags[clue][number] == "1")
+            yield {"given": subset(self.over, number), "informative": informative}
+
+    def summary(self) -> Row:
+        """What the table is about, and each clue's count and condition."""
+        return {
+            "query": sorted(self.query),
+            "always_given": sorted(self.given),
+            "over": self.over,
+            "clues": {c: {"subsets": self.count(c), "when": self.when(c)} for c in self.clues},
+            **({"note": HIDDEN_CAUSES} if self.graph.confounds else {}),
+        }
+
+    def blocks(self) -> Iterator[Block]:
+        """Each clue's condition, in words."""
+        useful = [clue for clue, mask in self.masks.items() if mask]
+        besides = f", besides {listing(sorted(self.given), limit=6)}" if self.given else ""
+        yield (
+            f"{listing(useful) if useful else 'No clue'} can be informative about "
+            f"{listing(sorted(self.query), limit=6)} given {'some' if useful else 'any'} of the "
+            f"{counted(self.size, 'subset')} of {listing(self.over, limit=6)}{besides}."
+        )
+        in_full = len(self.over) <= MAX_IN_FULL
+        shown = [
+            [
+                clue,
+                conditions_label(self.conditions(clue)) if in_full else self.count(clue),
+                self.when(clue),
+            ]
+            for clue in self.clues[:SHOWN_ROWS]
+        ]
+        headers = ["clue", "given (0 is nothing)" if in_full else "subsets", "can be informative"]
+        yield Table(headers, shown, len(self.masks) - len(shown))
+        if self.graph.confounds:
+            yield HIDDEN_CAUSES
+
+    def _mask(self, clue: Names) -> int:
+        mask = 0
+        for node in as_names(clue):
+            if node not in self.masks:
+                raise unknown(node, "a clue of this table", self.masks)
+            mask |= self.masks[node]
+        return mask
+
+    def _widest_rule(self, mask: int, number: int) -> tuple[int, str]:
+        """Drop from one subset's description every node that `mask` does not depend on there."""
+        covered, seen, unseen = 1 << number, list[str](), list[str]()
+        for place, node in enumerate(self.over):
+            held = number >> place & 1
+            flipped = covered >> (1 << place) if held else covered << (1 << place)
+            if flipped & mask == flipped:
+                covered |= flipped
+            else:
+                (seen if held else unseen).append(node)
+        parts = [
+            f"{listing(nodes, limit=len(nodes))} {'are' if len(nodes) > 1 else 'is'} {state}"
+            for nodes, state in ((seen, "seen"), (unseen, "unseen"))
+            if nodes
+        ]
+        return covered, "if " + " and ".join(parts)
+
+
+def informativeness_table(
+    graph: Graph, query: Names, *, over: Names, given: Names = (), clues: Names | None = None
+) -> InformativenessTable:
+    """Judge every clue given each subset of `over`, and `given` throughout, in one sweep.
+
+    >>> table = informativeness_table(Graph.parse("K -> X -> Y <- Q"), "Q", over=["X", "Y"])
+    >>> list(table.conditions("K")), table.when("K")
+    ([('Y',)], 'if Y is seen and X is unseen')
+    """
+    sources, known = graph.known(query), graph.known(given)
+    varied = in_order(over)
+    if both := graph.known(varied) & known:
+        raise DsepError(f"{min(both)} is always given, so the table cannot vary it. Leave it out.")
+    if clues is None:
+        chosen = frozenset(graph.nodes) - graph.latent - sources - known
+    else:
+        chosen = check_observable(graph, clues)
+    wiring, index = wire(graph)
+    most = (MAX_CELLS // max(len(wiring.parents), 1)).bit_length() - 1
+    if len(varied) > most:
+        raise LimitError(
+            f"On a graph this large a table can be over {most} nodes, not {len(varied):,}: each "
+            "one doubles it. Choose fewer, and move those already observed to `given`."
+        )
+    scenarios = ones(1 << len(varied))
+    observed = {index[node]: subsets_holding(at, len(varied)) for at, node in enumerate(varied)}
+    observed |= {index[node]: scenarios for node in known}
+    reached = sweep(wiring, [index[node] for node in sources], observed, scenarios)
+    masks = {node: reached[index[node]] for node in graph.nodes if node in chosen}
+    return InformativenessTable(graph, sources, known, varied, masks)

@@ -1,0 +1,135 @@
+"""The sets of observable nodes that d-separate two nodes.
+
+A minimal separator of two nodes lies among their ancestors, where d-separation is plain separation
+in the moral graph. Those are listed by Takata's method, which branches on one boundary node at a
+time and sees a dead end at once, so the wait for the next is short however many there are.
+"""
+
+from collections.abc import Iterator
+
+from dsep.errors import DsepError
+from dsep.graph import Graph
+from dsep.masks import bits
+from dsep.sweep import wire
+
+Neighbours = dict[int, int]
+"""An undirected graph: for each node's number, the mask of itself and its neighbours."""
+
+
+class Separators:
+    """What the searches for a graph's separators share. Sets of nodes are masks."""
+
+    def __init__(self, graph: Graph) -> None:
+        wiring, self.index = wire(graph)
+        self._names = graph.nodes
+        confounders = range(len(self.index), len(wiring.parents))
+        self.hidden = sum(
+            1 << n for n in (*confounders, *map(self.index.__getitem__, graph.latent))
+        )
+        self._families = [
+            [node, *(parent for parent, _ in parents)]
+            for node, parents in enumerate(wiring.parents)
+        ]
+        self._cliques = [sum(1 << member for member in family) for family in self._families]
+        self.ancestors = [1 << node for node in range(len(self._families))]
+        for node in range(len(self.index)):
+            for member in self._families[node]:
+                self.ancestors[node] |= self.ancestors[member]
+
+    def names(self, mask: int) -> tuple[str, ...]:
+        """The nodes of a mask, sorted by name."""
+        return tuple(sorted([self._names[node] for node in bits(mask)]))
+
+    def moral(self, ancestral: int, keep: int = 0) -> Neighbours:
+        """The moral graph of an ancestral set, with its hidden nodes bridged, other than `keep`."""
+        neighbours = dict.fromkeys(bits(ancestral), 0)
+        for node in neighbours:
+            for member in self._families[node]:
+                neighbours[member] |= self._cliques[node]
+        for node in bits(ancestral & self.hidden & ~keep):
+            around = neighbours.pop(node) ^ 1 << node
+            for neighbour in bits(around):
+                neighbours[neighbour] = (neighbours[neighbour] | around) ^ 1 << node
+        return neighbours
+
+    def minimal(self, a: int, b: int) -> Iterator[int]:
+        """Every separator from which no node can be spared."""
+        if neighbours := self._between(a, b):
+            yield from _minimal_cuts(neighbours, a, b)
+
+    def smallest(self, a: int, b: int) -> int | None:
+        """One separator with the fewest nodes, if there is any."""
+        if not (neighbours := self._between(a, b)):
+            return None
+        cut = next(_minimal_cuts(neighbours, a, b))
+        if cut.bit_count() <= 1:
+            return cut
+        import networkx as nx
+
+        moral = nx.Graph({n: list(bits(around ^ 1 << n)) for n, around in neighbours.items()})
+        return sum(1 << node for node in nx.minimum_node_cut(moral, a, b))
+
+    def _between(self, a: int, b: int) -> Neighbours | None:
+        """The graph to cut, or None if nothing can separate the two."""
+        if self._cliques[a] >> b & 1 or self._cliques[b] >> a & 1:
+            return None
+        neighbours = self.moral(self.ancestors[a] | self.ancestors[b], keep=1 << a | 1 << b)
+        return None if neighbours[a] >> b & 1 else neighbours
+
+
+def minimal_separators(graph: Graph, a: str, b: str) -> Iterator[frozenset[str]]:
+    """Lazily, every inclusion-minimal set of observable nodes that d-separates `a` from `b`.
+
+    There are none if nothing separates them, and one, the empty set, if they are independent.
+
+    >>> graph = Graph.parse("A -> M -> {P Q} -> B")
+    >>> sorted(map(sorted, minimal_separators(graph, "A", "B")))
+    [['M'], ['P', 'Q']]
+    """
+    search, pair = _prepared(graph, a, b)
+    return (frozenset(search.names(cut)) for cut in search.minimal(*pair))
+
+
+def smallest_separator(graph: Graph, a: str, b: str) -> frozenset[str] | None:
+    """A separator with the fewest observable nodes, or None if nothing separates `a` from `b`.
+
+    >>> smallest_separator(Graph.parse("A -> {P Q} -> M -> B"), "A", "B")
+    frozenset({'M'})
+    """
+    search, pair = _prepared(graph, a, b)
+    cut = search.smallest(*pair)
+    return None if cut is None else frozenset(search.names(cut))
+
+
+def _prepared(graph: Graph, a: str, b: str) -> tuple[Separators, tuple[int, int]]:
+    if len(graph.known([a, b])) < 2:
+        raise DsepError(f"{a} is on both sides of the test. Name two nodes.")
+    search = Separators(graph)
+    return search, (search.index[a], search.index[b])
+
+
+def _minimal_cuts(neighbours: Neighbours, a: int, b: int) -> Iterator[int]:
+    # Each entry: a's side so far with its neighbours, and the nodes that may never join that side.
+    pending = [(neighbours[a], neighbours[b])]
+    while pending:
+        near, barred = pending.pop()
+        cut = _spread(neighbours, b, near) & near  # the minimal cut that lies closest to a's side
+        near = _spread(neighbours, a, cut)
+        if near & ~cut & barred:
+            continue
+        for node in bits(cut & ~barred):  # any later cut moves past a first one of these
+            pending.append((near | neighbours[node], barred))
+            barred |= 1 << node
+        yield cut
+
+
+def _spread(neighbours: Neighbours, start: int, walls: int) -> int:
+    """The nodes that `start` reaches without passing a wall, and the walls that it meets."""
+    reached, done = neighbours[start], walls
+    while fresh := reached & ~done:
+        done |= fresh
+        while fresh:
+            node = fresh.bit_length() - 1
+            fresh ^= 1 << node
+            reached |= neighbours[node]
+    return reached
