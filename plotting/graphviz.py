@@ -3,7 +3,7 @@
 It sees numbered boxes only, never a name or a label.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,13 +20,13 @@ def layers(
     edges: Sequence[Edge],
     *,
     loose: Sequence[Edge],
-    abreast: Iterable[Edge],
+    abreast: Sequence[Edge],
     across: bool,
     gap: float,
 ) -> tuple[dict[str, Box], list[Curve]]:
     """Lay `edges` out to the right if `across`, or else down; and give their curves.
 
-    Pairs in `abreast` share a layer. `loose` pairs are kept near, and may share one.
+    Pairs in `abreast` are neighbours in a layer, the first on top. `loose` pairs are kept near.
     """
     effort = {} if len(edges) <= _THOROUGH_UP_TO else {"nslimit": 2, "mclimit": 0.3}
     graph, number = _numbered(
@@ -37,17 +37,21 @@ def layers(
         **effort,
     )
     for pair in abreast:
-        graph.add_subgraph([number[node] for node in pair], rank="same")
+        ends = [number[node] for node in pair]
+        cluster = graph.add_subgraph(ends, f"cluster{ends[0]}", margin=0)
+        cluster.add_subgraph(ends, f"layer{ends[0]}", rank="same")
     for a, b in edges:
         graph.add_edge(number[a], number[b], key="arrow")
     for a, b in loose:
         graph.add_edge(number[a], number[b], key="loose", minlen=0)
     graph.layout("dot")
     centres = {node: _points(graph.get_node(number[node]))[0] for node in sizes}
-    boxes = {node: Box(x, y, *sizes[node]) for node, (x, y) in centres.items()}
     curves = [_spline(graph.get_edge(number[a], number[b], "arrow")) for a, b in edges]
     graph.close()
-    return boxes, curves
+    upside_down = across and sum(centres[a][1] - centres[b][1] for a, b in abreast) < 0
+    up = -1 if upside_down else 1
+    boxes = {node: Box(x, up * y, *sizes[node]) for node, (x, y) in centres.items()}
+    return boxes, [curve * (1, up) for curve in curves]
 
 
 def detours(boxes: Mapping[str, Box], pairs: Sequence[Edge]) -> list[Curve]:

@@ -72,7 +72,7 @@ def _stacked(rows: list[list[Words]], notes: Sequence[str], least: float) -> Fac
         for line in row
     ]
     width = max(sum(line.width for line in row) for row in rows)
-    if len(rows) == 1 and width + 6 <= least:
+    if len(rows) == 1 and width <= 0.67 * least:
         return Face(words, (least, least))
     if len(rows) == 1:
         return Face(words, (max(width + 14, least), least))
@@ -117,7 +117,7 @@ def scale_entry(low: str, high: str) -> Scene:
 def add_key(scene: Scene, entries: Iterable[Scene]) -> None:
     """Set `entries` in rows under the scene, as wide as it is."""
     (left, bottom), (right, _) = scene.corners()
-    room = max(right - left, 220)
+    room = max(right - left, 260)
     rows: list[tuple[Scene, float]] = []
     for entry in entries:
         width = entry.corners()[1, 0]

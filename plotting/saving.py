@@ -112,8 +112,11 @@ def _numbered(target: Path, count: int) -> list[Path]:
 
 
 def _write(page: Page, file: Path | IO[bytes], form: str) -> None:
+    # Line art packs as small at this level as at the default, and much sooner.
+    packing: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}} if form == "png" else {}
     with _saving(page) as figure:
-        figure.savefig(file, format=form, dpi=resolution(figure, DPI), metadata=_UNDATED[form])
+        dpi = resolution(figure, DPI)
+        figure.savefig(file, format=form, dpi=dpi, metadata=_UNDATED[form], **packing)
 
 
 def _save_pdf(pages: Sequence[Page], target: Path, progress: Progress) -> None:

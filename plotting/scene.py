@@ -106,12 +106,12 @@ class Scene:
         points = np.vstack([*parts, *(line.corners() for line in self.words)])
         return np.array([points.min(axis=0), points.max(axis=0)])
 
-    def headed(self, lines: Iterable[Words], *, at_least: float = 240.0) -> None:
+    def headed(self, lines: Iterable[Words]) -> None:
         """Put `lines` above the rest, flush left and wrapped to its width."""
         (left, _), (right, top) = self.corners()
         top += 8
         for line in reversed(list(lines)):
-            rows = replace(line, align="left").wrapped(max(right - left, at_least))
+            rows = replace(line, align="left").wrapped(max(right - left, 320))
             top += len(rows) * LEADING * line.size + 2
             self.place(Scene(words=rows), left, top - LEADING * line.size / 2)
 

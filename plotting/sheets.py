@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import islice, repeat
 from typing import overload
 
 import numpy as np
@@ -19,10 +20,11 @@ from dsep.plotting.lettering import LEADING
 from dsep.plotting.routing import Router
 from dsep.plotting.scene import MARGIN, Pen, Scene, Words
 from dsep.plotting.shapes import Box
-from dsep.plotting.style import GREY, ICE, PAGE_WIDTH, SILVER, PictureAxes
+from dsep.plotting.style import GREY, ICE, INK, PAGE_WIDTH, SILVER, PictureAxes
 from dsep.wording import counted
 
 MAX_PAGES = 100
+MAX_PANELS = 36 * MAX_PAGES
 MAX_PANEL_NODES = 10
 
 _WIDTH = 72 * PAGE_WIDTH - 2 * MARGIN
@@ -95,37 +97,23 @@ def draw_sheet(
     >>> draw_sheet([Graph.parse("X -> M -> Y"), Graph.parse("X -> Y <- M")], ["chain", "collider"])
     <Sheet of 2 graphs on 1 page>
     """
-    check_pages(len(graphs), 36)
     if titles is not None and len(titles) != len(graphs):
         raise DsepError(
             f"There are {counted(len(graphs), 'graph')} and {counted(len(titles), 'title')}. "
             "Give one title for each graph."
         )
-    nodes = dict.fromkeys(node for graph in graphs for node in graph.nodes)
+    nodes = dict.fromkeys(node for graph in islice(graphs, MAX_PANELS) for node in graph.nodes)
     ring = list(dict.fromkeys([*as_names(around or ()), *nodes]))
     with at("around"):
         Graph(nodes=nodes).known(ring)
-
-    def panel(index: int) -> Panel:
-        return Panel(graphs[index], index + 1, "" if titles is None else str(titles[index]))
-
-    return sheet_of(len(graphs), panel, ring, heading=heading)
-
-
-def check_pages(panels: int, per_page: int) -> None:
-    """Refuse a sheet with nothing on it, or with too many pages."""
-    if not panels:
-        raise DsepError("There are no graphs to draw. Loosen the filters.")
-    if panels > MAX_PAGES * per_page:
-        raise LimitError(
-            f"{panels:,} graphs are too many to draw: a sheet has at most {MAX_PAGES} pages. "
-            "Filter them, or draw a slice or their census."
-        )
+    named = zip(graphs, repeat("") if titles is None else titles, strict=False)
+    panels = (Panel(graph, number, str(title)) for number, (graph, title) in enumerate(named, 1))
+    return sheet_of(panels, len(graphs), ring, heading=heading)
 
 
 def sheet_of(
+    panels: Iterable[Panel],
     count: int,
-    panel: Callable[[int], Panel],
     ring: Sequence[str],
     *,
     query: Names = (),
@@ -133,18 +121,25 @@ def sheet_of(
     heading: str = "",
     caption: str = "",
 ) -> Sheet:
-    """A sheet of `count` panels, each made only when its page is drawn."""
+    """A sheet of `count` panels, with the nodes of `ring` anticlockwise from the lower left."""
+    if not count:
+        raise DsepError("There are no graphs to draw. Loosen the filters.")
     pens = dict.fromkeys(ring, marks.PLAIN) | dict.fromkeys(as_names(clues), _CLUE)
     stencil = _Stencil(pens | dict.fromkeys(as_names(query), marks.QUERY))
     across = int(np.clip((_WIDTH + _GUTTER) // (stencil.width + _GUTTER), 1, 6))
-    down = max(int(_HEIGHT // (stencil.height + 2 * _GUTTER)), 1)
-    check_pages(count, across * down)
+    down = int(np.clip(_HEIGHT // (stencil.height + 2 * _GUTTER), 1, 6))
+    if count > MAX_PAGES * across * down:
+        raise LimitError(
+            f"A sheet has at most {MAX_PAGES} pages, which hold {MAX_PAGES * across * down:,} of "
+            "these graphs, and there are more. Filter them, or draw their census."
+        )
+    listed = list(panels)
     width = max((_WIDTH + _GUTTER) / across - _GUTTER, stencil.width)
 
     def page(indices: range) -> Scene:
         scene, top = Scene(), 0.0
         for start in range(0, len(indices), across):
-            row = [panel(index) for index in indices[start : start + across]]
+            row = [listed[index] for index in indices[start : start + across]]
             titles = [_title(item, width) for item in row]
             drop = 7 - min(title.words[-1].y for title in titles) + _TITLE / 2 + stencil.height
             for column, (item, title) in enumerate(zip(row, titles, strict=True)):
@@ -163,11 +158,9 @@ def sheet_of(
 
 def _title(panel: Panel, width: float) -> Scene:
     """A rule, and under it the number and title."""
-    number = Words(
-        str(panel.number), 0, -LEADING * _TITLE / 2 - 2.5, _TITLE, align="left", bold=True
-    )
+    number = Words(f"({panel.number})", 0, -LEADING * _TITLE / 2 - 2.5, _TITLE, GREY, "left")
     indent = number.width + 4
-    lines = replace(number, text=panel.title, x=indent, bold=False).wrapped(width - indent)
+    lines = replace(number, text=panel.title, x=indent, colour=INK).wrapped(width - indent)
     scene = Scene(words=[number, *lines])
     scene.add("background", Path([(0, 0), (width, 0)]), Pen(SILVER, 0.5))
     return scene
@@ -221,7 +214,7 @@ def _ring(sizes: dict[str, tuple[float, float]]) -> dict[str, Box]:
     """Boxes on a regular polygon with a level base, touching the axes from above and the right."""
     angles = 2 * np.pi * (np.arange(len(sizes)) - 0.5) / len(sizes)
     corners = {node: (np.sin(a), -np.cos(a)) for node, a in zip(sizes, angles, strict=True)}
-    boxes = spread(corners, sizes, lambda a, b: 26 if len(sizes) <= 4 else 17)
+    boxes = spread(corners, sizes, lambda a, b: 26 if len(sizes) <= 4 else 13)
     assert boxes is not None
     left = min(box.x - box.width / 2 for box in boxes.values())
     bottom = min(box.y - box.height / 2 for box in boxes.values())

@@ -11,9 +11,11 @@ from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.colors import LinearSegmentedColormap, to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from matplotlib.text import Text
 
 INK = "#1a1a1a"
 GREY = "#666666"
@@ -99,6 +101,11 @@ def styled() -> AbstractContextManager[None]:
 class Picture(Figure):
     """A Figure that shows itself in Jupyter, where a plain one needs pyplot."""
 
+    def draw(self, renderer: RendererBase) -> None:
+        """Draw without hinting, which would make text wider than it was measured."""
+        with matplotlib.rc_context({"text.hinting": "no_hinting"}):
+            super().draw(renderer)
+
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         width, height = self.get_size_inches()
         image = io.BytesIO()
@@ -126,7 +133,7 @@ def axes_for(
 ) -> Iterator[Axes]:
     """Draw in the shared style, on `ax` or else on a new figure of `size` inches.
 
-    Without `margins`, a new Axes fills its figure. Otherwise room is made for ticks and titles.
+    `margins` are for ticks and titles. Without them, a new Axes fills its figure.
 
     >>> with axes_for(None, (3, 2)) as ax:
     ...     title = ax.set_title("From $5 to $10")
@@ -135,6 +142,10 @@ def axes_for(
     """
     with styled():
         if ax is not None:
+            # Its titles and first ticks exist already, blank, and were made under other settings.
+            for text in ax.findobj(Text) if margins else ():
+                if not text.get_text():
+                    text.set(parse_math=False, usetex=False)
             yield ax
         elif margins:
             yield Picture(size, layout="constrained").add_subplot(axes_class=PictureAxes)

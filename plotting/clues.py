@@ -1,0 +1,103 @@
+"""Figures of what the graph alone says about clues."""
+
+from matplotlib.axes import Axes
+from matplotlib.path import Path
+from matplotlib.ticker import PercentFormatter
+
+from dsep.errors import DsepError
+from dsep.informativeness import InformativenessTable
+from dsep.masks import subset
+from dsep.plotting import marks, style
+from dsep.plotting.bars import MAX_BARS, Bar, draw_bars
+from dsep.plotting.dispatch import plot
+from dsep.plotting.graphs import draw_graph
+from dsep.plotting.layout import thetas_of
+from dsep.plotting.scene import Pen, Scene, Words
+from dsep.plotting.shapes import Box
+from dsep.verdicts import ClueVerdicts
+from dsep.wording import counted, listing
+
+MAX_COLUMNS = 32
+
+_CELL = 14.0
+_SEEN = Pen("none", fill=marks.VERDICTS["observed"].fill)
+_UNSEEN = Pen("none", fill=style.SILVER)
+_CELLS = {
+    "can be informative": Pen(style.NAVY, 0.6, fill=style.shade(1)),
+    "separated": marks.VERDICTS["separated"],
+    "observed": _SEEN,
+}
+
+
+@plot.register(ClueVerdicts)
+def draw_verdicts(result: ClueVerdicts, *, ax: Axes | None = None) -> Axes:
+    """The graph with each clue's verdict, and the open path of the first connected clue.
+
+    The nodes of a set are marked one by one: the set is connected if any of them is.
+    """
+    nodes = result.given.union(*result.clues)
+    return draw_graph(
+        result.graph,
+        ax=ax,
+        labels={node: text for node, text in result.labels.items() if node in result.graph},
+        query=result.query,
+        verdicts={node: result.reasons.verdict(node) for node in nodes},
+        path=result.reasons.path(result.clues[0]) if result.clues else None,
+    )
+
+
+@plot.register(InformativenessTable)
+def draw_table(table: InformativenessTable, *, ax: Axes | None = None) -> Axes:
+    """A grid of clues against observed sets; or, past 32 sets, each clue's share of them."""
+    if not table.clues:
+        raise DsepError("The table has no clues to draw. Name some, or observe fewer nodes.")
+    clues = sorted(table.clues, key=table.count, reverse=True)
+    thetas = thetas_of(table.graph)
+    query = [f"the type of {thetas[n]}" if n in thetas else n for n in sorted(table.query)]
+    title = f"When each clue can be informative about {listing(query, limit=4)}"
+    title += f", given {listing(sorted(table.given), limit=4)}" if table.given else ""
+    if table.size > MAX_COLUMNS:
+        bars = [Bar(c, table.count(c) / table.size, f"{table.count(c):,}") for c in clues]
+        measure = f"share of the {table.size:,} sets that might be observed"
+        ax = draw_bars(bars, title=title, measure=measure, ax=ax)
+        ax.xaxis.set_major_formatter(PercentFormatter(1))
+        return ax
+    scene = _grid(table, clues[:MAX_BARS])
+    key = [marks.node_entry(pen, meaning) for meaning, pen in _CELLS.items()]
+    if len(clues) > MAX_BARS:
+        title += f" (the first {MAX_BARS} of {counted(len(clues), 'clue')})"
+    marks.add_key(scene, key)
+    scene.headed([Words(title, size=10, bold=True)])
+    return scene.paint(ax)
+
+
+def _grid(table: InformativenessTable, clues: list[str]) -> Scene:
+    """One column for each observed set: its members on top, and each clue's verdict below."""
+    sets = sorted((subset(table.over, number) for number in range(table.size)), key=len)
+    scene, pitch = Scene(), _CELL * (1.6 if table.size <= 8 else 1)
+
+    def row(name: str, y: float, cells: list[tuple[Pen, float]]) -> None:
+        scene.words.append(Words(" ".join(name.split()), -pitch / 2 - 4, y, 8, align="right"))
+        for column, (pen, size) in enumerate(cells):
+            scene.add("key", Box(column * pitch, y, size, size).outline(), pen)
+
+    def heading(text: str, y: float) -> None:
+        rule = [(-pitch / 2, y - 6), ((len(sets) - 0.5) * pitch, y - 6)]
+        scene.add("background", Path(rule), Pen(style.SILVER, 0.5))
+        scene.words.append(Words(text, -pitch / 2, y, 7.5, style.GREY, "left"))
+
+    heading("already observed", 0)
+    for place, node in enumerate(table.over, 1):
+        row(node, -place * _CELL, [(_SEEN, 10) if node in s else (_UNSEEN, 2.5) for s in sets])
+    top = -(len(table.over) + 1.4) * _CELL
+    heading("verdict on each clue", top)
+    for place, clue in enumerate(clues, 1):
+        verdicts = [_verdict(table, clue, seen) for seen in sets]
+        row(clue, top - place * _CELL, [(_CELLS[verdict], 10) for verdict in verdicts])
+    return scene
+
+
+def _verdict(table: InformativenessTable, clue: str, seen: tuple[str, ...]) -> str:
+    if clue in seen or clue in table.given:
+        return "observed"
+    return "can be informative" if table.informative(clue, seen) else "separated"

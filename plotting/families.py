@@ -1,0 +1,97 @@
+"""Figures of a family of graphs: every member, and the census."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from dsep.errors import DsepError
+from dsep.families import Census, Family
+from dsep.masks import subset
+from dsep.plotting.bars import Bar, draw_bars
+from dsep.plotting.dispatch import plot
+from dsep.plotting.sheets import MAX_PANELS, Panel, Sheet, sheet_of
+from dsep.wording import counted, listing, percent
+
+
+@plot.register(Family)
+def draw_family(family: Family, *, ax: Axes | None = None) -> Sheet | Axes:
+    """Every graph of `family`, in order, titled by when its clue can be informative.
+
+    This is a `Sheet`; or `ax` with the sheet on it, if there is only one page. With one clue it is
+    Figure 7.4 of Humphreys and Jacobs, *Integrated Inferences*.
+
+    >>> from dsep import clue_family
+    >>> draw_family(clue_family(clues=1))
+    <Sheet of 34 graphs on 1 page>
+    """
+    rules = family.rules
+    members = list(islice(family.members(), MAX_PANELS + 1))
+    # Anticlockwise from the lower left, which puts the book's X and Y below and K and Q above.
+    parts = [*rules.cause, *rules.outcome, *rules.query, *reversed(range(len(rules.nodes)))]
+    sheet = sheet_of(
+        (Panel(m.graph, m.number, m.label.replace("; ", "\n")) for m in members),
+        len(members),
+        rules.names(dict.fromkeys(parts)),
+        query=family.query,
+        clues=family.clues if rules.has_labels else (),
+        heading=_heading(family, len(members)),
+        caption=" ".join(_caption(family)),
+    )
+    if ax is not None and len(sheet) > 1:
+        raise DsepError(
+            f"The family takes {len(sheet)} pages, and an Axes holds one. "
+            "Choose it: plot(family).draw(0, ax=ax)."
+        )
+    return sheet if ax is None else sheet.draw(ax=ax)
+
+
+@plot.register(Census)
+def draw_census(census: Census, *, ax: Axes | None = None) -> Axes:
+    """A bar for each pattern of informativeness, or each role, the commonest first."""
+    by_role, clue = census.by == "role", listing(census.clues, last="or")
+    bars = [
+        Bar(
+            row["role" if by_role else "informative_given"],
+            row["share"],
+            f"{row['graphs']:,} ({percent(row['share'])})",
+        )
+        for row in census.rows()
+    ]
+    if not bars:
+        raise DsepError("This census has a size and no counts to draw. Print it instead.")
+    title = f"The role of {clue}" if by_role else f"When {clue} can be informative"
+    ax = draw_bars(bars, title=title, measure=f"share of {counted(census.size, 'graph')}", ax=ax)
+    ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    if not by_role:
+        ax.set_ylabel("given (0 is nothing)")
+    return ax
+
+
+def _heading(family: Family, size: int) -> str:
+    if family.rules.has_labels:
+        clues, query = listing(family.clues, last="or"), listing(family.query)
+        return f"When {clues} can be informative about {query}, in {counted(size, 'graph')}"
+    return f"{counted(size, 'graph')} over {listing(family.nodes)}"
+
+
+def _caption(family: Family) -> Iterator[str]:
+    rules = family.rules
+    if rules.has_labels:
+        yield (
+            "Each title lists the sets of observed nodes given which the clue is d-connected to "
+            "the query; 0 stands for none."
+        )
+    if not rules.labelled and len(rules.clues) > 1:
+        yield "Graphs that differ only in the names of the clues appear once."
+    for kept in family.filters:
+        demands = [f"has the role {role}" for role in kept.roles]
+        demands += [
+            f"{'can' if wanted else 'cannot'} be informative with "
+            f"{listing(subset(rules.names(rules.over), number))} observed"
+            for number, wanted in kept.informative
+        ]
+        clues = listing(rules.names(kept.clues), last="or")
+        yield f"In the graphs shown, {clues} {listing(demands)}."
