@@ -1,16 +1,46 @@
 """Causal graphs, θ nodes and d-separation. Beliefs and rankings are in `dsep.design`."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from dsep.errors import DsepError, LimitError
-from dsep.families import Census, Family, Member, clue_family, graph_family
 from dsep.graph import Graph
-from dsep.independencies import Independence, Independencies, implied_independencies, markov_basis
-from dsep.informativeness import InformativenessTable, informativeness_table
-from dsep.paths import OpenPath
-from dsep.reasons import Reasons
-from dsep.roles import ROLES, clue_roles
 from dsep.separation import connected_clues, d_connected_to, d_separated
-from dsep.separators import minimal_separators, smallest_separator
-from dsep.verdicts import ClueVerdicts, clue_verdicts
+
+if TYPE_CHECKING:
+    from dsep.families import Census, Family, Member, clue_family, graph_family
+    from dsep.independencies import (
+        Independence,
+        Independencies,
+        implied_independencies,
+        markov_basis,
+    )
+    from dsep.informativeness import InformativenessTable, informativeness_table
+    from dsep.paths import OpenPath
+    from dsep.reasons import Reasons
+    from dsep.roles import ROLES, clue_roles
+    from dsep.separators import minimal_separators, smallest_separator
+    from dsep.verdicts import ClueVerdicts, clue_verdicts
+else:
+    # The rest is loaded on first use, so that a command starts with only what it needs.
+    _MODULES = (
+        "reasons",
+        "verdicts",
+        "informativeness",
+        "separators",
+        "independencies",
+        "families",
+    )
+
+    def __getattr__(name: str) -> object:
+        for module in _MODULES if name in __all__ else ():
+            if name in (names := vars(import_module(f"dsep.{module}"))):
+                return globals().setdefault(name, names[name])
+        raise AttributeError(f"module 'dsep' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
     "ROLES",

@@ -97,10 +97,10 @@ class Graph:
 
     @classmethod
     def parse(cls, text: str) -> Graph:
-        """Read statements such as `X -> M -> Y <- Z; M <-> Y`, or dagitty's model code."""
-        from dsep.formats.statements import parse_graph
+        """Read statements such as `X -> M -> Y <- Z; M <-> Y`, or any text that `read` takes."""
+        from dsep.formats.files import parse_any
 
-        return parse_graph(text)
+        return parse_any(text)
 
     @classmethod
     def read(cls, path: FilePath) -> Graph:
@@ -137,7 +137,7 @@ class Graph:
 
     def to_dot(self) -> str:
         """The graph in Graphviz's language. A confound is an edge with `dir=both`."""
-        from dsep.formats.dot import write_dot
+        from dsep.formats.writing import write_dot
 
         return write_dot(self)
 
@@ -238,7 +238,7 @@ class Graph:
         return f"Graph.parse({self.to_statements()!r})"
 
     def _repr_svg_(self) -> str | None:
-        from dsep.formats.dot import draw_svg
+        from dsep.formats.writing import draw_svg
 
         return draw_svg(self)
 

@@ -66,7 +66,7 @@ class Separators:
             return cut
         import networkx as nx
 
-        moral = nx.Graph({n: list(bits(around ^ 1 << n)) for n, around in neighbours.items()})
+        moral = nx.from_dict_of_lists({n: bits(near ^ 1 << n) for n, near in neighbours.items()})
         return sum(1 << node for node in nx.minimum_node_cut(moral, a, b))
 
     def _between(self, a: int, b: int) -> Neighbours | None:

@@ -74,7 +74,7 @@ def graph_family(
     }
     for a, b in barred.intersection(musts):
         raise DsepError(
-            f"{names[a]} -> {names[b]} is required, but is forbidden or enters a root. Drop one rule."
+            f"{names[a]} -> {names[b]} is required, yet forbidden or into a root. Drop one rule."
         )
     Graph((names[a], names[b]) for a, b in musts + paths)  # which names any cycle among them
     reach = Reach(len(names))

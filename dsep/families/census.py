@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 TOTAL = "total"
 SHARDS = 256
-"""A census is cut into about this many tasks, unless they would be too small to be worth sending."""
+"""A census is cut into about this many tasks, unless they would be too small to send."""
 
 
 @dataclass(frozen=True, repr=False)

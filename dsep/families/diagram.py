@@ -131,7 +131,7 @@ class Diagram:
         return decisions
 
     def edge_masks(self) -> Callable[[Stem], list[int]]:
-        """A function from a stem to, for each optional edge, the mask of its graphs that have it."""
+        """A function that gives, for each optional edge, which of a stem's graphs have it."""
 
         def endings(state: int) -> list[int]:
             return (remembered if self.counts[state] <= SHARED else joined)(state)

@@ -1,59 +1,111 @@
-"""Graphviz's DOT language, and a quick drawing for notebooks."""
+"""Graphviz's DOT language.
+
+Graphviz's own reader drops whatever follows the first graph, and reads `covid-19` as two nodes,
+both without an error. So the text is read by a grammar, and Graphviz only draws.
+"""
 
 import re
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise, product
+from typing import Any
+
+from lark import Lark, Token, Transformer, Tree, UnexpectedInput
 
 from dsep.errors import DsepError
-from dsep.formats.writing import in_quotes, marks_of
+from dsep.formats.attributes import UNDIRECTED, Attributes, attributed_graph
+from dsep.formats.statements import CURES, check_depth, check_size
 from dsep.graph import Graph
+from dsep.syntax import parser, syntax_error
 
-MAX_DRAWN = 300
-"""The most nodes and edges together that a notebook draws; a larger graph shows as text."""
+GRAMMAR = r"""
+    file: "strict"i? ("digraph"i | GRAPH) _name? block ";"*
+    block: "{" (defaults | chain | setting | ";")* "}"
+    defaults: (GRAPH | NODE | EDGE) attributes
+    chain: _end ("->" _end)* [attributes]
+    _end: nodes | subgraph
+    nodes: node ("," node)*
+    node: _name (":" _name)*
+    subgraph: ("subgraph"i _name?)? block
+    attributes: ("[" (attribute | "," | ";")* "]")+
+    attribute: _name "=" _value
+    setting: _name "=" _value
+    _value: _name | NEGATIVE | HTML
+    _name: WORD | QUOTED
+
+    GRAPH: "graph"i
+    NODE: "node"i
+    EDGE: "edge"i
+    NEGATIVE: /-[\d.]+/
+    QUOTED: /"(\\.|[^"\\])*+"/s
+    HTML: /<(<[^<>]*>|[^<>])*+>/
+    %ignore /\s+|(#|\/\/)[^\n]*|\/\*.*?\*\//s
+"""
+
+
+@dataclass
+class _Drawing:
+    """The nodes and edges so far, with their attributes."""
+
+    nodes: dict[str, Attributes] = field(default_factory=dict)
+    edges: list[tuple[str, str, Attributes]] = field(default_factory=list)
+
+    def add_block(
+        self, block: Tree[Any], inherited: dict[str, Attributes], depth: int
+    ) -> list[str]:
+        """Add the statements between braces, and return the nodes that they mention."""
+        check_depth(depth)
+        defaults, mentioned = dict(inherited), list[str]()
+        for statement in block.children:
+            *parts, attributes = statement.children
+            if statement.data == "defaults":
+                defaults[parts[0].lower()] = defaults[parts[0].lower()] | attributes
+            elif statement.data == "chain":
+                ends = [self.add_end(end, defaults, depth) for end in parts]
+                mentioned += [node for end in ends for node in end]
+                for node in ends[0] if len(ends) == 1 else ():
+                    self.nodes[node] |= attributes or {}
+                styled = defaults["edge"] | (attributes or {})
+                for tails, heads in pairwise(ends):
+                    check_size(len(self.edges) + len(tails) * len(heads))
+                    self.edges += [(a, b, styled) for a, b in product(tails, heads)]
+        return list(dict.fromkeys(mentioned))
+
+    def add_end(self, end: Tree[Any], defaults: dict[str, Attributes], depth: int) -> list[str]:
+        """Add one end of an edge, and return its nodes."""
+        if end.data == "subgraph":
+            return self.add_block(end.children[-1], defaults, depth + 1)
+        names = [_unquoted(node.children[0]) for node in end.children]  # without their ports
+        for name in names:
+            self.nodes.setdefault(name, dict(defaults["node"]))
+        return names
+
+
+class _Builder(Transformer[Token, Any]):
+    def attributes(self, items: list[Any]) -> Attributes:
+        return {_unquoted(item.children[0]): _unquoted(item.children[1]) for item in items}
 
 
 def parse_dot(text: str) -> Graph:
     """The graph in DOT text. Attributes that only style the drawing are ignored."""
-    import networkx as nx
-    import pygraphviz
-
-    from dsep.formats.networks import from_networkx
-
     try:
-        drawn = pygraphviz.AGraph(string=text)
-    except (ValueError, UnicodeError):
-        raise DsepError("This is not valid DOT. Check its braces, quotes and arrows.") from None
-    network: nx.MultiGraph[str] = nx.MultiDiGraph() if drawn.is_directed() else nx.MultiGraph()
-    for node in drawn.nodes():
-        network.add_node(str(node), **node.attr)
-    for edge in drawn.edges():
-        network.add_edges_from([(str(edge[0]), str(edge[1]), dict(edge.attr))])
-    graph = from_networkx(network, {node: node.replace("\\\\", "\\") for node in network})
-    return graph
+        tree: Tree[Any] = _parser().parse(text)
+    except UnexpectedInput as error:
+        cures = {"<-": "DOT has only ->. Write a confound as A -> B [dir=both].", **CURES}
+        raise syntax_error(text, error, cures, "Write one digraph { A -> B; ... }.") from None
+    if getattr(tree.children[0], "type", None) == "GRAPH":
+        raise DsepError(f'A "graph" is undirected. {UNDIRECTED} Call it "digraph".')
+    drawing = _Drawing()
+    drawing.add_block(tree.children[-1], {"graph": {}, "node": {}, "edge": {}}, 1)
+    return attributed_graph(drawing.nodes, drawing.edges, upwards=True)
 
 
-def write_dot(graph: Graph) -> str:
-    """A `digraph` with every mark and position."""
-    lines = []
-    for node in graph.nodes:
-        attributes = [f"{mark}=true" for mark in marks_of(graph, node)]
-        if node in graph.latent:
-            attributes.append("style=dashed")
-        if node in graph.positions:
-            x, y = graph.positions[node]
-            attributes.append(f'pos="{x},{0.0 - y}"')  # Graphviz's y grows upwards
-        lines.append(in_quotes(node) + (f" [{', '.join(attributes)}]" if attributes else ""))
-    lines += [f"{in_quotes(a)} -> {in_quotes(b)}" for a, b in graph.edges]
-    lines += [
-        f"{in_quotes(a)} -> {in_quotes(b)} [dir=both, style=dashed, constraint=false]"
-        for a, b in graph.confounds
-    ]
-    return "\n".join(["digraph {", "  rankdir=LR;", *(f"  {line};" for line in lines), "}"])
+@cache
+def _parser() -> Lark:
+    return parser(GRAMMAR, _Builder(), ["file"])
 
 
-def draw_svg(graph: Graph) -> str | None:
-    """The graph as an SVG picture, unless it is too large to read."""
-    if len(graph.nodes) + len(graph.edges) + len(graph.confounds) > MAX_DRAWN:
-        return None
-    import pygraphviz
-
-    picture: bytes = pygraphviz.AGraph(string=write_dot(graph)).draw(format="svg", prog="dot")
-    return re.sub(r"^.*?(?=<svg)", "", picture.decode(), count=1, flags=re.S)
+def _unquoted(token: Token) -> str:
+    if token.type != "QUOTED":
+        return str(token)
+    return re.sub(r'\\(?:\n|(["\\]))', r"\1", token[1:-1])

@@ -1,4 +1,4 @@
-"""Graph files: which format one holds, and which to write."""
+"""Graph files and texts: which format one holds, and which to write."""
 
 import re
 from collections.abc import Callable
@@ -17,22 +17,33 @@ SUFFIXES = {".txt": "statements", ".cq": "statements", ".dagitty": "dagitty"}
 SUFFIXES |= {".dot": "dot", ".gv": "dot"}
 
 # A format is known by its opening words, because people save all of them as .txt.
-COMMENTS = r"(?:\s|(?:#|//)[^\n]*+|/\*.*?\*/)*+"
-OPENINGS = {
-    "graphml": r"<(\?xml|graphml|!--)",
-    "gml": r'((Creator|Version)\s+("[^"]*"|\S+)\s+)*graph\s*\[',
-    "bif": r'network\s+("[^"]*"|[^\s{<>]+)\s*\{',
-    "dot": r'(strict\s+)?(di)?graph\b\s*("[^"]*"|\w+)?\s*\{',
-}
+OPENING = re.compile(
+    r"""(?:\s|(?:\#|//)[^\n]*+|/\*.*?\*/)*+(?:
+        (?P<graphml> <(?:\?xml|graphml|!--) )
+      | (?P<gml> (?:(?:Creator|Version)\s+(?:"[^"]*"|\S+)\s+)*+ graph\s*\[\s*\w+(?:\s*\[|\s+["\d]) )
+      | (?P<bif> network\s+(?:"[^"]*"|[\w.-]+)?\s*\{ )
+      | (?P<dot> (?:strict\s+)?(?:di)?graph\b\s*+(?:"[^"]*"|\w+)?\s*\{ )
+    )""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
 
 
 def read_graph(path: FilePath) -> Graph:
     """The graph in a file of any format that we read."""
     text = read_text(path)
     with at(path):
-        graph = _parser_for(text)(text)
-        if not graph.nodes:
-            raise DsepError("The graph is empty. Is it the right file?")
+        return parse_any(text)
+
+
+def parse_any(text: str) -> Graph:
+    """The graph in a text of any format that we read."""
+    if not isinstance(text, str):
+        raise DsepError(f"A graph's text cannot be {type(text).__name__}. For a file, use read.")
+    text = text.removeprefix("\ufeff")
+    opening = OPENING.match(text)
+    graph = _parser_for(opening.lastgroup if opening else None)(text)
+    if not graph.nodes:
+        raise DsepError("The graph is empty. Write statements such as X -> M -> Y.")
     return graph
 
 
@@ -50,15 +61,15 @@ def write_graph(graph: Graph, path: FilePath) -> None:
     write_text(path, WRITERS[format_of(path)](graph) + "\n")
 
 
-def _parser_for(text: str) -> Callable[[str], Graph]:
-    kinds = (k for k, start in OPENINGS.items() if re.match(COMMENTS + start, text, re.I | re.S))
-    if (kind := next(kinds, None)) is None:
-        return Graph.parse
-    from dsep.formats import dot, networks
+def _parser_for(kind: str | None) -> Callable[[str], Graph]:
+    if kind is None:
+        from dsep.formats.statements import parse_graph
 
-    return {
-        "graphml": networks.parse_graphml,
-        "gml": networks.parse_gml,
-        "bif": networks.parse_bif,
-        "dot": dot.parse_dot,
-    }[kind]
+        return parse_graph
+    if kind in ("dot", "bif"):
+        from dsep.formats import bif, dot
+
+        return dot.parse_dot if kind == "dot" else bif.parse_bif
+    from dsep.formats import networks  # which loads networkx
+
+    return networks.parse_gml if kind == "gml" else networks.parse_graphml

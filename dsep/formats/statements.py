@@ -1,6 +1,5 @@
 """Statements (`X -> M -> Y; M <-> Y`) and dagitty's model code, which extends them."""
 
-import math
 import re
 from dataclasses import dataclass, field
 from functools import cache
@@ -10,6 +9,7 @@ from typing import Any
 from lark import Lark, Token, Transformer, UnexpectedInput
 
 from dsep.errors import DsepError, LimitError, unknown
+from dsep.formats.attributes import UNDIRECTED, position
 from dsep.graph import MARKS, Edge, Graph, Position
 from dsep.syntax import parser, pointing_at, syntax_error
 
@@ -28,18 +28,20 @@ GRAMMAR = r"""
 """
 
 CURES = {
-    r"--(?!>)|@|-@|<-@": "An edge without a direction makes this no DAG. Write ->, <- or <->.",
+    r"--(?!>)|@|-@|<-@": f"{UNDIRECTED} Write ->, <- or <->.",
+    r"(?:(?<=dagitty)|(?<=make_model))\(": "That is R code. Give only the text between its quotes.",
     r"(?<=\S)(-(?![->])|[/+&:%(])": 'Put a name that holds this sign in quotes: "civil-war".',
     "[“”‘’]": 'Use straight quotes: "state capacity".',
     "[\"'`]": "Close the quotes on the same line.",
 }
 
 
-WRAPPER = re.compile(r"(?:\s|#[^\n]*+)*+(dag|pdag|mag|pag|graph|digraph)(?: +\w+)?\s*(?=\{)", re.I)
+WRAPPER = re.compile(r"(?:\s|#[^\n]*+)*+(dag|pdag|mag|pag)(?: +\w+)?\s*(?=\{)", re.I)
 SYNONYMS = {"e": "exposure", "source": "exposure", "o": "outcome", "target": "outcome"}
 SYNONYMS |= {"u": "latent", "unobserved": "latent", "a": "adjusted", "s": "selected"}
 DECORATIONS = ("label", "style", "beta", "eps", "level")
 MAX_EDGES = 2_000_000
+MAX_DEPTH = 50
 
 
 @dataclass
@@ -54,6 +56,7 @@ class _Chain:
 class _Group:
     chains: list[_Chain]
     names: list[str]
+    depth: int
 
 
 class _Builder(Transformer[Token, Any]):
@@ -68,8 +71,11 @@ class _Builder(Transformer[Token, Any]):
 
     def group(self, items: list[Any]) -> _Group:
         chains = _chains(items[0])
-        ends = (end for chain in chains for end in chain.parts[::2])
-        return _Group(chains, list(dict.fromkeys(name for end in ends for name in _names(end))))
+        ends = [end for chain in chains for end in chain.parts[::2]]
+        depth = 1 + max((end.depth for end in ends if isinstance(end, _Group)), default=0)
+        check_depth(depth)
+        names = dict.fromkeys(name for end in ends for name in _names(end))
+        return _Group(chains, list(names), depth)
 
     def setting(self, items: list[Token]) -> None:
         if items[0] != "bb":  # the bounding box only frames dagitty's drawing
@@ -90,8 +96,7 @@ class _Draft:
     def add(self, chain: _Chain) -> None:
         ends = [_names(end) for end in chain.parts[::2]]
         for arrow, (left, right) in zip(chain.parts[1::2], pairwise(ends), strict=True):
-            if len(self.edges) + len(self.confounds) + len(left) * len(right) > MAX_EDGES:
-                raise LimitError(f"The graph has over {MAX_EDGES:,} edges. Use a part of it.")
+            check_size(len(self.edges) + len(self.confounds) + len(left) * len(right))
             if not (left and right):
                 raise pointing_at(self.text, arrow.start_pos, "Name a node between the braces.")
             pairs = product(right, left) if arrow in ("<-", "←") else product(left, right)
@@ -115,13 +120,9 @@ class _Draft:
             raise pointing_at(self.text, key.start_pos or 0, str(unknown(key, "a mark", MARKS)))
 
     def position(self, token: Token) -> Position:
-        try:
-            x, y = map(float, _unquoted(token).split(","))
-        except ValueError:
-            x = y = math.nan
-        if not math.isfinite(x + y):
+        if (place := position(_unquoted(token))) is None:
             raise pointing_at(self.text, token.start_pos or 0, 'Write a position as pos="1,2".')
-        return x, y
+        return place
 
 
 def parse_graph(text: str) -> Graph:
@@ -144,10 +145,21 @@ def parse_edges(text: str) -> list[Edge]:
     return list(dict.fromkeys(draft.edges))
 
 
+def check_size(edges: int) -> None:
+    """Refuse to list more edges than fit in memory, as two large groups and an arrow would."""
+    if edges > MAX_EDGES:
+        raise LimitError(f"The graph has over {MAX_EDGES:,} edges. Use a part of it.")
+
+
+def check_depth(depth: int) -> None:
+    """Refuse groups within groups beyond any real use."""
+    if depth > MAX_DEPTH:
+        raise LimitError(f"The braces are nested over {MAX_DEPTH} deep. Remove the inner ones.")
+
+
 def _draft(text: str) -> _Draft:
-    text = text.removeprefix("\ufeff")
     if wrapper := WRAPPER.match(text):
-        if wrapper[1].lower() not in ("dag", "digraph"):
+        if wrapper[1].lower() != "dag":
             raise DsepError(f'A "{wrapper[1]}" is not a DAG. Direct every edge, and call it "dag".')
         text = re.sub(r"\S", " ", wrapper[0]) + text[wrapper.end() :]
     try:
@@ -157,14 +169,13 @@ def _draft(text: str) -> _Draft:
     pending = _chains(statements)
     _check_apart(text, pending)
     draft = _Draft(text)
-    while pending:
-        chain = pending.pop()
+    for chain in pending:  # which grows, by the statements inside each group
         draft.add(chain)
         for end in chain.parts[::2]:
             if isinstance(end, _Group):
                 pending += end.chains
-    if not draft.nodes:
-        raise DsepError("The graph is empty. Write statements such as X -> M -> Y.")
+    if len(draft.nodes) == 1 and re.search("->|<-", draft.nodes[0]):
+        raise DsepError("The whole graph is in quotes, which would make it one name. Remove them.")
     return draft
 
 
@@ -194,6 +205,15 @@ def _check_apart(text: str, chains: list[_Chain]) -> None:
     """
     for first, second in pairwise(chains):
         left, right = first.parts[-1], second.parts[0]
+        if (
+            isinstance(left, Token)
+            and isinstance(right, _Group)
+            and WRAPPER.match(text, left.start_pos or 0)
+        ):
+            problem = (
+                f'"{left} {{" starts a graph, after other text. Remove that, or put # before it.'
+            )
+            raise pointing_at(text, left.start_pos or 0, problem)
         if isinstance(left, Token) and isinstance(right, Token):
             gap = text[left.end_pos : right.start_pos]
             if not gap.strip(" \t\xa0") or (gap.strip() == "," and "\n" not in gap):
