@@ -1,5 +1,118 @@
 """Commands that need only a graph."""
 
+import re
+from collections.abc import Collection
+from contextlib import nullcontext
+from typing import Annotated, Any
+
 import typer
 
+import dsep
+from dsep.cli.output import Format, FormatOption, PlotOption, progress_bar, show
+from dsep.errors import DsepError
+
 commands = typer.Typer()
+
+Texts = list[str] | None
+
+
+def _option(flag: str, metavar: str, text: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=text, show_default=False)
+
+
+@commands.command()
+def family(
+    clues: Annotated[
+        int | None, _option("--clues", "N", "The book's family with this many clues (default 1).")
+    ] = None,
+    nodes: Annotated[
+        Texts, _option("--nodes", "A,B,C", "Instead, the DAGs on these nodes.")
+    ] = None,
+    require: Annotated[Texts, _option("--require", "ARROWS", 'Edges to have: "A -> B".')] = None,
+    forbid: Annotated[Texts, _option("--forbid", "ARROWS", "Edges not to have.")] = None,
+    ancestry: Annotated[
+        Texts, _option("--ancestry", "ARROWS", "With --nodes: causes, direct or not.")
+    ] = None,
+    roots: Annotated[Texts, _option("--roots", "NAMES", "With --nodes: uncaused nodes.")] = None,
+    cause: Annotated[Texts, _option("--cause", "NAME", "With --nodes: the cause.")] = None,
+    outcome: Annotated[Texts, _option("--outcome", "NAME", "With --nodes: the outcome.")] = None,
+    query: Annotated[Texts, _option("--query", "NAMES", "With --nodes: the query.")] = None,
+    latent: Annotated[Texts, _option("--latent", "NAMES", "With --nodes: latent nodes.")] = None,
+    connectivity: Annotated[
+        str | None, _option("--connectivity", "KIND", "any, no_isolated_node or weakly_connected.")
+    ] = None,
+    unlabelled: Annotated[
+        bool, _option("--up-to-relabelling", "", "Count graphs once if only clues' names differ.")
+    ] = False,
+    about: Annotated[
+        str | None, _option("--about", "CLUE", "The clue to describe (default: the first).")
+    ] = None,
+    role: Annotated[Texts, _option("--role", "ROLE", "Keep graphs whose clue has it.")] = None,
+    informative: Annotated[
+        Texts,
+        _option("--informative-given", "SET", "Keep graphs whose clue can then teach: 0, X, XY."),
+    ] = None,
+    uninformative: Annotated[
+        Texts, _option("--uninformative-given", "SET", "Keep graphs whose clue then cannot.")
+    ] = None,
+    census: Annotated[bool, _option("--census", "", "Count the graphs, not list them.")] = False,
+    by: Annotated[
+        str | None, _option("--by", "KIND", "Count by informativeness (the default) or by role.")
+    ] = None,
+    workers: Annotated[int, typer.Option(min=1, max=61, help="Processes to share a census.")] = 1,
+    limit: Annotated[
+        float | None, _option("--limit", "N", "Refuse a family of more graphs (default 2e9).")
+    ] = None,
+    form: FormatOption = Format.TABLE,
+    plot: PlotOption = None,
+) -> None:
+    """List or count a family of graphs, by default the 34 of Figure 7.4."""
+    edges = {"required": require, "forbidden": forbid, "ancestry": ancestry}
+    parts = {"roots": roots, "cause": cause, "outcome": outcome, "query": query, "latent": latent}
+    rules: dict[str, Any] = {key: "; ".join(texts) for key, texts in edges.items() if texts}
+    rules |= {key: _names(texts) for key, texts in parts.items() if texts}
+    rules |= {"labelled": not unlabelled} | ({} if limit is None else {"limit": limit})
+    if connectivity is not None:
+        rules["connectivity"] = connectivity.lower().replace("-", "_")
+    if nodes and clues is not None:
+        raise DsepError("--clues and --nodes each state a family. Give one of them.")
+    if not nodes and (fixed := rules.keys() & {*parts, "ancestry"}):
+        raise DsepError(
+            f"The book's family has its own --{min(fixed)}. Add --nodes to state yours."
+        )
+    if nodes:
+        graphs = dsep.graph_family(_names(nodes), **rules)
+    else:
+        graphs = dsep.clue_family(1 if clues is None else clues, **rules)
+    graphs = (graphs if about is None else graphs.about(about)).where(
+        role=[re.sub("[-_]", " ", name.lower()) for name in _names(role or [])],
+        informative_given=[_observed(text, graphs.nodes) for text in informative or ()],
+        uninformative_given=[_observed(text, graphs.nodes) for text in uninformative or ()],
+    )
+    if census or by or workers > 1:
+        show(_census(graphs, by or "informativeness", workers), form, plot)
+    else:
+        show(graphs, form, plot)
+
+
+def _census(graphs: "dsep.Family", by: str, workers: int) -> "dsep.Census":
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    # Spawned, because forking is unsafe while the progress bar's thread runs.
+    pool = ProcessPoolExecutor(workers, get_context("spawn")) if workers > 1 else nullcontext()
+    with pool as executor, progress_bar("Counting graphs") as progress:
+        return graphs.census(by=by, executor=executor, progress=progress)
+
+
+def _names(texts: list[str]) -> list[str]:
+    return [name.strip() for text in texts for name in text.split(",") if name.strip()]
+
+
+def _observed(text: str, nodes: Collection[str]) -> list[str]:
+    """A set of nodes, as a list or as the family's own labels write it: 0, XY or Aid+Y."""
+    if text in nodes:
+        return [text]
+    if text.lower() in ("0", "nothing", "none"):
+        return []
+    return list(text) if set(text) <= set(nodes) else _names(text.split("+"))

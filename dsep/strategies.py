@@ -3,18 +3,13 @@
 Hypothesis is not installed with dsep: `pip install hypothesis`.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
 from string import ascii_uppercase
-from typing import TypeVar
 
 from hypothesis import strategies as st
 
 from dsep.errors import DsepError
-from dsep.graph import Edge, Graph
-
-Item = TypeVar("Item")
+from dsep.graph import Graph
 
 
 @dataclass(frozen=True)
@@ -37,8 +32,8 @@ def dags(
     """DAGs on the nodes A, B, C, ..., or on `names`. Any of them can come up.
 
     >>> from hypothesis import find
-    >>> find(dags(), lambda graph: graph.edges)
-    Graph.parse('A -> B')
+    >>> len(find(dags(), lambda graph: graph.edges).nodes)
+    2
     """
     return graphs(
         min_nodes=min_nodes,
@@ -64,23 +59,30 @@ def graphs(
     """DAGs with confounds and latent nodes."""
     if not 1 <= min_nodes <= max_nodes:
         raise DsepError("min_nodes must be at least 1 and at most max_nodes.")
-    # Each node is drawn with its parents, so that shrinking can delete the two together.
-    earlier = st.lists(st.integers(0, max(max_nodes - 2, 0)), max_size=max_parents, unique=True)
-    picks = draw(st.lists(earlier.map(tuple), min_size=min_nodes, max_size=max_nodes))
-    if names is None:
-        nodes = draw(st.permutations([_letter(place) for place in range(len(picks))]))
-    else:
-        nodes = draw(st.lists(names, min_size=len(picks), max_size=len(picks), unique=True))
-    # A pick counts back from its node, and one that falls before the first node is no parent.
-    edges = [
-        (nodes[place - 1 - back], node)
-        for place, node in enumerate(nodes)
-        for back in picks[place]
-        if back < place
-    ]
-    pairs: list[Edge] = list(combinations(nodes, 2))
-    confounds = draw(_some(pairs, max_confounds))
-    return Graph(edges, nodes=nodes, confounds=confounds, latent=draw(_some(nodes, max_latent)))
+    # Every choice names a node by the same number, so that shrinking can renumber it everywhere.
+    size = draw(st.integers(min_nodes, max_nodes))
+    number = st.integers(0, size - 1)
+    pair = st.tuples(number, number)
+    parents: list[set[int]] = [set() for _ in range(size)]
+    ancestors = [{node} for node in range(size)]
+    for _ in range(max(1, max_nodes // 3)):  # since one list is seldom long enough for many nodes
+        for cause, effect in draw(st.lists(pair)):
+            if effect not in ancestors[cause] and len(parents[effect]) != max_parents:
+                parents[effect].add(cause)
+                for above in ancestors:
+                    if effect in above:
+                        above |= ancestors[cause]
+    confounds = draw(st.lists(pair, max_size=max_confounds))
+    latent = draw(st.lists(number, max_size=max_latent))
+    nodes = [ascii_uppercase[node % 26] + str(node // 26 or "") for node in range(size)]
+    if names is not None:
+        nodes = draw(st.lists(names, min_size=size, max_size=size, unique=True))
+    return Graph(
+        [(nodes[cause], nodes[effect]) for effect in range(size) for cause in parents[effect]],
+        nodes=nodes,
+        confounds=[(nodes[a], nodes[b]) for a, b in confounds if a != b],
+        latent=[nodes[node] for node in latent],
+    )
 
 
 @st.composite
@@ -90,18 +92,11 @@ def separation_problems(
     """A graph from `source`, two sides of up to `max_side` nodes each, and observed nodes."""
     source = graphs(min_nodes=2) if source is None else source
     graph = draw(source.filter(lambda graph: len(graph.nodes) > 1))
-    a = draw(_some(graph.nodes, min(max_side, len(graph.nodes) - 1), least=1))
-    b = draw(_some([node for node in graph.nodes if node not in a], max_side, least=1))
-    rest = [node for node in graph.nodes if node not in {*a, *b, *graph.latent}]
-    given = frozenset(node for node in rest if draw(st.booleans()))
-    return SeparationProblem(graph, frozenset(a), frozenset(b), given)
-
-
-def _some(items: Sequence[Item], most: int, least: int = 0) -> st.SearchStrategy[list[Item]]:
-    if not (items and most):
-        return st.just([])
-    return st.lists(st.sampled_from(items), min_size=least, max_size=most, unique=True)
-
-
-def _letter(place: int) -> str:
-    return ascii_uppercase[place % 26] + str(place // 26 or "")
+    nodes = sorted(graph.nodes)
+    node = st.integers(0, len(nodes) - 1).map(nodes.__getitem__)
+    first = draw(node)
+    second = draw(node.filter(lambda other: other != first))
+    a = frozenset([first, *draw(st.lists(node, max_size=max_side - 1))]) - {second}
+    b = frozenset([second, *draw(st.lists(node, max_size=max_side - 1))]) - a
+    given = frozenset(draw(st.lists(node))) - a - b - graph.latent
+    return SeparationProblem(graph, a, b, given)

@@ -108,13 +108,16 @@ def graph_family(
 def clue_family(
     clues: int = 1,
     *,
+    required: Edges = (),
+    forbidden: Edges = (),
     connectivity: str = "no_isolated_node",
     labelled: bool = True,
     limit: float = MAX_GRAPHS,
 ) -> Family:
     """The graphs of Humphreys and Jacobs's Figure 7.4, with one clue K or clues K1, K2, ...
 
-    The query Q is a root and a parent of Y, and X is a direct or indirect cause of Y.
+    The query Q is a root and a parent of Y, and X is a direct or indirect cause of Y. `required`
+    and `forbidden` edges narrow the family further.
 
     >>> family = clue_family(clues=1)
     >>> len(family), family[2].edges
@@ -126,7 +129,8 @@ def clue_family(
     names = ["K"] if clues == 1 else [f"K{number}" for number in range(1, clues + 1)]
     return graph_family(
         [*names, "X", "Y", "Q"],
-        required=[("Q", "Y")],
+        required=[*_edges(required), ("Q", "Y")],
+        forbidden=forbidden,
         roots="Q",
         ancestry=[("X", "Y")],
         connectivity=connectivity,

@@ -1,0 +1,197 @@
+"""The graph layer, beside ciflypy, pgmpy and networkx. Every peer's graph is built beforehand."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations, product
+from pathlib import Path
+
+import ciflypy
+import networkx as nx
+from pgmpy.base import DAG
+
+import dsep
+from benchmarks.timing import Job
+from dsep import Graph
+
+D_CONNECTION = ciflypy.Ruletable(
+    """
+    EDGES --> <--
+    SETS X, Z
+    START <-- AT X
+    OUTPUT ...
+
+    --> | <-- | current in Z
+    ... | ... | current not in Z
+    """,
+    table_as_string=True,
+)
+
+
+def jobs(folder: Path, seed: int) -> Iterator[Job]:
+    """Sweeps, tables, reasons, families, independencies and formats."""
+    chance = random.Random(seed)
+    yield from _sweeps(chance)
+    for size, over in ((12, 8), (20, 16), (24, 20)):
+        yield _table(_theory(size, chance), over)
+    for size in (10, 100, 1000):
+        yield _verdicts(_theory(size, chance))
+    yield from _families()
+    for size in (10, 30, 100):
+        yield from _independencies(_theory(size, chance), folder)
+    for size in (10, 100, 1000):
+        yield from _formats(_theory(size, chance), folder)
+
+
+def _theory(size: int, chance: random.Random) -> Graph:
+    """Each node has one or two causes among the six before it."""
+    return Graph(
+        (f"N{cause}", f"N{node}")
+        for node in range(1, size)
+        for cause in chance.choices(range(max(node - 6, 0), node), k=2)
+    )
+
+
+def _saved(graph: Graph, folder: Path) -> Path:
+    graph.write(path := folder / "theory.dagitty")
+    return path
+
+
+def _cifly(edges: Sequence[tuple[str, str]], index: dict[str, int]) -> ciflypy.Graph:
+    return ciflypy.Graph({"-->": [(index[a], index[b]) for a, b in edges]}, D_CONNECTION)
+
+
+def _sweeps(chance: random.Random) -> Iterator[Job]:
+    for size in (20, 1000, 100_000):
+        # Causes come from anywhere earlier, so that the sweep covers most of the graph.
+        graph = Graph((f"N{chance.randrange(n)}", f"N{n}") for n in range(1, size) for _ in "ab")
+        given = chance.sample(graph.nodes[size // 4 : -1], size // 10)
+        yield _sweep(f"{size:,} nodes", graph, graph.nodes[0], given, "5x pgmpy")
+    for layers in (100, 1000):
+        pairs = product(range(layers - 1), range(10), range(10))
+        graph = Graph((f"{layer}.{a}", f"{layer + 1}.{b}") for layer, a, b in pairs)
+        yield _sweep(f"{layers:,} dense layers of 10", graph, "0.0", graph.nodes[-1:], "linear")
+    for length in (5000, 50_000):
+        graph = Graph((f"R{n + side}", f"C{n}") for n in range(length) for side in (0, 1))
+        colliders = [f"C{n}" for n in range(length)]
+        yield _sweep(f"zigzag of {length:,} colliders", graph, "R0", colliders, "linear")
+
+
+def _sweep(size: str, graph: Graph, source: str, given: Sequence[str], target: str) -> Job:
+    index = {node: place for place, node in enumerate(graph.nodes)}
+    theirs, model, observed = _cifly(graph.edges, index), DAG(graph.edges), list(given)
+    sets = {"X": [index[source]], "Z": [index[node] for node in given]}
+    reached = {graph.nodes[node] for node in ciflypy.reach(theirs, sets, D_CONNECTION)}
+    assert reached - {source, *given} == dsep.d_connected_to(graph, source, given=given)
+    times = 1000 if len(graph.nodes) < 100 else 1
+
+    def repeated(call: Callable[[], object]) -> Callable[[], object]:
+        return lambda: [call() for _ in range(times)]
+
+    peers = {"ciflypy": repeated(lambda: ciflypy.reach(theirs, sets, D_CONNECTION))}
+    if len(given) <= 10_000:
+        peers["pgmpy"] = repeated(lambda: model.active_trail_nodes(source, observed=observed))
+    ours = repeated(lambda: dsep.d_connected_to(graph, source, given=given))
+    return Job("one sweep" if times == 1 else "1,000 sweeps", size, ours, peers, target=target)
+
+
+def _table(graph: Graph, count: int) -> Job:
+    query, over = graph.nodes[0], graph.nodes[-count:]
+    index = {node: place for place, node in enumerate(graph.nodes)}
+    theirs, numbers = _cifly(graph.edges, index), [index[node] for node in over]
+
+    def one_by_one() -> None:
+        for size in range(count + 1):
+            for given in combinations(numbers, size):
+                ciflypy.reach(theirs, {"X": [0], "Z": list(given)}, D_CONNECTION)
+
+    return Job(
+        "informativeness table",
+        f"over {count} of {len(graph.nodes)} nodes",
+        lambda: dsep.informativeness_table(graph, query, over=over),
+        {"ciflypy": one_by_one},
+        target="50x" if count == 20 else "",
+    )
+
+
+def _verdicts(graph: Graph) -> Job:
+    typed, query = graph.with_thetas(), f"theta_{graph.nodes[-1]}"
+
+    def explained() -> object:
+        verdicts = dsep.clue_verdicts(typed, query, given=graph.nodes[-1])
+        return [verdicts.reasons.sentence(clue) for clue in verdicts.clues]
+
+    return Job("verdicts with reasons", f"{len(graph.nodes):,} nodes", explained)
+
+
+def _families() -> Iterator[Job]:
+    for clues, target in {1: "", 2: "", 3: "30x", 4: "about 5 s, under 500 MB"}.items():
+        family = dsep.clue_family(clues)
+        yield Job(
+            "family census",
+            f"{clues} clues, {len(family):,} graphs",
+            lambda clues=clues: dsep.clue_family(clues).census(),
+            {"ciflypy": _labelling(family)} if clues < 4 else {},
+            ["family", "--clues", clues, "--census"],
+            target,
+        )
+    yield Job(
+        "family census",
+        "4 clues, up to relabelling",
+        lambda: dsep.clue_family(4, labelled=False).census(),
+        command=["family", "--clues", 4, "--up-to-relabelling", "--census"],
+    )
+    for clues in (1, 2, 3):
+        yield Job(
+            "family's instruments, listed",
+            f"{clues} clues",
+            lambda clues=clues: dsep.clue_family(clues).where(role="instrument").to_csv(),
+            command=["family", "--clues", clues, "--role", "instrument", "--format", "csv"],
+        )
+
+
+def _labelling(family: dsep.Family) -> Callable[[], object]:
+    """Four searches of each graph. Ours also has to enumerate the graphs, and count the labels."""
+    index = {node: place for place, node in enumerate(family.nodes)}
+    graphs = [_cifly(member.edges, index) for member in family.members()]
+    questions = [
+        ciflypy.Sets({"X": [index["Q"]], "Z": [index[node] for node in given]}, D_CONNECTION)
+        for given in ("", "X", "Y", "XY")
+    ]
+    return lambda: sum(0 in ciflypy.reach(g, q, D_CONNECTION) for g in graphs for q in questions)
+
+
+def _independencies(graph: Graph, folder: Path) -> Iterator[Job]:
+    size, network, path = f"{len(graph.nodes)} nodes", graph.to_networkx(), _saved(graph, folder)
+    pairs = list(combinations(graph.nodes, 2))
+    yield Job(
+        "a minimal separator of each pair",
+        size,
+        lambda: list(dsep.implied_independencies(graph, per_pair=1)),
+        {"networkx": lambda: [nx.find_minimal_d_separator(network, a, b) for a, b in pairs]},
+        ["independencies", path, "--per-pair", 1, "--format", "csv"],
+    )
+    for name, kind in {
+        "every minimal separator": "minimal",
+        "smallest separators": "smallest",
+    }.items():
+        if len(graph.nodes) <= 30:
+            yield Job(
+                name,
+                size,
+                lambda kind=kind: list(dsep.implied_independencies(graph, separators=kind)),
+                command=["independencies", path, "--list", kind, "--format", "csv"],
+            )
+    command = ["independencies", path, "--list", "basis", "--format", "csv"]
+    yield Job("Markov basis", size, lambda: list(dsep.markov_basis(graph)), command=command)
+
+
+def _formats(graph: Graph, folder: Path) -> Iterator[Job]:
+    size, text, dot = f"{len(graph.nodes):,} nodes", graph.to_dagitty(), graph.to_dot()
+    yield Job(
+        "read dagitty",
+        size,
+        lambda: Graph.parse(text),
+        {"pgmpy": lambda: DAG.from_dagitty(text)},
+        ["convert", _saved(graph, folder), "--to", "dot"],
+    )
+    yield Job("read DOT", size, lambda: Graph.parse(dot))
