@@ -53,8 +53,11 @@ class Router:
     def arrow(self, pair: Edge) -> Curve:
         """The simplest clear curve between two nodes."""
         self._traffic.pop((*pair, "->"), None)
-        cost, lane = self._pricing(), self._lanes.get(pair)
-        choices = [(cost(line), line) for line in self._arcs(pair, [0.0])]
+        lane, straight = self._lanes.get(pair), self._arcs(pair, [0.0])
+        if straight and (lane is None or mileage(lane)[-1] < 1.01 * norm(lane[-1] - lane[0])):
+            return self._take(pair, "->", [(0, straight[0])])
+        cost = self._pricing()
+        choices = [(cost(line), line) for line in straight]
         if lane is not None and self._clear(pair, lane, CLEARANCE / 2):
             if self._tangled and not choices:
                 return lane
