@@ -3,11 +3,15 @@
 See Humphreys and Jacobs, *Integrated Inferences*, section 7.4.
 """
 
+from collections.abc import Iterable
 from itertools import compress
 
-from dsep.errors import DsepError
-from dsep.graph import Graph, Names
-from dsep.sweep import sweep, wire
+from dsep.errors import DsepError, unknown
+from dsep.graph import Graph, Names, as_names
+from dsep.sweep import Front, sweep, wire
+
+MAX_FRONT = 1500
+"""The most nodes for which masks of nodes are the quicker way. Their cost grows as the square."""
 
 HIDDEN_CAUSES = "Each A <-> B is read as a hidden common cause of A and B, as in dagitty."
 """What a result says about a bare graph with confounds. A model reads them otherwise."""
@@ -19,11 +23,16 @@ def d_connected_to(graph: Graph, nodes: Names, *, given: Names = ()) -> frozense
     >>> sorted(d_connected_to(Graph.parse("X -> M -> Y <- Z"), "X", given="Y"))
     ['M', 'Z']
     """
-    sources = graph.known(nodes)
-    wiring, index = wire(graph)
-    observed = {index[node]: 1 for node in graph.known(given)}
-    reached = sweep(wiring, [index[node] for node in sources], observed)
-    return frozenset(compress(graph.nodes, reached)) - sources
+    sources, observed = as_names(nodes), as_names(given)
+    try:
+        if len(graph.nodes) + len(graph.confounds) > MAX_FRONT:
+            return _swept(graph, frozenset(sources), observed)
+        memo = vars(graph)  # a graph never changes, so it can keep this form of itself
+        front: Front = memo.get("_front") or memo.setdefault("_front", Front(graph))
+        reached = frozenset(front.reached(sources, observed))
+    except KeyError as error:
+        raise unknown(error.args[0], "a node", graph.nodes) from None
+    return reached - {""} if graph.confounds else reached
 
 
 def d_separated(graph: Graph, a: Names, b: Names, *, given: Names = ()) -> bool:
@@ -49,3 +58,9 @@ def connected_clues(graph: Graph, query: Names, *, given: Names = ()) -> frozens
     (frozenset({'Y'}), frozenset({'X'}))
     """
     return d_connected_to(graph, query, given=given) - graph.latent
+
+
+def _swept(graph: Graph, sources: frozenset[str], given: Iterable[str]) -> frozenset[str]:
+    wiring, index = wire(graph)
+    reached = sweep(wiring, [index[node] for node in sources], {index[node]: 1 for node in given})
+    return frozenset(compress(graph.nodes, reached)) - sources

@@ -1,7 +1,8 @@
 """The rule of d-separation, written once, over bit masks.
 
-Each bit of a mask is one *scenario*: a conditioning set, or a graph of a family. One sweep settles
-them all, and a single question is the case of one bit. The rule is Shachter's Bayes ball.
+The rule, `passes`, is Shachter's Bayes ball, and does not care what a bit stands for. In a `Ball`
+each bit is one *scenario*, a conditioning set or a graph of a family, and one sweep settles them
+all. In a `Front` each bit is a node, which answers a single question about a small graph sooner.
 """
 
 from __future__ import annotations
@@ -19,6 +20,16 @@ Links = Sequence[Sequence[tuple[int, int]]]
 
 Move = tuple[int, str, int]
 """The node that the ball left, the arrow as read from there, and the node it came to."""
+
+
+def passes(from_child: int, from_parent: int, hidden: int) -> tuple[int, int]:
+    """Where a ball that comes to a node leaves for its parents, and where for its children.
+
+    An unobserved node passes a ball from a child both ways, and one from a parent on down. An
+    observed node stops a ball from a child, and bounces one from a parent back up.
+    """
+    climbing, through = from_child & hidden, from_parent & hidden
+    return climbing | (from_parent ^ through), climbing | through
 
 
 @dataclass(frozen=True)
@@ -66,44 +77,79 @@ class Ball:
         self._hidden = [scenarios] * size
         for node, seen in observed.items():
             self._hidden[node] ^= seen & scenarios
-        # Where the ball has yet to come from a child, and from a parent.
+        # Where the ball has yet to come from a child (to any purpose), and from a parent.
         self._below, self._above = self._hidden.copy(), [scenarios] * size
-        # Where it is waiting to leave for the parents, and for the children.
-        self._rising, self._falling = [0] * size, [0] * size
+        # Where it has come so, and is waiting to be passed on.
+        self._from_child, self._from_parent = [0] * size, [0] * size
 
     def roll(self, sources: Iterable[int], moves: list[Move] | None = None) -> None:
         """Send the ball along every open path from `sources`, noting its `moves` if asked."""
         parents, children = self._wiring.parents, self._wiring.children
         hidden, below, above = self._hidden, self._below, self._above
-        rising, falling, reached = self._rising, self._falling, self.reached
-        for node in (pending := list(dict.fromkeys(sources))):
-            rising[node] = falling[node] = below[node]
+        from_child, from_parent, reached = self._from_child, self._from_parent, self.reached
+        for node in (pending := list(sources)):
+            from_child[node] |= below[node]
             below[node] = 0
         for node in pending:  # which grows meanwhile, so that the search is breadth first
-            if ball := rising[node]:
-                rising[node] = 0
+            up, down = passes(from_child[node], from_parent[node], hidden[node])
+            from_child[node] = from_parent[node] = 0
+            if up:
                 for parent, edge in parents[node]:
-                    # From a child, the ball passes through an unobserved node in both directions.
-                    if below[parent] and (new := ball & edge & below[parent]):
+                    if below[parent] and (new := up & edge & below[parent]):
                         below[parent] ^= new
-                        rising[parent] |= new
-                        falling[parent] |= new
+                        from_child[parent] |= new
                         pending.append(parent)
                         if moves is not None:
                             moves.append((node, "<-", parent))
-            if ball := falling[node]:
-                falling[node] = 0
-                reached[node] |= ball
+            if down:
+                reached[node] |= down
                 for child, edge in children[node]:
-                    # From a parent, it goes on down through an unobserved node, or bounces back up.
-                    if above[child] and (new := ball & edge & above[child]):
+                    if above[child] and (new := down & edge & above[child]):
                         above[child] ^= new
-                        through = new & hidden[child]
-                        falling[child] |= through
-                        rising[child] |= new ^ through
+                        from_parent[child] |= new
                         pending.append(child)
                         if moves is not None:
                             moves.append((node, "->", child))
+
+
+class Front:
+    """A graph whose sets of nodes are masks, so that the ball moves from all of a set at once."""
+
+    def __init__(self, graph: Graph) -> None:
+        wiring, index = wire(graph)
+        # These lists start at 1, to be indexed by a mask's `bit_length`.
+        self._names = ["", *graph.nodes, *[""] * len(graph.confounds)]
+        self._bits = [0, *(1 << node for node in range(len(wiring.parents)))]
+        self._parents, self._children = (
+            [0, *(sum([1 << node for node, _ in neighbours]) for neighbours in links)]
+            for links in (wiring.parents, wiring.children)
+        )
+        self._bit_of = {name: self._bits[node + 1] for name, node in index.items()}
+        self._everyone = (1 << len(wiring.parents)) - 1
+
+    def reached(self, sources: Iterable[str], observed: Iterable[str]) -> list[str]:
+        """The other unobserved nodes d-connected to a source, and "" for each hidden cause."""
+        names, bits, parents, children = self._names, self._bits, self._parents, self._children
+        hidden, start = self._everyone, 0
+        for name in observed:
+            hidden &= ~self._bit_of[name]
+        for name in sources:
+            start |= self._bit_of[name]
+        up = down = risen = fallen = start = start & hidden
+        found = []
+        while up or down:
+            from_child = from_parent = 0
+            while up:
+                up ^= bits[node := up.bit_length()]
+                from_child |= parents[node]
+            while down:
+                down ^= bits[node := down.bit_length()]
+                from_parent |= children[node]
+                found.append(names[node])
+            up, down = passes(from_child, from_parent, hidden)
+            up, down = up & ~risen, down & ~fallen
+            risen, fallen = risen | up, fallen | down
+        return found[start.bit_count() :]
 
 
 def sweep(

@@ -12,6 +12,7 @@ from pgmpy.base import DAG
 import dsep
 from benchmarks.timing import Job
 from dsep import Graph
+from dsep.wording import counted
 
 D_CONNECTION = ciflypy.Ruletable(
     """
@@ -61,37 +62,39 @@ def _cifly(edges: Sequence[tuple[str, str]], index: dict[str, int]) -> ciflypy.G
 
 
 def _sweeps(chance: random.Random) -> Iterator[Job]:
-    for size in (20, 1000, 100_000):
-        # Causes come from anywhere earlier, so that the sweep covers most of the graph.
+    for size, count in ((20, 1000), (1000, 20), (100_000, 1)):
+        # Causes come from anywhere earlier, so that a sweep covers most of the graph.
         graph = Graph((f"N{chance.randrange(n)}", f"N{n}") for n in range(1, size) for _ in "ab")
-        given = chance.sample(graph.nodes[size // 4 : -1], size // 10)
-        yield _sweep(f"{size:,} nodes", graph, graph.nodes[0], given, "5x pgmpy")
-    for layers in (100, 1000):
+        questions = [chance.sample(graph.nodes, 1 + min(size // 10, 100)) for _ in range(count)]
+        yield _sweep(f"{size:,} nodes", graph, questions, "5x pgmpy")
+    for layers in (200, 2000):
         pairs = product(range(layers - 1), range(10), range(10))
         graph = Graph((f"{layer}.{a}", f"{layer + 1}.{b}") for layer, a, b in pairs)
-        yield _sweep(f"{layers:,} dense layers of 10", graph, "0.0", graph.nodes[-1:], "linear")
+        yield _sweep(f"{layers:,} dense layers of 10", graph, [["0.0", graph.nodes[-1]]], "linear")
     for length in (5000, 50_000):
         graph = Graph((f"R{n + side}", f"C{n}") for n in range(length) for side in (0, 1))
-        colliders = [f"C{n}" for n in range(length)]
-        yield _sweep(f"zigzag of {length:,} colliders", graph, "R0", colliders, "linear")
+        question = ["R0", *(f"C{n}" for n in range(length))]
+        yield _sweep(f"zigzag of {length:,} colliders", graph, [question], "linear")
 
 
-def _sweep(size: str, graph: Graph, source: str, given: Sequence[str], target: str) -> Job:
+def _sweep(size: str, graph: Graph, questions: list[list[str]], target: str) -> Job:
+    """Each question is a source, followed by what is given."""
     index = {node: place for place, node in enumerate(graph.nodes)}
-    theirs, model, observed = _cifly(graph.edges, index), DAG(graph.edges), list(given)
-    sets = {"X": [index[source]], "Z": [index[node] for node in given]}
-    reached = {graph.nodes[node] for node in ciflypy.reach(theirs, sets, D_CONNECTION)}
-    assert reached - {source, *given} == dsep.d_connected_to(graph, source, given=given)
-    times = 1000 if len(graph.nodes) < 100 else 1
-
-    def repeated(call: Callable[[], object]) -> Callable[[], object]:
-        return lambda: [call() for _ in range(times)]
-
-    peers = {"ciflypy": repeated(lambda: ciflypy.reach(theirs, sets, D_CONNECTION))}
-    if len(given) <= 10_000:
-        peers["pgmpy"] = repeated(lambda: model.active_trail_nodes(source, observed=observed))
-    ours = repeated(lambda: dsep.d_connected_to(graph, source, given=given))
-    return Job("one sweep" if times == 1 else "1,000 sweeps", size, ours, peers, target=target)
+    theirs, model = _cifly(graph.edges, index), DAG(graph.edges)
+    asked = [(source, given) for source, *given in questions]
+    sets = [{"X": [index[a]], "Z": [index[node] for node in given]} for a, given in asked]
+    reached = {graph.nodes[node] for node in ciflypy.reach(theirs, sets[0], D_CONNECTION)}
+    assert reached - set(questions[0]) == dsep.d_connected_to(graph, asked[0][0], given=asked[0][1])
+    peers = {"ciflypy": lambda: [ciflypy.reach(theirs, each, D_CONNECTION) for each in sets]}
+    if len(questions[0]) < 10_000:  # pgmpy takes time in the square of this
+        peers["pgmpy"] = lambda: [model.active_trail_nodes(a, observed=z) for a, z in asked]
+    return Job(
+        counted(len(asked), "sweep"),
+        size,
+        lambda: [dsep.d_connected_to(graph, source, given=given) for source, given in asked],
+        peers,
+        target=target,
+    )
 
 
 def _table(graph: Graph, count: int) -> Job:

@@ -1,5 +1,6 @@
 import pickle
 from itertools import product
+from unittest.mock import patch
 
 import networkx as nx
 import numpy as np
@@ -19,6 +20,18 @@ def test_separation_agrees_with_moralisation_and_networkx(p):
     verdict = d_separated(p.graph, p.a, p.b, given=p.given)
     assert verdict == oracles.separated(p.graph, p.a, p.b, p.given)
     assert verdict == nx.is_d_separator(p.graph.to_networkx(), set(p.a), set(p.b), set(p.given))
+
+
+@given(separation_problems(graphs(min_nodes=2, max_nodes=12)))
+def test_small_and_large_graphs_are_swept_alike(p):
+    sources = p.a.union(sorted(p.given)[:1])  # an observed source reaches nothing
+    small = d_connected_to(p.graph, sources, given=p.given)
+    with patch("dsep.separation.MAX_FRONT", 0):
+        assert d_connected_to(p.graph, sources, given=p.given) == small
+        with pytest.raises(DsepError, match="is not a node"):
+            d_connected_to(p.graph, sources, given="?")
+    with pytest.raises(DsepError, match="is not a node"):
+        d_connected_to(p.graph, "?")
 
 
 @given(separation_problems(dags(min_nodes=2), max_side=1))
