@@ -3,15 +3,17 @@
 See Humphreys and Jacobs, *Integrated Inferences*, section 7.4.
 """
 
-from collections.abc import Iterable
-from itertools import compress
+from typing import TYPE_CHECKING
 
 from dsep.errors import DsepError, unknown
 from dsep.graph import Graph, Names, as_names
-from dsep.sweep import Front, sweep, wire
+from dsep.sweep import Front
 
-MAX_FRONT = 1500
-"""The most nodes for which masks of nodes are the quicker way. Their cost grows as the square."""
+if TYPE_CHECKING:
+    from dsep.large import Course
+
+MAX_FRONT = 10_000
+"""The most nodes that are swept as masks, whose cost grows as the square of their number."""
 
 HIDDEN_CAUSES = "Each A <-> B is read as a hidden common cause of A and B, as in dagitty."
 """What a result says about a bare graph with confounds. A model reads them otherwise."""
@@ -23,16 +25,12 @@ def d_connected_to(graph: Graph, nodes: Names, *, given: Names = ()) -> frozense
     >>> sorted(d_connected_to(Graph.parse("X -> M -> Y <- Z"), "X", given="Y"))
     ['M', 'Z']
     """
-    sources, observed = as_names(nodes), as_names(given)
+    memo = vars(graph)  # a graph never changes, so it can keep this form of itself
+    course: Front | Course = memo.get("_course") or memo.setdefault("_course", _course(graph))
     try:
-        if len(graph.nodes) + len(graph.confounds) > MAX_FRONT:
-            return _swept(graph, frozenset(sources), observed)
-        memo = vars(graph)  # a graph never changes, so it can keep this form of itself
-        front: Front = memo.get("_front") or memo.setdefault("_front", Front(graph))
-        reached = frozenset(front.reached(sources, observed))
+        return course.reached(as_names(nodes), as_names(given))
     except KeyError as error:
         raise unknown(error.args[0], "a node", graph.nodes) from None
-    return reached - {""} if graph.confounds else reached
 
 
 def d_separated(graph: Graph, a: Names, b: Names, *, given: Names = ()) -> bool:
@@ -60,7 +58,9 @@ def connected_clues(graph: Graph, query: Names, *, given: Names = ()) -> frozens
     return d_connected_to(graph, query, given=given) - graph.latent
 
 
-def _swept(graph: Graph, sources: frozenset[str], given: Iterable[str]) -> frozenset[str]:
-    wiring, index = wire(graph)
-    reached = sweep(wiring, [index[node] for node in sources], {index[node]: 1 for node in given})
-    return frozenset(compress(graph.nodes, reached)) - sources
+def _course(graph: Graph) -> "Front | Course":
+    if len(graph.nodes) + len(graph.confounds) <= MAX_FRONT:
+        return Front(graph)
+    from dsep.large import Course  # which loads SciPy
+
+    return Course(graph)

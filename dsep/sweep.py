@@ -2,18 +2,28 @@
 
 The rule, `passes`, is Shachter's Bayes ball, and does not care what a bit stands for. In a `Ball`
 each bit is one *scenario*, a conditioning set or a graph of a family, and one sweep settles them
-all. In a `Front` each bit is a node, which answers a single question about a small graph sooner.
+all. In a `Front` each bit is a node, which answers a single question sooner.
 """
 
 from __future__ import annotations
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
+from typing import TYPE_CHECKING, TypeVar
 
 from dsep.graph import Graph
 
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Bits = TypeVar("Bits", int, "NDArray[np.bool_]")
+
 EVERY = -1
 """The mask with every bit set."""
+
+BINARY = bytes.maketrans(b"01", b"\0\1")
 
 Links = Sequence[Sequence[tuple[int, int]]]
 """For each node, its neighbours of one kind, each with the scenarios that have that edge."""
@@ -22,7 +32,7 @@ Move = tuple[int, str, int]
 """The node that the ball left, the arrow as read from there, and the node it came to."""
 
 
-def passes(from_child: int, from_parent: int, hidden: int) -> tuple[int, int]:
+def passes(from_child: Bits, from_parent: Bits, hidden: Bits) -> tuple[Bits, Bits]:
     """Where a ball that comes to a node leaves for its parents, and where for its children.
 
     An unobserved node passes a ball from a child both ways, and one from a parent on down. An
@@ -117,26 +127,26 @@ class Front:
 
     def __init__(self, graph: Graph) -> None:
         wiring, index = wire(graph)
+        self._names = graph.nodes
         # These lists start at 1, to be indexed by a mask's `bit_length`.
-        self._names = ["", *graph.nodes, *[""] * len(graph.confounds)]
         self._bits = [0, *(1 << node for node in range(len(wiring.parents)))]
         self._parents, self._children = (
             [0, *(sum([1 << node for node, _ in neighbours]) for neighbours in links)]
             for links in (wiring.parents, wiring.children)
         )
         self._bit_of = {name: self._bits[node + 1] for name, node in index.items()}
+        self._causes = sum(compress(self._bits, self._children))
         self._everyone = (1 << len(wiring.parents)) - 1
 
-    def reached(self, sources: Iterable[str], observed: Iterable[str]) -> list[str]:
-        """The other unobserved nodes d-connected to a source, and "" for each hidden cause."""
-        names, bits, parents, children = self._names, self._bits, self._parents, self._children
+    def reached(self, sources: Iterable[str], observed: Iterable[str]) -> frozenset[str]:
+        """The other unobserved nodes that are d-connected to a source."""
+        bits, parents, children = self._bits, self._parents, self._children
         hidden, start = self._everyone, 0
         for name in observed:
             hidden &= ~self._bit_of[name]
         for name in sources:
             start |= self._bit_of[name]
-        up = down = risen = fallen = start = start & hidden
-        found = []
+        up = down = risen = fallen = start & hidden
         while up or down:
             from_child = from_parent = 0
             while up:
@@ -145,11 +155,11 @@ class Front:
             while down:
                 down ^= bits[node := down.bit_length()]
                 from_parent |= children[node]
-                found.append(names[node])
-            up, down = passes(from_child, from_parent, hidden)
-            up, down = up & ~risen, down & ~fallen
-            risen, fallen = risen | up, fallen | down
-        return found[start.bit_count() :]
+            rising, falling = passes(from_child, from_parent, hidden)
+            up, down = rising & ~risen, falling & ~fallen & self._causes
+            risen, fallen = risen | rising, fallen | falling
+        flags = bin(fallen & ~start)[:1:-1].encode().translate(BINARY)
+        return frozenset(compress(self._names, flags))
 
 
 def sweep(

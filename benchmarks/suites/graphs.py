@@ -62,16 +62,16 @@ def _cifly(edges: Sequence[tuple[str, str]], index: dict[str, int]) -> ciflypy.G
 
 
 def _sweeps(chance: random.Random) -> Iterator[Job]:
-    for size, count in ((20, 1000), (1000, 20), (100_000, 1)):
+    for size, count in ((20, 1000), (1000, 20), (100_000, 2)):
         # Causes come from anywhere earlier, so that a sweep covers most of the graph.
         graph = Graph((f"N{chance.randrange(n)}", f"N{n}") for n in range(1, size) for _ in "ab")
-        questions = [chance.sample(graph.nodes, 1 + min(size // 10, 100)) for _ in range(count)]
+        questions = [chance.sample(graph.nodes, 1 + chance.randrange(5)) for _ in range(count)]
         yield _sweep(f"{size:,} nodes", graph, questions, "5x pgmpy")
-    for layers in (200, 2000):
+    for layers in (1100, 3300):
         pairs = product(range(layers - 1), range(10), range(10))
         graph = Graph((f"{layer}.{a}", f"{layer + 1}.{b}") for layer, a, b in pairs)
         yield _sweep(f"{layers:,} dense layers of 10", graph, [["0.0", graph.nodes[-1]]], "linear")
-    for length in (5000, 50_000):
+    for length in (6000, 60_000):
         graph = Graph((f"R{n + side}", f"C{n}") for n in range(length) for side in (0, 1))
         question = ["R0", *(f"C{n}" for n in range(length))]
         yield _sweep(f"zigzag of {length:,} colliders", graph, [question], "linear")

@@ -10,7 +10,7 @@ from functools import cache
 from itertools import pairwise, product
 from typing import Any
 
-from lark import Lark, Token, Transformer, Tree, UnexpectedInput
+from lark import Lark, Token, Transformer, UnexpectedInput
 
 from dsep.errors import DsepError
 from dsep.formats.attributes import UNDIRECTED, Attributes, attributed_graph
@@ -50,9 +50,7 @@ class _Drawing:
     nodes: dict[str, Attributes] = field(default_factory=dict)
     edges: list[tuple[str, str, Attributes]] = field(default_factory=list)
 
-    def add_block(
-        self, block: Tree[Any], inherited: dict[str, Attributes], depth: int
-    ) -> list[str]:
+    def add_block(self, block: Any, inherited: dict[str, Attributes], depth: int) -> list[str]:
         """Add the statements between braces, and return the nodes that they mention."""
         check_depth(depth)
         defaults, mentioned = dict(inherited), list[str]()
@@ -71,7 +69,7 @@ class _Drawing:
                     self.edges += [(a, b, styled) for a, b in product(tails, heads)]
         return list(dict.fromkeys(mentioned))
 
-    def add_end(self, end: Tree[Any], defaults: dict[str, Attributes], depth: int) -> list[str]:
+    def add_end(self, end: Any, defaults: dict[str, Attributes], depth: int) -> list[str]:
         """Add one end of an edge, and return its nodes."""
         if end.data == "subgraph":
             return self.add_block(end.children[-1], defaults, depth + 1)
@@ -89,7 +87,7 @@ class _Builder(Transformer[Token, Any]):
 def parse_dot(text: str) -> Graph:
     """The graph in DOT text. Attributes that only style the drawing are ignored."""
     try:
-        tree: Tree[Any] = _parser().parse(text)
+        tree: Any = _parser().parse(text)
     except UnexpectedInput as error:
         cures = {"<-": "DOT has only ->. Write a confound as A -> B [dir=both].", **CURES}
         raise syntax_error(text, error, cures, "Write one digraph { A -> B; ... }.") from None

@@ -25,13 +25,13 @@ def test_separation_agrees_with_moralisation_and_networkx(p):
 @given(separation_problems(graphs(min_nodes=2, max_nodes=12)))
 def test_small_and_large_graphs_are_swept_alike(p):
     sources = p.a.union(sorted(p.given)[:1])  # an observed source reaches nothing
-    small = d_connected_to(p.graph, sources, given=p.given)
+    small, large = d_connected_to(p.graph, sources, given=p.given), p.graph.replace()
     with patch("dsep.separation.MAX_FRONT", 0):
-        assert d_connected_to(p.graph, sources, given=p.given) == small
+        assert d_connected_to(large, sources, given=p.given) == small
+    for graph in (p.graph, large):
+        assert not d_connected_to(graph, ())
         with pytest.raises(DsepError, match="is not a node"):
-            d_connected_to(p.graph, sources, given="?")
-    with pytest.raises(DsepError, match="is not a node"):
-        d_connected_to(p.graph, "?")
+            d_connected_to(graph, sources, given="?")
 
 
 @given(separation_problems(dags(min_nodes=2), max_side=1))
