@@ -68,7 +68,8 @@ class Reasons:
         """Where the paths from a separated clue to the query are stopped, in causal order.
 
         Each blocker is an observed node or an unobserved collider, and every path runs through
-        one. There are none if there is no path at all.
+        one. If nothing would open the clue, they are the blocks that no observation would lift.
+        There are none if there is no path at all.
         """
         if self.verdict(clue) != "separated":
             return ()
@@ -203,10 +204,14 @@ class Reasons:
 
     @cached_property
     def _frontiers(self) -> dict[int, tuple[str, ...]]:
-        """For each separated node, where its part of the graph meets the query's part."""
+        """Each separated node's blockers."""
+        connected = {node for node, reached in enumerate(self._reached) if reached}
+        return self._borders(connected) | self._borders(connected | self._openings.keys())
+
+    def _borders(self, reached: set[int]) -> dict[int, tuple[str, ...]]:
+        """For each node that the ball misses, where its part of the graph meets the ball's part."""
         parents, children, observed = self._wiring.parents, self._wiring.children, self._observed
-        inside = {node for node, reached in enumerate(self._reached) if reached}
-        inside |= {child for node in inside for child, _ in children[node]}
+        inside = reached | {child for node in reached for child, _ in children[node]}
         inside |= {parent for node in inside for parent, _ in parents[node] if parent in observed}
         inside.update(self._sources)
         frontiers: dict[int, tuple[str, ...]] = {}

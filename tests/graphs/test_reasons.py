@@ -87,12 +87,13 @@ def test_a_climb_from_the_query_is_not_cut_short_at_a_closed_collider():
         ("X", "Y", "An open path joins it to the query: X -> War <- Q."),
         ("X", (), "arrows collide at War. It could be informative once War is seen."),
         ("S", "Y", "blocked by what is already known (War). No further clue would open one."),
+        ("Z", "X", "blocked by what is already known (X). No further clue would open one."),
         ("L", (), "No path joins it to the query, whatever else is seen."),
         (["L", "X"], "Y", "X -> War <- Q."),
     ],
 )
 def test_reasons_are_put_in_words(clue, known, sentence):
-    reasons = Reasons(Graph.parse("X -> Y <- Q; Y -> S; L"), "Q", known, labels={"Y": "War"})
+    reasons = Reasons(Graph.parse("Z -> X -> Y <- Q; Y -> S; L"), "Q", known, labels={"Y": "War"})
     assert reasons.sentence(clue).endswith(sentence)
 
 
