@@ -59,15 +59,8 @@ class Separators:
 
     def smallest(self, a: int, b: int) -> int | None:
         """One separator with the fewest nodes, if there is any."""
-        if not (neighbours := self._between(a, b)):
-            return None
-        cut = next(_minimal_cuts(neighbours, a, b))
-        if cut.bit_count() <= 1:
-            return cut
-        import networkx as nx
-
-        moral = nx.from_dict_of_lists({n: bits(near ^ 1 << n) for n, near in neighbours.items()})
-        return sum(1 << node for node in nx.minimum_node_cut(moral, a, b))
+        neighbours = self._between(a, b)
+        return _smallest_cut(neighbours, a, b) if neighbours else None
 
     def _between(self, a: int, b: int) -> Neighbours | None:
         """The graph to cut, or None if nothing can separate the two."""
@@ -121,6 +114,28 @@ def _minimal_cuts(neighbours: Neighbours, a: int, b: int) -> Iterator[int]:
             pending.append((near | neighbours[node], barred))
             barred |= 1 << node
         yield cut
+
+
+def _smallest_cut(neighbours: Neighbours, a: int, b: int) -> int:
+    """Add routes that share no node until none fits; by Menger's theorem, each has one to cut."""
+    before: dict[int, int] = {}  # for each node on a route, the node before it
+    while True:
+        entered, entered_from, left_by = 1 << a, dict[int, int](), {a: a}
+        for node in (pending := [a]):
+            for neighbour in bits(neighbours[node] & ~entered):
+                entered_from[neighbour] = node
+                # To take a node that is on a route, the node before it must go on by another way.
+                if (onward := before.get(neighbour, neighbour)) not in left_by:
+                    left_by[onward] = neighbour
+                    pending.append(onward)
+            entered |= neighbours[node]
+            if b in entered_from:
+                break
+        else:
+            return entered & ~sum(1 << node for node in left_by)
+        while node != a:
+            taken = left_by[node]
+            node = before[taken] = entered_from[taken]
 
 
 def _spread(neighbours: Neighbours, start: int, walls: int) -> int:

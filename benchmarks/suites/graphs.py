@@ -177,7 +177,7 @@ def _independencies(graph: Graph, folder: Path) -> Iterator[Job]:
         "every minimal separator": "minimal",
         "smallest separators": "smallest",
     }.items():
-        if len(graph.nodes) <= 30:
+        if kind == "smallest" or len(graph.nodes) <= 30:
             yield Job(
                 name,
                 size,

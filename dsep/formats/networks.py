@@ -11,7 +11,7 @@ from typing import Any
 import networkx as nx
 
 from dsep.errors import DsepError
-from dsep.formats.attributes import UNDIRECTED, attributed_graph, is_set
+from dsep.formats.attributes import UNDIRECTED, attributed_graph, is_set, position
 from dsep.formats.writing import marks_of
 from dsep.graph import Graph
 
@@ -97,4 +97,8 @@ def _reading(kind: str) -> Iterator[None]:
 def _labelled(network: Any) -> Graph:
     nodes = network.nodes.items()
     names = {node: data.get("name") or data.get("label") or node for node, data in nodes}
+    for _, data in nodes:
+        drawn = data.get("graphics", data)  # where GML keeps what GraphML has as attributes
+        if isinstance(drawn, dict) and (place := position((drawn.get("x"), drawn.get("y")))):
+            data.setdefault("pos", place)
     return from_networkx(network, names)

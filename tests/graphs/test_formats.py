@@ -162,6 +162,11 @@ def test_nothing_is_skipped_in_silence(tmp_path, text, message):
         Graph.read(path)
 
 
+def test_gml_keeps_names_in_any_script_and_drawn_positions():
+    graph = Graph.parse('graph [ directed 1 node [ id 0 label "Größe" graphics [ x 1.5 y 2 ] ] ]')
+    assert graph.positions == {"Größe": (1.5, 2)}
+
+
 def test_networkx_nodes_become_text_unless_two_would_merge():
     assert Graph.from_networkx(nx.DiGraph([(1, 2)])) == Graph([("1", "2")])
     with pytest.raises(DsepError, match="own name"):

@@ -1,3 +1,4 @@
+import random
 from itertools import combinations, islice
 
 import networkx as nx
@@ -28,6 +29,20 @@ def test_separators_are_those_that_trying_every_subset_finds(p):
     assert sorted(map(sorted, minimal_separators(p.graph, a, b))) == sorted(map(sorted, minimal))
     smallest = [cut for cut in every if len(cut) == len(every[0])]
     assert smallest_separator(p.graph, a, b) in (smallest or [None])
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_smallest_separator_of_a_larger_graph_has_as_many_nodes_as_there_are_routes(seed):
+    chance = random.Random(seed)
+    graph = Graph(
+        (f"N{chance.randrange(max(n - 12, 0), n)}", f"N{n}") for n in range(1, 50) for _ in "abc"
+    )
+    for a, b in (chance.sample(graph.nodes, 2) for _ in range(15)):
+        moral = nx.moral_graph(oracles.as_dag(graph).subgraph(graph.ancestors([a, b])))
+        if not moral.has_edge(a, b):
+            cut = smallest_separator(graph, a, b)
+            assert d_separated(graph, a, b, given=cut)
+            assert len(cut) == nx.node_connectivity(moral, a, b)
 
 
 def test_no_separator_differs_from_the_empty_one():
