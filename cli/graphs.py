@@ -1,67 +1,157 @@
 """Commands that need only a graph."""
 
 import re
+import sys
 from collections.abc import Collection
 from contextlib import nullcontext
+from enum import StrEnum
 from typing import Annotated, Any
 
 import typer
 
 import dsep
+from dsep.cli.inputs import (
+    ExampleOption,
+    FileArgument,
+    GraphOption,
+    OutputOption,
+    option,
+    read_graph,
+)
 from dsep.cli.output import Format, FormatOption, PlotOption, progress_bar, show
+from dsep.display import printable
 from dsep.errors import DsepError
+from dsep.files import write_text
 
 commands = typer.Typer()
 
 Texts = list[str] | None
 
 
-def _option(flag: str, metavar: str, text: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=text, show_default=False)
+class Listing(StrEnum):
+    """Which independencies to list."""
+
+    MINIMAL = "minimal"
+    SMALLEST = "smallest"
+    BASIS = "basis"
+
+
+class Language(StrEnum):
+    """The formats that a graph can be written in."""
+
+    STATEMENTS = "statements"
+    DAGITTY = "dagitty"
+    DOT = "dot"
+
+
+@commands.command()
+def independencies(
+    file: FileArgument = None,
+    example: ExampleOption = None,
+    graph: GraphOption = None,
+    kind: Annotated[
+        Listing,
+        typer.Option(
+            "--list",
+            case_sensitive=False,
+            help="Each pair's minimal separators, one smallest for each, or the Markov basis.",
+        ),
+    ] = Listing.MINIMAL,
+    per_pair: Annotated[
+        int | None, option("--per-pair", "N", "At most this many minimal separators of a pair.")
+    ] = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """List the conditional independencies that a graph implies."""
+    theory, study = read_graph(file, example, graph)
+    if study is not None:
+        theory = study.model.theta_graph
+    if per_pair is not None and kind is not Listing.MINIMAL:
+        raise DsepError(f"--per-pair caps minimal separators. Drop it, or drop --list {kind}.")
+    if kind is Listing.BASIS:
+        show(dsep.markov_basis(theory), form)
+    else:
+        show(dsep.implied_independencies(theory, separators=kind, per_pair=per_pair), form)
+
+
+@commands.command()
+def convert(
+    file: FileArgument = None,
+    example: ExampleOption = None,
+    graph: GraphOption = None,
+    language: Annotated[
+        Language | None,
+        typer.Option(
+            "--to", case_sensitive=False, help="Default: by the ending of --output, else dagitty."
+        ),
+    ] = None,
+    thetas: Annotated[bool, option("--thetas", "", "Add each node's type as a node.")] = False,
+    output: OutputOption = None,
+) -> None:
+    """Write a graph as statements, dagitty or DOT."""
+    from dsep.formats.files import WRITERS, format_of
+
+    theory, study = read_graph(file, example, graph)
+    if thetas:
+        theory = theory.with_thetas() if study is None else study.model.theta_graph
+    chosen = language or (Language.DAGITTY if output is None else format_of(output))
+    text = WRITERS[chosen](theory)
+    if output is None:
+        print(printable(text) if sys.stdout.isatty() else text)
+    elif output.exists():
+        raise DsepError(f"{output} already exists. Name a new file, or remove that one first.")
+    else:
+        write_text(output, text + "\n")
+    if theory.positions and chosen == Language.STATEMENTS:
+        typer.echo("The nodes' positions are left out; dagitty and DOT keep them.", err=True)
+    if theory.confounds and study is not None:
+        typer.echo(
+            "Other tools read A <-> B as a hidden common cause. For the study's own reading, "
+            "add --thetas.",
+            err=True,
+        )
 
 
 @commands.command()
 def family(
     clues: Annotated[
-        int | None, _option("--clues", "N", "The book's family with this many clues (default 1).")
+        int | None, option("--clues", "N", "The book's family with this many clues (default 1).")
     ] = None,
-    nodes: Annotated[
-        Texts, _option("--nodes", "A,B,C", "Instead, the DAGs on these nodes.")
-    ] = None,
-    require: Annotated[Texts, _option("--require", "ARROWS", 'Edges to have: "A -> B".')] = None,
-    forbid: Annotated[Texts, _option("--forbid", "ARROWS", "Edges not to have.")] = None,
+    nodes: Annotated[Texts, option("--nodes", "A,B,C", "Instead, the DAGs on these nodes.")] = None,
+    require: Annotated[Texts, option("--require", "ARROWS", 'Edges to have: "A -> B".')] = None,
+    forbid: Annotated[Texts, option("--forbid", "ARROWS", "Edges not to have.")] = None,
     ancestry: Annotated[
-        Texts, _option("--ancestry", "ARROWS", "With --nodes: causes, direct or not.")
+        Texts, option("--ancestry", "ARROWS", "With --nodes: causes, direct or not.")
     ] = None,
-    roots: Annotated[Texts, _option("--roots", "NAMES", "With --nodes: uncaused nodes.")] = None,
-    cause: Annotated[Texts, _option("--cause", "NAME", "With --nodes: the cause.")] = None,
-    outcome: Annotated[Texts, _option("--outcome", "NAME", "With --nodes: the outcome.")] = None,
-    query: Annotated[Texts, _option("--query", "NAMES", "With --nodes: the query.")] = None,
-    latent: Annotated[Texts, _option("--latent", "NAMES", "With --nodes: latent nodes.")] = None,
+    roots: Annotated[Texts, option("--roots", "NAMES", "With --nodes: uncaused nodes.")] = None,
+    cause: Annotated[Texts, option("--cause", "NAME", "With --nodes: the cause.")] = None,
+    outcome: Annotated[Texts, option("--outcome", "NAME", "With --nodes: the outcome.")] = None,
+    query: Annotated[Texts, option("--query", "NAMES", "With --nodes: the query.")] = None,
+    latent: Annotated[Texts, option("--latent", "NAMES", "With --nodes: latent nodes.")] = None,
     connectivity: Annotated[
-        str | None, _option("--connectivity", "KIND", "any, no_isolated_node or weakly_connected.")
+        str | None, option("--connectivity", "KIND", "any, no_isolated_node or weakly_connected.")
     ] = None,
     unlabelled: Annotated[
-        bool, _option("--up-to-relabelling", "", "Count graphs once if only clues' names differ.")
+        bool, option("--up-to-relabelling", "", "Count graphs once if only clues' names differ.")
     ] = False,
     about: Annotated[
-        str | None, _option("--about", "CLUE", "The clue to describe (default: the first).")
+        str | None, option("--about", "CLUE", "The clue to describe (default: the first).")
     ] = None,
-    role: Annotated[Texts, _option("--role", "ROLE", "Keep graphs whose clue has it.")] = None,
+    role: Annotated[Texts, option("--role", "ROLE", "Keep graphs whose clue has it.")] = None,
     informative: Annotated[
         Texts,
-        _option("--informative-given", "SET", "Keep graphs whose clue can then teach: 0, X, XY."),
+        option("--informative-given", "SET", "Keep graphs whose clue can then teach: 0, X, XY."),
     ] = None,
     uninformative: Annotated[
-        Texts, _option("--uninformative-given", "SET", "Keep graphs whose clue then cannot.")
+        Texts, option("--uninformative-given", "SET", "Keep graphs whose clue then cannot.")
     ] = None,
-    census: Annotated[bool, _option("--census", "", "Count the graphs, not list them.")] = False,
+    census: Annotated[bool, option("--census", "", "Count the graphs, not list them.")] = False,
     by: Annotated[
-        str | None, _option("--by", "KIND", "Count by informativeness (the default) or by role.")
+        str | None, option("--by", "KIND", "Count by informativeness (the default) or by role.")
     ] = None,
     workers: Annotated[int, typer.Option(min=1, max=61, help="Processes to share a census.")] = 1,
     limit: Annotated[
-        float | None, _option("--limit", "N", "Refuse a family of more graphs (default 2e9).")
+        float | None, option("--limit", "N", "Refuse a family of more graphs (default 2e9).")
     ] = None,
     form: FormatOption = Format.TABLE,
     plot: PlotOption = None,
