@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from dsep.cli import graphs
+from dsep.cli import clues, graphs, planning, studies
 from dsep.display import printable
 from dsep.errors import DsepError
 
@@ -16,7 +16,12 @@ app = typer.Typer(
     rich_markup_mode=None,  # y[x=1] is text, not markup
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (graphs,):
+for module in (
+    planning,
+    clues,
+    studies,
+    graphs,
+):
     app.add_typer(module.commands)
 
 

@@ -9,6 +9,9 @@ from typing import Annotated
 
 import typer
 
+from dsep.display import printable
+from dsep.errors import DsepError
+from dsep.files import write_text
 from dsep.progress import Progress, quietly
 from dsep.results import Result
 
@@ -35,11 +38,24 @@ def show(result: Result, form: Format, plot: Path | None = None) -> None:
     if plot is not None:
         from dsep import plotting
 
-        plotting.save(plotting.plot(result), plot)
+        with progress_bar("Drawing") as progress:
+            pages = plotting.save(plotting.plot(result), plot, progress=progress)
+        if len(pages) > 1:
+            print(printable(f"Drew {pages[0]} to {pages[-1]}."), file=sys.stderr)
     if form is Format.CSV:
         sys.stdout.write(result.to_csv())
     else:
         print(result.to_json() if form is Format.JSON else result)
+
+
+def write_new(text: str, output: Path | None) -> None:
+    """Print the text of a study, or write it to a file that nobody has filled in yet."""
+    if output is None:
+        sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
+    elif output.exists():
+        raise DsepError(f"{output} already exists. Choose another name, or delete it first.")
+    else:
+        write_text(output, text)
 
 
 @contextmanager

@@ -1,1 +1,10 @@
-"""Beliefs, queries, and the choice of clues."""
+"""Beliefs, queries, and the choice of clues. Start from `Model` or `Study`."""
+
+from dsep.design.answers import Answer
+from dsep.design.inference.case import ImpossibleEvidence
+from dsep.design.model import Model
+from dsep.design.ranking.ranking import Ranking
+from dsep.design.studies.catalogue import examples
+from dsep.design.studies.study import Study
+
+__all__ = ["Answer", "ImpossibleEvidence", "Model", "Ranking", "Study", "examples"]

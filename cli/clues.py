@@ -1,0 +1,81 @@
+"""`dsep clues`: the graph's verdicts, for a study or for a bare graph."""
+
+import re
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from dsep.cli.inputs import Inputs, option, study_command
+from dsep.errors import DsepError, at
+from dsep.graph import Graph, theta
+from dsep.informativeness import informativeness_table
+from dsep.results import Result
+from dsep.verdicts import clue_verdicts
+
+commands = typer.Typer()
+
+Texts = list[str] | None
+
+
+@study_command(commands)
+def clues(
+    inputs: Inputs,
+    clue: Annotated[Texts, option("--clue", "NAMES", "A clue, or a set A,B; repeatable.")] = None,
+    over: Annotated[
+        str | None, option("--over", "NAMES", "Tabulate verdicts given each subset of these.")
+    ] = None,
+    cause: Annotated[str | None, option("--cause", "NAME", "The cause, for roles.")] = None,
+    outcome: Annotated[str | None, option("--outcome", "NAME", "The outcome, for roles.")] = None,
+) -> Result:
+    """Say which clues can be informative and why, from the graph alone.
+
+    Here --query and --given may also be plain names, as in --query theta_Y --given X,Y.
+    """
+    plain_query, plain_given = _is_plain(inputs.query), _is_plain(inputs.given)
+    labels, offered, roles = dict[str, str](), None, {"cause": cause, "outcome": outcome}
+    if plain_query and not inputs.names_a_study and (plain_given or not inputs.given):
+        graph, query, given = inputs.bare_graph(), frozenset[str](), frozenset[str]()
+        if re.search(rf"\b{theta('')}", f"{inputs.query} {inputs.given}") and not any(
+            node.startswith(theta("")) for node in graph.nodes
+        ):
+            graph = graph.with_thetas()
+    else:
+        from dsep.design.ranking.screen import screen
+
+        asked = "1" if plain_query else inputs.query
+        study = replace(inputs, query=asked, given="" if plain_given else inputs.given).study()
+        found = screen(study.case())
+        graph, query, given, labels = found.graph, found.query, found.given, found.labels
+        labels |= {name: node.title for name, node in study.model.nodes.items()}
+        offered = study.clues if study.spec.clues else None
+        roles = {"cause": cause or found.cause, "outcome": outcome or found.outcome}
+    if plain_query:
+        query = _names(graph, "--query", inputs.query)
+    if plain_given:
+        given |= _names(graph, "--given", inputs.given)
+    sets = [_names(graph, "--clue", text) for text in clue or ()]
+    if over is None:
+        return clue_verdicts(
+            graph, query, given=given, clues=sets or offered, labels=labels, **roles
+        )
+    if any(len(names) > 1 for names in sets):
+        raise DsepError("--over judges single clues. Give each its own --clue.")
+    varied = _names(graph, "--over", over)
+    singles = frozenset().union(*sets) or None
+    ordered = [node for node in graph.nodes if node in varied]
+    return informativeness_table(graph, query, over=ordered, given=given - varied, clues=singles)
+
+
+def _is_plain(text: str | None) -> bool:
+    """Whether `text` only lists names."""
+    unquoted = re.sub(r'"[^"]*"|`[^`]*`', "_", text or "")
+    return bool(unquoted) and not re.search(r"[][()=<>&|!*]", unquoted)
+
+
+def _names(graph: Graph, flag: str, text: str | None) -> frozenset[str]:
+    words = re.findall(r'"[^"]+"|`[^`]+`|[^,+]+', text or "")
+    parts = [word.strip().strip('"`') for word in words]
+    names = [name for part in parts for name in ([part] if part in graph else part.split())]
+    with at(flag):
+        return graph.known([text] if text and text in graph else names)

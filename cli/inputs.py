@@ -1,0 +1,147 @@
+"""How every command is told what to work on: a file, an example, or options."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from dsep.cli.output import Format, FormatOption, PlotOption, show
+from dsep.errors import DsepError, at
+from dsep.graph import Graph
+from dsep.results import Result
+
+if TYPE_CHECKING:
+    from dsep.design import Study
+
+
+def option(flag: str, metavar: str, text: str) -> Any:
+    """An option whose help says all there is to say of its default."""
+    return typer.Option(flag, metavar=metavar, help=text, show_default=False)
+
+
+FileArgument = Annotated[
+    Path | None,
+    typer.Argument(metavar="[FILE]", help="A study (.toml) or a graph file.", show_default=False),
+]
+ExampleOption = Annotated[str | None, option("--example", "NAME", "A bundled study.")]
+GraphOption = Annotated[str | None, option("--graph", "TEXT", 'A graph: "X -> M -> Y".')]
+OutputOption = Annotated[
+    Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this new file.")
+]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The arguments that name a study. Options take the place of a file's keys."""
+
+    file: FileArgument = None
+    example: ExampleOption = None
+    graph: GraphOption = None
+    query: Annotated[str | None, option("--query", "TEXT", 'As in "Y[X=1] > Y[X=0]".')] = None
+    given: Annotated[str | None, option("--given", "TEXT", 'Known: "X==1 & Y==1".')] = None
+    signs: Annotated[str | None, option("--signs", "SIGN", "+, - or ? for every arrow.")] = None
+    found: Annotated[
+        list[str] | None, option("--found", "K=VALUE", "A finding, or K=nothing; repeatable.")
+    ] = None
+
+    @property
+    def names_a_study(self) -> bool:
+        """Whether there is a study, and not only a graph."""
+        return self.example is not None or (self.file is not None and _is_study(self.file))
+
+    def bare_graph(self) -> Graph:
+        """The graph of `--graph`, or else of a graph file."""
+        if self.graph is not None:
+            with at("--graph"):
+                return Graph.parse(self.graph)
+        if self.file is None:
+            raise DsepError(
+                "Name a study or graph file, --example NAME, or --graph TEXT. To begin, try: "
+                "dsep rank --example democracy"
+            )
+        return Graph.read(self.file)
+
+    def study(self) -> Study:
+        """The study that the arguments name."""
+        from dsep.design import Study
+
+        if self.file is not None and self.example is not None:
+            raise DsepError("Name either a file or --example, not both.")
+        stated = {key: getattr(self, key) for key in ("graph", "query", "given", "signs")}
+        keys: dict[str, Any] = {key: text for key, text in stated.items() if text is not None}
+        if self.example is not None:
+            study = Study.example(self.example, **keys)
+        elif self.file is not None and self.names_a_study:
+            study = Study.read(self.file, **keys)
+        else:
+            study = Study.parse("", **keys | {"graph": self.bare_graph()})
+        if self.found:
+            study = study.replace(
+                findings={**study.spec.findings, **settings("--found", self.found)}
+            )
+        return study
+
+
+def read_graph(
+    file: Path | None, example: str | None, graph: str | None
+) -> tuple[Graph, Study | None]:
+    """The graph that the arguments name, and its study if it comes from one."""
+    inputs = Inputs(file, example, graph)
+    if not inputs.names_a_study:
+        return inputs.bare_graph(), None
+    study = inputs.study()
+    return study.model.graph, study
+
+
+def settings(flag: str, texts: list[str]) -> dict[str, str]:
+    """Read the `NODE=VALUE` pairs given with an option."""
+    pairs: dict[str, str] = {}
+    for text in texts:
+        name, _, value = (
+            part.strip().strip('`"') for part in text.replace("==", "=").partition("=")
+        )
+        if not (name and value) or "=" in value:
+            raise DsepError(f'{flag}: write "{text}" as NODE=VALUE, with one {flag} for each node.')
+        if pairs.setdefault(name, value) != value:
+            raise DsepError(f"{flag}: {name} is given two values. Keep one.")
+    return pairs
+
+
+def study_command(
+    commands: typer.Typer, name: str | None = None
+) -> Callable[[Callable[..., Result | None]], None]:
+    """Make a command of a function whose first parameter is an `Inputs`.
+
+    The command takes the fields of `Inputs`, then the function's own options. If the function
+    returns a result, the command also takes `--format` and `--plot`, and shows that result.
+    """
+
+    def register(function: Callable[..., Result | None]) -> None:
+        shared = inspect.signature(Inputs, eval_str=True).parameters
+        _, *own = inspect.signature(function).parameters.values()
+
+        def command(
+            form: FormatOption = Format.TABLE, plot: PlotOption = None, **arguments: Any
+        ) -> None:
+            inputs = Inputs(**{key: arguments.pop(key) for key in shared})
+            if (result := function(inputs, **arguments)) is not None:
+                show(result, form, plot)
+
+        *showing, _ = inspect.signature(command, eval_str=True).parameters.values()
+        if inspect.signature(function).return_annotation is None:
+            showing = []
+        parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*shared.values(), *own, *showing)]
+        vars(command)["__signature__"] = inspect.Signature(parameters)
+        command.__annotations__ = {each.name: each.annotation for each in parameters}
+        commands.command(name or function.__name__, help=function.__doc__)(command)
+
+    return register
+
+
+def _is_study(file: Path) -> bool:
+    return ".toml" in map(str.lower, file.suffixes)  # Notepad saves study.toml.txt

@@ -1,0 +1,91 @@
+"""Commands that start a study, show its beliefs and answer its query."""
+
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from dsep.cli.inputs import (
+    FileArgument,
+    GraphOption,
+    Inputs,
+    OutputOption,
+    option,
+    settings,
+    study_command,
+)
+from dsep.cli.output import Format, FormatOption, SeedOption, show, write_new
+from dsep.errors import DsepError
+from dsep.results import Result
+
+commands = typer.Typer()
+
+
+@commands.command()
+def example(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", show_default=False)] = None,
+    output: OutputOption = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """List the bundled studies, or print one to start from."""
+    from dsep.design import examples
+    from dsep.design.studies.file import example_text
+
+    if name is not None:
+        write_new(example_text(name), output)
+    elif output is not None:
+        raise DsepError("Name the example to write, as in: dsep example democracy -o study.toml")
+    else:
+        show(examples(), form)
+
+
+@commands.command()
+def new(file: FileArgument = None, graph: GraphOption = None, output: OutputOption = None) -> None:
+    """Make a study file to fill in, from a graph."""
+    from dsep.design.studies.template import template
+
+    write_new(template(Inputs(file, graph=graph).bare_graph()), output)
+
+
+@study_command(commands)
+def describe(inputs: Inputs) -> Result:
+    """Show what the beliefs imply for each arrow and node."""
+    return inputs.study().model.describe()
+
+
+@study_command(commands)
+def types(
+    inputs: Inputs,
+    name: Annotated[str | None, typer.Argument(metavar="[NODE]", show_default=False)] = None,
+    node: Annotated[str | None, option("--node", "NODE", "The node (default: the last).")] = None,
+) -> Result:
+    """Show a node's types in words, with their shares."""
+    if (
+        name is None
+        and inputs.file
+        and (inputs.example or (inputs.graph and not inputs.names_a_study))
+    ):
+        inputs, name = replace(inputs, file=None), str(inputs.file)  # the lone argument is the node
+    model = inputs.study().model
+    return model.types(node or name or model.graph.nodes[-1])
+
+
+@study_command(commands)
+def query(inputs: Inputs) -> Result:
+    """Answer the query, given what is known."""
+    return inputs.study().answers()
+
+
+@study_command(commands)
+def simulate(
+    inputs: Inputs,
+    cases: Annotated[int, typer.Option("--cases", "-n", min=0, help="How many cases.")] = 100,
+    do: Annotated[list[str] | None, option("--do", "X=VALUE", "Set a node; repeatable.")] = None,
+    with_types: Annotated[bool, option("--types", "", "Add each case's nodal types.")] = False,
+    seed: SeedOption = 1,
+) -> Result:
+    """Draw cases from the model. Save them with --format csv."""
+    from dsep.design import simulation
+
+    model, fixed = inputs.study().model, settings("--do", do or [])
+    return simulation.simulate(model, cases, seed=seed, do=fixed, types=with_types)

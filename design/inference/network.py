@@ -1,0 +1,77 @@
+"""A product of tables over numbered variables. No table is made until it is known to fit."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from dsep.design.arrays import Floats, Integers
+
+Slot = int
+"""A variable's number or, if negative, a level that is known: see `constant`."""
+
+Table = Callable[[slice], Floats]
+"""Makes a table, as [*scope, draw], for some of the draws. The last axis may have length 1."""
+
+
+def constant(level: int) -> Slot:
+    """The slot that always holds `level`. `~slot` gives the level back."""
+    return ~level
+
+
+@dataclass
+class Network:
+    """Each variable has a size, and an owner: the node to blame if a table gets too large."""
+
+    sizes: list[int] = field(default_factory=list)
+    owners: list[str] = field(default_factory=list)
+    factors: list[tuple[tuple[int, ...], Table]] = field(default_factory=list)
+
+    def variable(self, owner: str, size: int) -> int:
+        """A new variable."""
+        self.sizes.append(size)
+        self.owners.append(owner)
+        return len(self.sizes) - 1
+
+    def add(self, scope: Sequence[int], table: Table) -> None:
+        """Multiply in a table over distinct variables."""
+        self.factors.append((tuple(scope), table))
+
+    def weigh(self, slot: Slot, likelihood: Floats) -> None:
+        """Multiply in evidence about one slot."""
+        if slot < 0:
+            self.add((), lambda _: likelihood[[~slot]])
+        else:
+            self.add((slot,), lambda _: likelihood[:, None])
+
+    def define(self, output: int, function: Integers, inputs: Sequence[Slot]) -> None:
+        """Make `output` equal `function[inputs]`."""
+        free = variables_in(inputs)
+
+        def table(_: slice) -> Floats:
+            values = np.asarray(function[tuple(self.levels(inputs, free))])
+            return np.asarray(
+                values[..., None, None] == np.arange(self.sizes[output])[:, None], float
+            )
+
+        self.add((*free, output), table)
+
+    def gate(self, owner: str, function: Integers, inputs: Sequence[Slot]) -> Slot:
+        """A slot that equals `function[inputs]`."""
+        if all(slot < 0 for slot in inputs):
+            return constant(int(function[tuple(~slot for slot in inputs)]))
+        if not function.any():
+            return constant(0)
+        output = self.variable(owner, int(function.max()) + 1)
+        self.define(output, function, inputs)
+        return output
+
+    def levels(self, slots: Sequence[Slot], free: Sequence[int]) -> list[Integers]:
+        """The level of each slot, over a grid with one axis for each variable in `free`."""
+        axes = dict(zip(free, np.indices([self.sizes[v] for v in free], sparse=True), strict=True))
+        return [np.array(~slot) if slot < 0 else axes[slot] for slot in slots]
+
+
+def variables_in(slots: Sequence[Slot]) -> list[int]:
+    """The distinct slots that are not constants, in order."""
+    return [slot for slot in dict.fromkeys(slots) if slot >= 0]

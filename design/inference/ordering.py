@@ -1,0 +1,102 @@
+"""In what order to sum variables out, so that the tables stay small; or a refusal."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from dsep.design.inference.network import Network
+from dsep.errors import LimitError
+from dsep.wording import listing
+
+MAX_CELLS = 2**25
+"""The most numbers that all the tables of one pass may hold together: 270 MB."""
+
+CHEAP = 2**18
+"""With fewer cells than this, a better order would cost more to find than it saves."""
+
+MAX_WIDTH = 40
+"""No table has more axes than this, so a variable with more neighbours is not worth scoring."""
+
+Neighbours = list[set[int]]
+Cost = Callable[[int, Neighbours, list[int]], int]
+
+
+@dataclass(frozen=True)
+class Order:
+    """Each step sums out some variables, from a table over them and the rest of their clique."""
+
+    steps: list[tuple[list[int], set[int]]]
+    cells: int
+
+
+def elimination_order(network: Network, keep: Sequence[int], *, columns: int = 1) -> Order:
+    """An order for all variables but `keep`, in which every cell is to hold `columns` numbers."""
+    limit = MAX_CELLS // columns
+    order = _greedy(network, keep, _table_size, limit)
+    if order.cells > CHEAP + 64 * len(network.sizes):
+        order = min(order, _greedy(network, keep, _fill_in, limit), key=lambda each: each.cells)
+    if order.cells > limit:
+        cliques = [[*summed, *rest] for summed, rest in order.steps] + [list(keep)]
+        widest = max(cliques, key=lambda clique: math.prod(network.sizes[v] for v in clique))
+        raise too_wide(network.owners[variable] for variable in widest)
+    return order
+
+
+def too_wide(owners: Iterable[str]) -> LimitError:
+    """The refusal of a table over variables with these owners."""
+    names = [name for name, _ in Counter(filter(None, owners)).most_common()] or ["the query"]
+    return LimitError(
+        f"The model is too wide to solve exactly: {listing(names, limit=20)} would have to be "
+        f"weighed together, in tables of over {MAX_CELLS:,} numbers. Remove arrows among these "
+        "nodes, add some of them to given, or ask about fewer worlds or clues at once."
+    )
+
+
+def _greedy(network: Network, keep: Sequence[int], cost: Cost, limit: int) -> Order:
+    """Take the cheapest variable again and again, giving up once past `limit` cells."""
+    sizes = network.sizes
+    neighbours: Neighbours = [set() for _ in sizes]
+    for scope in [keep, *(scope for scope, _ in network.factors)]:
+        for variable in scope:
+            neighbours[variable].update(scope)  # each counts as its own neighbour
+    costs = {v: cost(v, neighbours, sizes) for v in range(len(sizes)) if v not in keep}
+    heap = [(price, variable) for variable, price in costs.items()]
+    heapq.heapify(heap)
+    steps, cells = [], math.prod(sizes[variable] for variable in keep)
+    while heap and cells <= limit:
+        price, variable = heapq.heappop(heap)
+        if costs.get(variable) != price:
+            continue
+        clique = neighbours[variable]
+        cells += math.prod(map(sizes.__getitem__, clique))
+        # Whatever has no neighbour outside the clique goes in the same step, for free.
+        summed = [v for v in clique if v in costs and neighbours[v] <= clique]
+        rest = clique.difference(summed)
+        steps.append((summed, rest))
+        for v in summed:
+            del costs[v]
+        for v in rest:
+            neighbours[v] |= rest
+            neighbours[v].difference_update(summed)
+        for v in rest:
+            if v in costs:
+                costs[v] = cost(v, neighbours, sizes)
+                heapq.heappush(heap, (costs[v], v))
+    return Order(steps, cells)
+
+
+def _table_size(variable: int, neighbours: Neighbours, sizes: list[int]) -> int:
+    clique = neighbours[variable]
+    if len(clique) > MAX_WIDTH:
+        return len(clique) << 64
+    return math.prod(map(sizes.__getitem__, clique))
+
+
+def _fill_in(variable: int, neighbours: Neighbours, sizes: list[int]) -> int:
+    """The pairs that summing `variable` out would newly join, weighted by their sizes."""
+    clique = neighbours[variable]
+    if len(clique) > MAX_WIDTH:
+        return len(clique) << 64
+    return sum(sizes[v] * sum(map(sizes.__getitem__, clique - neighbours[v])) for v in clique)

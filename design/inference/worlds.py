@@ -1,0 +1,92 @@
+"""One copy of each node for each distinct world that a question needs."""
+
+from collections.abc import Iterable, Mapping
+from functools import reduce
+
+import numpy as np
+
+from dsep.design.arrays import Floats
+from dsep.design.inference.network import Network, Slot, constant
+from dsep.design.nodes import Node
+from dsep.design.query.expressions import Constant, Expression, Outcome, World, operate, outcomes
+from dsep.errors import LimitError
+from dsep.graph import Graph
+
+MAX_COPIES = 500_000
+MAX_RESULTS = 2**20
+
+Quantity = tuple[Slot, Floats]
+"""A slot, and the number that each of its levels stands for."""
+
+
+class Worlds:
+    """Builds the variables of a network. Copies of a node whose inputs agree are one variable.
+
+    An observed node passes its level on as a constant. So where X=1 was seen, the world in which
+    X is set to 1 turns out to be the real one, and costs nothing.
+    """
+
+    def __init__(
+        self, graph: Graph, nodes: Mapping[str, Node], observed: Mapping[str, int]
+    ) -> None:
+        self.graph, self.nodes, self.observed = graph, nodes, observed
+        self.network = Network()
+        self.copies: dict[str, dict[tuple[Slot, ...], int]] = {}
+        self.real: dict[str, int] = {}
+        self._slots: dict[World, dict[str, Slot]] = {}
+        self._seen: dict[int, Slot] = {}
+
+    def build(self, real: Iterable[str], expressions: Iterable[Expression]) -> None:
+        """Make the copies that these nodes of the real world, and these expressions, need."""
+        asked: dict[World, set[str]] = {(): {*real, *self.observed}}
+        for expression in expressions:
+            for outcome in outcomes(expression):
+                asked.setdefault(outcome.world, set()).add(outcome.node)
+        for world, names in asked.items():  # the real world first, and inner before outer
+            self._build(world, names)
+            if len(self._slots) > 100 and sum(map(len, self._slots.values())) > MAX_COPIES:
+                raise LimitError("The query spans too many worlds. Use fewer wildcards or terms.")
+
+    def _build(self, world: World, names: set[str]) -> None:
+        slots = {name: self._slot(to) for name, to in world}
+        needed = self.graph.ancestors(names, stop=slots)
+        for name in filter(needed.__contains__, self.graph.nodes):
+            node = self.nodes[name]
+            inputs = tuple([slots[parent] for parent in node.parents])
+            copies = self.copies.setdefault(name, {})
+            if inputs not in copies:
+                copies[inputs] = self.network.variable(name, node.variable.size)
+            copy = copies[inputs]
+            if not world:
+                self.real[name] = copy
+                if name in self.observed:
+                    self._seen[copy] = constant(self.observed[name])
+                    self.network.weigh(copy, np.eye(node.variable.size)[self.observed[name]])
+            slots[name] = self._seen.get(copy, copy)
+        self._slots[world] = slots
+
+    def _slot(self, to: int | Outcome) -> Slot:
+        return constant(to) if isinstance(to, int) else self._slots[to.world][to.node]
+
+    def quantity(self, expression: Expression) -> Quantity:
+        """Compute an expression inside the network, one small gate for each operator."""
+        if isinstance(expression, Constant):
+            return constant(0), np.array([expression.value], dtype=float)
+        if isinstance(expression, Outcome):
+            numbers = np.array(self.nodes[expression.node].variable.numbers, dtype=float)
+            slot = self._slot(expression)
+            return (constant(0), numbers[[~slot]]) if slot < 0 else (slot, numbers)
+        operands = [self.quantity(operand) for operand in expression.operands]
+        if len(operands) == 1:
+            return operands[0][0], operate(expression.operator, operands[0][1])
+        return reduce(lambda a, b: self._combine(expression.operator, a, b), operands)
+
+    def _combine(self, operator: str, left: Quantity, right: Quantity) -> Quantity:
+        (a, first), (b, second) = left, right
+        if a < 0 or b < 0 or a == b:
+            return max(a, b), operate(operator, first, second)
+        if len(first) * len(second) > MAX_RESULTS:
+            raise LimitError("The query can take too many different values. Simplify it.")
+        results = operate(operator, first[:, None], second)
+        numbers, function = np.unique(results, return_inverse=True)
+        return self.network.gate("", function.reshape(results.shape), [a, b]), numbers

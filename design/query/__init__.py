@@ -1,0 +1,1 @@
+"""The query language: text is parsed (`grammar`), then checked against a model (`binding`)."""

@@ -1,0 +1,175 @@
+"""The syntax of queries, conditions and selectors. Operators bind as they do in R."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate
+from typing import Any
+
+from lark import Lark, Token, Transformer, UnexpectedInput
+
+from dsep.errors import DsepError, LimitError
+from dsep.syntax import is_word, parser, syntax_error
+
+GRAMMAR = r"""
+    query: disjunction [":|:" disjunction]
+    selector: [(WORD | BACKTICKED) "="] disjunction
+
+    ?disjunction: conjunction (("|" | "||") conjunction)*
+    ?conjunction: negation (("&" | "&&") negation)*
+    ?negation: comparison | NOT+ comparison
+    ?comparison: sum | sum COMPARATOR sum
+    ?sum: product ((PLUS | MINUS) product)*
+    ?product: signed ("*" signed)*
+    ?signed: atom | MINUS+ atom
+    ?atom: leaf | parenthesis | call | potential
+    leaf: WORD | BACKTICKED | QUOTED
+    parenthesis: OPEN disjunction ")"
+    call: WORD OPEN disjunction ("," disjunction)* ")"
+    potential: (WORD | BACKTICKED) "[" [setting ("," setting)*] "]"
+    setting: (WORD | BACKTICKED) "=" signed
+
+    OPEN: "("
+    NOT: "!"
+    PLUS: "+"
+    MINUS: "-"
+    COMPARATOR.2: /[=!<>]=|[<>]/
+    BACKTICKED: /`[^`]+`/
+    QUOTED: /"[^"]*"|'[^']*'/
+    %ignore /\s+/
+"""
+
+CURES = {
+    "==": "Inside square brackets, set a node with one =, as in Y[X=1]. Join comparisons with &.",
+    "=": "Compare with ==, as in X==1. A single = sets a node, inside brackets: Y[X=1].",
+    ",|;": "Join conditions with &, as in X==1 & Y==1.",
+    r"(?i)(and|or)\b": "Write & for and, | for or.",
+    "[“”‘’]": "Use straight quotes.",
+    r"\[": "Only a node takes brackets. Put a name with spaces or signs in `backticks`.",
+    r"\w": "Put a name with spaces in `backticks`, and & or | between conditions.",
+}
+
+MAX_NESTING = 40
+MAX_LENGTH = 200_000
+NUMBER = re.compile(r"[0-9]+\.?[0-9]*|\.[0-9]+")
+
+
+@dataclass(frozen=True)
+class Syntax:
+    """A piece of parsed text.
+
+    `kind` is an operator, or name, number, text, wildcard, setting, call or parenthesis.
+    """
+
+    kind: str
+    position: int
+    text: str = ""
+    parts: tuple[Syntax, ...] = ()
+
+
+def parse_query(text: str) -> tuple[Syntax, Syntax | None]:
+    """A query, and the condition after its `:|:` if it has one."""
+    query, given = _parse(text, "query")
+    return query, given
+
+
+def parse_selector(text: str) -> tuple[Syntax | None, Syntax]:
+    """The node before the `=` of a formula, if this is one, and the rest."""
+    node, expression = _parse(text, "selector")
+    return node and _named("name", node), expression
+
+
+def quoted(name: str) -> str:
+    """`name` as a query spells it.
+
+    >>> quoted("Aid"), quoted("civil war"), quoted("10")
+    ('Aid', '`civil war`', '`10`')
+    """
+    return name if is_word(name) and not NUMBER.fullmatch(name) and name != "." else f"`{name}`"
+
+
+def _parse(text: str, start: str) -> Any:
+    if not isinstance(text, str):
+        raise DsepError(f'Write this as text, such as "X==1", not as {text!r}.')
+    if len(text) > MAX_LENGTH:
+        raise LimitError(f"The text is over {MAX_LENGTH:,} characters long. Shorten it.")
+    steps = (1 if bracket in "([" else -1 for bracket in re.findall(r"[][()]", text))
+    if max(accumulate(steps), default=0) > MAX_NESTING:
+        raise LimitError(f"Brackets are nested over {MAX_NESTING} deep. Remove needless ones.")
+    try:
+        return _parser().parse(text, start=start)
+    except UnexpectedInput as error:
+        example = "Check the brackets and signs against Y[X=1] > Y[X=0]."
+        raise syntax_error(text, error, CURES, example) from None
+
+
+def _named(kind: str, token: Token, *parts: Syntax) -> Syntax:
+    text = str(token) if token.type == "WORD" else token[1:-1]
+    return Syntax(kind, token.start_pos or 0, text, parts)
+
+
+def _joined(operator: str, parts: list[Syntax]) -> Syntax:
+    return Syntax(operator, parts[0].position, parts=tuple(parts))
+
+
+def _prefixed(operator: str, items: list[Any]) -> Syntax:
+    """Apply a run of `!` or `-` once or twice, whichever does the same."""
+    *signs, operand = items
+    for _ in range(2 - len(signs) % 2):
+        operand = Syntax(operator, signs[0].start_pos, parts=(operand,))
+    return Syntax(operator, operand.position, parts=operand.parts)
+
+
+class _Builder(Transformer[Token, Any]):
+    query = selector = tuple
+
+    def disjunction(self, items: list[Syntax]) -> Syntax:
+        return _joined("|", items)
+
+    def conjunction(self, items: list[Syntax]) -> Syntax:
+        return _joined("&", items)
+
+    def negation(self, items: list[Any]) -> Syntax:
+        return _prefixed("!", items)
+
+    def comparison(self, items: list[Any]) -> Syntax:
+        return _joined(str(items[1]), items[::2])
+
+    def sum(self, items: list[Any]) -> Syntax:
+        signed = zip(items[1::2], items[2::2], strict=True)
+        terms = [term if sign == "+" else _prefixed("-", [sign, term]) for sign, term in signed]
+        return _joined("+", [items[0], *terms])
+
+    def product(self, items: list[Syntax]) -> Syntax:
+        return _joined("*", items)
+
+    def signed(self, items: list[Any]) -> Syntax:
+        return _prefixed("-", items)
+
+    def leaf(self, items: list[Token]) -> Syntax:
+        (token,) = items
+        if token.type == "QUOTED":
+            return _named("text", token)
+        if NUMBER.fullmatch(token) and math.isfinite(float(token)):
+            return _named("number", token)
+        return _named("wildcard" if token == "." else "name", token)
+
+    def parenthesis(self, items: list[Any]) -> Syntax:
+        return Syntax("parenthesis", items[0].start_pos, parts=(items[1],))
+
+    def call(self, items: list[Any]) -> Syntax:
+        return _named("call", items[0], *items[2:])
+
+    def potential(self, items: list[Any]) -> Syntax:
+        return _named("name", items[0], *filter(None, items[1:]))
+
+    def setting(self, items: list[Any]) -> Syntax:
+        return _named("setting", *items)
+
+
+@cache
+def _parser() -> Lark:
+    return parser(GRAMMAR, _Builder(), ["query", "selector"])

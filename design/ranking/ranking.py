@@ -1,0 +1,137 @@
+"""A ranking of clues, and how it reads."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from dsep.design.answers import Answer
+from dsep.design.inference.case import Case
+from dsep.design.query.expressions import deciding_nodes
+from dsep.design.ranking.scores import NEGLIGIBLE, Score
+from dsep.display import SHOWN_ROWS, Block, Cell, Table, Verbatim
+from dsep.reasons import Reasons
+from dsep.results import Result, Row
+from dsep.wording import listing, number, percent
+
+FIGURES = ("clues", "verdict", "expected_variance", "learning", "cost", "learning_per_cost")
+SHOWN_FINDINGS = 10
+
+
+@dataclass(frozen=True, repr=False)
+class Ranking(Result):
+    """`scores`, best first, beside the `answer` as it stands."""
+
+    scores: tuple[Score, ...]
+    answer: Answer
+    case: Case = field(compare=False)
+    reasons: Reasons = field(compare=False)
+
+    @property
+    def best(self) -> Score | None:
+        """The recommendation, unless nothing is expected to teach anything."""
+        return next((score for score in self.scores if score.learning), None)
+
+    @property
+    def columns(self) -> Sequence[str]:
+        """The keys of each row."""
+        return (*FIGURES, "findings", "reason")
+
+    def rows(self) -> Iterator[Row]:
+        """One row a clue. Each finding has what is `found`, its `chance`, and the `answer` then."""
+        for score in self.scores:
+            findings = tuple(
+                {"found": each.found, "chance": each.chance, "answer": each.answer}
+                for each in score.findings
+            )
+            figures = {column: getattr(score, column) for column in FIGURES}
+            yield {**figures, "findings": findings, "reason": self.reason(score)}
+
+    def summary(self) -> Row:
+        """The recommendation, and the answer before any clue."""
+        return {"recommendation": self.recommendation(), **self.answer.summary()}
+
+    def title(self, score: Score) -> str:
+        """A score's clues, by their labels."""
+        return listing(self.case.model.nodes[clue].title for clue in score.clues)
+
+    def reason(self, score: Score) -> str:
+        """Why a clue teaches nothing; empty if it does teach."""
+        if score.verdict == "informative":
+            return ""
+        if score.verdict == "observed":
+            sought = self.case.evidence.sought.issuperset(score.clues)
+            return "It has already been looked for." if sought else "It is already known."
+        if score.verdict == "separated":
+            return self.reasons.sentence(score.clues)
+        if self.answer.settled:
+            return "The query is already settled."
+        if len(score.findings) == 1:
+            return f"What you would find is certain: {listing(score.findings[0].found)}."
+        return "It is connected to the query, but on these beliefs no finding moves the answer."
+
+    def recommendation(self) -> str:
+        """What to do, in a sentence or two."""
+        if self.answer.settled:
+            return f"Look no further: the query is already settled, at {number(self.answer.value)}."
+        if (best := self.best) is None:
+            verdicts = {score.verdict for score in self.scores}
+            if "uninformative" in verdicts:
+                return "On these beliefs, no clue is expected to teach anything about the query."
+            if "separated" in verdicts:
+                return "No clue can be informative: the graph separates each one from the query."
+            return "There is no clue left to look for."
+        advice = (
+            f"Look for {self.title(best)} first: it is expected to remove {percent(best.learning)} "
+            f"of the uncertainty (variance) about the query, at a cost of {number(best.cost)}."
+        )
+        thrifty = max(self.scores, key=lambda score: score.learning_per_cost)
+        if thrifty.learning_per_cost > best.learning_per_cost + NEGLIGIBLE:
+            advice += f" For its cost, {self.title(thrifty)} teaches most."
+        return advice
+
+    def blocks(self) -> Iterator[Block]:
+        """The recommendation, the answer now, the scores, the findings, and the reasons."""
+        yield self.recommendation()
+        if self.best is None and not self.answer.settled:
+            yield from self._way_forward()
+        yield self.answer.sentence()
+        shown = self.scores[:SHOWN_ROWS]
+        if shown:
+            headers = ["clue", "verdict", "expected variance", "learning", "cost", "per cost"]
+            yield Table(headers, list(map(self._figures, shown)), len(self.scores) - len(shown))
+        if useful := [score for score in shown[:SHOWN_FINDINGS] if score.learning]:
+            rows: list[list[Cell]] = [
+                [self.title(score) * (not place), listing(each.found), each.chance, each.answer]
+                for score in useful
+                for place, each in enumerate(score.findings)
+            ]
+            yield Table(["clue", "if you find", "chance", "the answer becomes"], rows)
+        if useless := [score for score in shown if not score.learning]:
+            why = [[self.title(score), self.reason(score)] for score in useless]
+            yield Table(["clue", "why it teaches nothing"], why)
+
+    def _figures(self, score: Score) -> list[Cell]:
+        per_cost = percent(score.learning_per_cost) if score.cost else ""
+        figures: list[Cell] = [score.expected_variance, percent(score.learning), score.cost]
+        return [self.title(score), score.verdict, *figures, per_cost]
+
+    def _way_forward(self) -> Iterator[Block]:
+        """What to try when every clue is worthless."""
+        model = self.case.model
+        open_clues = [score for score in self.scores if score.verdict == "uninformative"]
+        involved = deciding_nodes(model.graph, self.case.query) | model.graph.ancestors(
+            clue for score in open_clues for clue in score.clues
+        )
+        flat = [node for node in model.nodes.values() if node.name in involved and node.is_flat]
+        if flat and any(len(score.findings) > 1 for score in open_clues):
+            yield (
+                f"The beliefs about {listing((node.title for node in flat), limit=5)} are flat: a "
+                "negative effect is held to be as likely as a positive one, so each finding tells "
+                "as much against the query as for it. Say which way your arrows work. If no cause "
+                "ever lowers its effect, pass --signs + or put this at the top of the study file:"
+            )
+            yield Verbatim('signs = "+"')
+            yield 'Or sign the arrows one by one, each "+" or "-":'
+            signs = ", ".join(f'"{parent}" = "+"' for parent in flat[0].parents)
+            yield Verbatim(f'[nodes."{flat[0].name}"]\nsigns = {{ {signs} }}')
+        if [len(s.clues) for s in self.scores if s.verdict != "observed"][:2] == [1, 1]:
+            yield "Clues that teach nothing alone can teach together: try --size 2."

@@ -1,0 +1,1 @@
+"""Studies: a model with a question and a case, in Python and as files."""

@@ -1,0 +1,164 @@
+"""A study: a model, a question, what is known of the case, and the clues within reach."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from dsep.design.answers import Answer, Answers, answer
+from dsep.design.beliefs.spec import ModelSpec
+from dsep.design.draws import Draws
+from dsep.design.inference.case import Case
+from dsep.design.inference.evidence import Evidence
+from dsep.design.model import Model
+from dsep.design.query.binding import Query, read_conditions, read_query
+from dsep.design.ranking.rank import rank
+from dsep.design.ranking.ranking import Ranking
+from dsep.design.sources import NOTHING
+from dsep.design.studies import file
+from dsep.design.studies.file import StudySpec
+from dsep.design.variables import Value
+from dsep.errors import DsepError, at, unknown
+from dsep.files import FilePath, read_text, write_text
+from dsep.reasons import check_observable
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Study:
+    """A model put to work on one case. The keywords are those of a study file.
+
+    With `draws`, such as a posterior's, every answer is the case-level one over those draws.
+
+    >>> study = Study(Model("X -> M -> Y", signs="+"), query="Y[X=1] > Y[X=0]", given="X==1 & Y==1")
+    >>> best = study.rank().best
+    >>> best.clues, round(best.learning, 9)
+    (('M',), 0.0625)
+    """
+
+    model: Model
+    spec: StudySpec = field(hash=False)
+    draws: Draws | None
+    clues: tuple[str, ...] = field(compare=False)
+    """The candidates: those listed, or else every node that is neither latent nor known."""
+    _cases: dict[str, Case] = field(compare=False)
+
+    def __init__(
+        self,
+        model: Model,
+        query: str | Mapping[str, str] | None = None,
+        given: str | None = None,
+        *,
+        clues: str | Iterable[str] | None = None,
+        findings: Mapping[str, Value] | None = None,
+        title: str | None = None,
+        draws: Draws | None = None,
+    ) -> None:
+        if not isinstance(model, Model):
+            raise DsepError('A study starts from a model: Study(Model("X -> Y"), query=...).')
+        keys = {"query": query, "given": given, "clues": clues, "findings": findings or {}}
+        spec = StudySpec.checked({"title": title, **keys})
+        with at("given"):
+            conditions = read_conditions(spec.given, model.variables) if spec.given else ()
+        found = {name: _finding(model, name, report) for name, report in spec.findings.items()}
+        cases = {}
+        for name, asked in _queries(model, spec).items():
+            evidence = Evidence.of(model.nodes, [*conditions, *asked.given], found)
+            cases[name] = Case(model, asked.expression, evidence, draws, asked.text)
+        with at("clues"):
+            check_observable(model.graph, spec.clues or ())
+        if (candidates := spec.clues) is None:
+            first = next(iter(cases.values()), None)
+            evidence = first.evidence if first else Evidence.of(model.nodes, conditions, found)
+            passed_over = model.graph.latent | evidence.known
+            candidates = tuple(name for name in model.graph.nodes if name not in passed_over)
+        candidates = tuple(dict.fromkeys(candidates))
+        vars(self).update(model=model, spec=spec, draws=draws, clues=candidates, _cases=cases)
+
+    @classmethod
+    def read(cls, path: FilePath, **overrides: Any) -> Study:
+        """Read a study file. Keywords take the place of its top-level keys."""
+        text = read_text(path)
+        with at(path):
+            return cls.parse(text, folder=Path(path).parent, **overrides)
+
+    @classmethod
+    def parse(cls, text: str, *, folder: FilePath = ".", **overrides: Any) -> Study:
+        """Read the text of a study file, whose `graph_file` is relative to `folder`."""
+        graph, spec = file.load(text, Path(folder), overrides)
+        model = Model(graph, **{key: getattr(spec, key) for key in ModelSpec.model_fields})
+        return cls(model, **{key: getattr(spec, key) for key in StudySpec.model_fields})
+
+    @classmethod
+    def example(cls, name: str, **overrides: Any) -> Study:
+        """One of the bundled studies, such as "democracy"."""
+        return cls.parse(file.example_text(name), **overrides)
+
+    def to_toml(self) -> str:
+        """The text of a study file that reads back as an equal study, draws aside."""
+        return file.dump(self.model.graph, self.spec, self.model.spec)
+
+    def save(self, path: FilePath) -> None:
+        """Write the study file."""
+        write_text(path, self.to_toml())
+
+    def replace(self, **keys: Any) -> Study:
+        """A study in which these arguments of the constructor are changed."""
+        return Study(**{"model": self.model, "draws": self.draws, **dict(self.spec), **keys})
+
+    @property
+    def title(self) -> str | None:
+        """The study's title, if it has one."""
+        return self.spec.title
+
+    @property
+    def query_names(self) -> tuple[str, ...]:
+        """The names of the queries, the one planned for first. A lone query is called "query"."""
+        return tuple(self._cases)
+
+    def case(self, name: str | None = None) -> Case:
+        """The first query, or a named one, with all that is known."""
+        if not self._cases:
+            raise DsepError(
+                'There is no query. Add query = "Y[X=1] > Y[X=0]", with your own cause and '
+                "outcome, at the top of the study file; or pass --query."
+            )
+        if name is not None and name not in self._cases:
+            raise unknown(name, "a query of this study", self._cases)
+        return self._cases[self.query_names[0] if name is None else name]
+
+    def answer(self, name: str | None = None) -> Answer:
+        """The answer to the first query, or to a named one, given all that is known."""
+        return answer(self.case(name))
+
+    def answers(self) -> Answers:
+        """The answers to all the queries."""
+        self.case()
+        return Answers(self.query_names, tuple(map(answer, self._cases.values())))
+
+    def rank(self) -> Ranking:
+        """The clues, by how much each is expected to teach about the query."""
+        return rank(self.case(), self.clues)
+
+    def __repr__(self) -> str:
+        keys = "".join(f", {key}={value!r}" for key, value in self.spec.stated().items())
+        return f"Study({self.model!r}{keys})"
+
+
+def _queries(model: Model, spec: StudySpec) -> dict[str, Query]:
+    is_single = isinstance(spec.query, str)
+    texts = {"query": spec.query} if isinstance(spec.query, str) else spec.query or {}
+    queries = {}
+    for name, text in texts.items():
+        with at("query" if is_single else f"query.{name}"):
+            queries[name] = read_query(text, model.variables)
+    return queries
+
+
+def _finding(model: Model, name: str, report: Value) -> Value:
+    with at(f"findings.{name}"):
+        check_observable(model.graph, [name])
+        if str(report).strip().casefold() == NOTHING:
+            return NOTHING
+        return model.variables[name].read(report)

@@ -1,0 +1,86 @@
+"""A study file to fill in, made from a graph and its marks."""
+
+import json
+from collections.abc import Iterator
+from itertools import product
+
+from dsep.design.query.grammar import quoted
+from dsep.design.studies.file import FORMAT, graph_text
+from dsep.graph import Graph
+
+SIGNS = """\
+# Which way do the arrows work? With no signs, a cause is as likely to lower its effect as to
+# raise it, and most clues teach nothing. "+": no cause ever lowers its effect.
+# signs = "+"
+
+# What could be looked for. The default is every node that is neither latent nor known.
+# clues = [{clues}]
+
+# Below, every node is 0 or 1 unless you give it values, such as ["low", "mid", "high"].
+# A node takes signs ("+", "-" or "?" for each parent), or strengths (the chance that each cause
+# suffices). `parents` fixes the order of the digits in the labels that `dsep types` shows."""
+
+
+def template(graph: Graph) -> str:
+    """A commented study. Exposure and outcome marks give the query, and selected nodes `given`.
+
+    >>> text = template(Graph.parse("X [exposure]; Y [outcome]; X -> Y"))
+    >>> 'query = "Y[X=1] > Y[X=0]"' in text
+    True
+    """
+    clues = ", ".join(_text(node) for node in graph.nodes if node not in graph.latent)
+    parts = [
+        "# Fill this in, removing the # before each line that you want. Then: dsep rank FILE",
+        f'format = {FORMAT}\n# title = "Your question, in words"',
+        f'graph = """\n{_lines(graph_text(graph))}\n"""',
+        "\n".join(_question(graph)),
+        SIGNS.format(clues=clues),
+        *("\n".join(_section(graph, node)) for node in graph.nodes),
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+def _question(graph: Graph) -> Iterator[str]:
+    pairs = list(product(sorted(graph.exposure), sorted(graph.outcome)))
+    cause, outcome = map(quoted, pairs[0] if pairs else (graph.nodes[0], graph.nodes[-1]))
+    yield f"# The question. {outcome}[{cause}=1] is what {outcome} would be were {cause} set to 1."
+    if len(pairs) > 1:
+        for x, y in pairs:
+            yield f"query.{_text(f'{x} raises {y}')} = {_effect(quoted(x), quoted(y))}"
+    else:
+        yield f"{'' if pairs else '# '}query = {_effect(cause, outcome)}"
+    yield "\n# What is already known about the case."
+    if graph.selected:
+        yield f"given = {_text(' & '.join(f'{quoted(n)}==1' for n in sorted(graph.selected)))}"
+    else:
+        yield f"# given = {_text(f'{cause}==1 & {outcome}==1')}"
+
+
+def _effect(cause: str, outcome: str) -> str:
+    return _text(f"{outcome}[{cause}=1] > {outcome}[{cause}=0]")
+
+
+def _section(graph: Graph, node: str) -> Iterator[str]:
+    parents = [_text(parent) for parent in graph.parents(node)]
+    yield f"[nodes.{node if node.isascii() and node.isidentifier() else _text(node)}]"
+    yield '# label = ""'
+    if node not in graph.latent:
+        yield "# cost = 1"
+    if not parents:
+        yield '# shares = { "1" = 0.5 }'
+        return
+    if len(parents) > 1:
+        yield f"parents = [{', '.join(parents)}]"
+    yield "# signs = { " + ", ".join(f'{parent} = "+"' for parent in parents) + " }"
+    yield "# strengths = { " + ", ".join(f"{parent} = 0.3" for parent in parents) + " }"
+    yield "# leak = 0.1"
+
+
+def _text(text: str) -> str:
+    """A TOML string, which JSON's escapes also make."""
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _lines(text: str) -> str:
+    """The inside of a TOML string of several lines."""
+    return "\n".join(_text(line)[1:-1] for line in text.strip().split("\n"))

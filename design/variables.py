@@ -1,0 +1,82 @@
+"""A node as queries and data see it: a name, and values in order."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from dsep.errors import DsepError, LimitError
+from dsep.wording import listing
+
+Value = int | float | str
+
+MAX_VALUES = 255
+TRUTHS = {"false": "0", "no": "0", "true": "1", "yes": "1"}
+
+
+@dataclass(frozen=True)
+class Variable:
+    """Inside the library a value goes by its *level*: its place in `values`, from 0.
+
+    >>> aid = Variable("Aid", ("low", "mid", "high"))
+    >>> aid.level("high"), aid.numbers
+    (2, (0, 1, 2))
+    """
+
+    name: str
+    values: tuple[Value, ...] = (0, 1)
+
+    @classmethod
+    def declared(cls, name: str, values: tuple[Value, ...]) -> Variable:
+        """A variable with a user's values, checked."""
+        if len(values) > MAX_VALUES:
+            raise LimitError(f"A node has at most {MAX_VALUES} values. Group them.")
+        if len(values) < 2 or len(set(values)) < len(values):
+            raise DsepError("List at least two values, each once.")
+        numbers = [value for value in values if not isinstance(value, str)]
+        if 0 < len(numbers) < len(values):
+            raise DsepError("Use names for all of the values, or numbers for all.")
+        if any(low > high for low, high in pairwise(numbers)):
+            raise DsepError("List the numbers from lowest to highest.")
+        return cls(name, values)
+
+    @property
+    def size(self) -> int:
+        """The number of values."""
+        return len(self.values)
+
+    @property
+    def is_named(self) -> bool:
+        """Whether the values are names, not numbers."""
+        return isinstance(self.values[0], str)
+
+    @property
+    def numbers(self) -> tuple[float, ...]:
+        """What each value counts as in arithmetic."""
+        return tuple(at if isinstance(v, str) else v for at, v in enumerate(self.values))
+
+    def level(self, value: Value) -> int:
+        """The place of `value`, or an error that lists the values."""
+        if value not in self.values:
+            choices = listing(map(spelled, self.values), last="or")
+            raise DsepError(f"{spelled(value)} is not a value of {self.name}. Use {choices}.")
+        return self.values.index(value)
+
+    def read(self, typed: Value) -> Value:
+        """The value that a user means by `typed`, whatever its letter case or quotes.
+
+        >>> Variable("K").read("1"), Variable("K").read("Yes"), Variable("K", ("a", "b")).read("B")
+        (1, 1, 'b')
+        """
+        if typed in self.values:
+            return self.values[self.level(typed)]
+        word = str(typed).strip().strip("\"'").casefold()
+        if self.values == (0, 1):
+            word = TRUTHS.get(word, word)
+        meant = [value for value in self.values if word == spelled(value).strip('"').casefold()]
+        return meant[0] if len(meant) == 1 else self.values[self.level(typed)]
+
+
+def spelled(value: Value) -> str:
+    """`value` as a query spells it."""
+    return f'"{value}"' if isinstance(value, str) else f"{value:.15g}"

@@ -1,0 +1,1 @@
+"""Views that help people see what their beliefs say."""

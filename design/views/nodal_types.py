@@ -1,0 +1,140 @@
+"""A node's types, in words, with their shares."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dsep.design.arrays import Flags, Floats, Integers
+from dsep.design.beliefs.kinds import MAX_SPELLED_CAUSES, Listed, NoisyOr, Unlisted
+from dsep.design.inference.elimination import marginals
+from dsep.design.inference.network import Network
+from dsep.design.inference.responses import add_responses, check_countable
+from dsep.design.nodes import Node
+from dsep.design.views.words import in_words
+from dsep.display import SHOWN_ROWS, Block, Table
+from dsep.results import Result, Row
+from dsep.wording import counted, listing, number
+
+if TYPE_CHECKING:
+    from dsep.design.model import Model
+
+MAX_CONDITIONS = 16
+SHOWN_DIGITS = 32
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class NodalTypes(Result):
+    """`responses` is [type, setting]. `shares` has the overall share, then one for each `when`."""
+
+    node: Node
+    responses: Integers
+    shares: dict[str, Floats]
+
+    @property
+    def columns(self) -> Sequence[str]:
+        """The keys of each row."""
+        return ("node", "type", "meaning", *self.shares)
+
+    def rows(self) -> Iterator[Row]:
+        """One row a type, in the book's order."""
+        return map(self._row, range(len(self.responses)))
+
+    def summary(self) -> Row:
+        """The order of the digits, and the beliefs in a sentence."""
+        return {"node": self.node.name, "parents": self.node.parents, "beliefs": self._overview()}
+
+    def blocks(self) -> Iterator[Block]:
+        """How to read a label, and the likeliest types."""
+        yield self._overview()
+        if not len(self.responses):
+            return
+        if self.node.parents:
+            yield self._how_to_read()
+        likeliest = np.argsort(-self.shares["share"].round(12), kind="stable")[:SHOWN_ROWS]
+        rows = [list(self._row(place).values())[1:] for place in sorted(likeliest)]
+        for row in rows:
+            row[0] = row[0] if len(row[0]) <= SHOWN_DIGITS else f"{row[0][:SHOWN_DIGITS]}..."
+        headers = ["type", self.node.name, *self.shares]
+        yield Table(headers, rows, len(self.responses) - len(rows))
+
+    def _row(self, place: int) -> Row:
+        signature, responses = self.node.signature, self.responses[place]
+        names = {"type": signature.label(responses), "meaning": in_words(signature, responses)}
+        shares = {column: float(each[place]) for column, each in self.shares.items()}
+        return {"node": self.node.name, **names, **shares}
+
+    def _overview(self) -> str:
+        node, beliefs = self.node, self.node.beliefs
+        if isinstance(beliefs, NoisyOr):
+            causes = zip(node.signature.parents, beliefs.present, beliefs.chances[1:], strict=True)
+            strengths = (f"{p.name}={p.values[at]} with {number(q)}" for p, at, q in causes)
+            return (
+                f"Each cause of {node.title} suffices with its own chance, independently: "
+                f"{listing(strengths, limit=60)}. With none, it happens with chance "
+                f"{number(beliefs.chances[0])}."
+            )
+        if isinstance(beliefs, Listed):
+            return f"{node.title} has {counted(len(beliefs.types), 'possible type')}."
+        count = beliefs.allowed.count
+        many = number(count) if math.isfinite(count) else "over 1e+300"
+        rest = f"Those not shown split {number(1 - beliefs.shares.sum())} equally."
+        equal = rest if beliefs.named else "All are equally likely."
+        return f"{node.title} has {many} possible types, too many to list. {equal}"
+
+    def _how_to_read(self) -> str:
+        parents = self.node.signature.parents
+        settings = (row[::-1] for row in product(*(parent.values for parent in parents[::-1])))
+        shown = [
+            f"({', '.join(map(str, row))})" for row, _ in zip(settings, range(8), strict=False)
+        ]
+        more = ", and so on" if math.prod(self.node.signature.shape) > len(shown) else ""
+        return (
+            f"A type's digits give {self.node.name} at ({', '.join(self.node.parents)}) = "
+            f"{', '.join(shown)}{more}."
+        )
+
+
+def nodal_types(model: Model, name: str) -> NodalTypes:
+    """The types of one node.
+
+    >>> from dsep.design import Model
+    >>> [row["type"] for row in nodal_types(Model("X -> Y", signs="+"), "Y").rows()]
+    ['00', '01', '11']
+    """
+    node = model.node(name)
+    check_countable(node)
+    beliefs = node.beliefs
+    if isinstance(beliefs, NoisyOr) and len(node.parents) <= MAX_SPELLED_CAUSES:
+        beliefs = beliefs.spelled_out()
+    if isinstance(beliefs, Listed):
+        shares = (
+            _by_condition(model, name, beliefs) if beliefs.classes else {"share": beliefs.shares}
+        )
+        return NodalTypes(node, beliefs.types.responses, shares)
+    if isinstance(beliefs, Unlisted) and beliefs.named:
+        return NodalTypes(node, beliefs.named.responses, {"share": beliefs.shares})
+    return NodalTypes(node, np.zeros((0, 0), dtype=np.uint8), {"share": np.zeros(0)})
+
+
+def _by_condition(model: Model, name: str, beliefs: Listed) -> dict[str, Floats]:
+    network, each = Network(), np.arange(len(beliefs.types))
+    kind = add_responses(network, model.nodes, {name: {}}, {}, tell_apart={name: each})[name]
+    shares = {"share": marginals(network, [kind.variable]).joint[0, kind.of_type]}
+    if math.prod(beliefs.alpha.shape[:-1]) <= MAX_CONDITIONS:
+        for cell in np.ndindex(beliefs.alpha.shape[:-1]):
+            members = zip(beliefs.classes.items(), cell, strict=True)
+            clauses = (_class_in_words(model.nodes[n], of == at) for (n, of), at in members)
+            shares[f"share if {' and '.join(clauses)}"] = beliefs.shares[cell]
+    return shares
+
+
+def _class_in_words(node: Node, members: Flags) -> str:
+    assert isinstance(node.beliefs, Listed)
+    labels = map(node.signature.label, node.beliefs.types.responses[members])
+    return f"{node.name} is of type {listing(labels, last='or', limit=3)}"
