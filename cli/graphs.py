@@ -1,7 +1,6 @@
 """Commands that need only a graph."""
 
 import re
-import sys
 from collections.abc import Collection
 from contextlib import nullcontext
 from enum import StrEnum
@@ -18,10 +17,8 @@ from dsep.cli.inputs import (
     option,
     read_graph,
 )
-from dsep.cli.output import Format, FormatOption, PlotOption, progress_bar, show
-from dsep.display import printable
+from dsep.cli.output import Format, FormatOption, PlotOption, progress_bar, show, write_new
 from dsep.errors import DsepError
-from dsep.files import write_text
 
 commands = typer.Typer()
 
@@ -95,13 +92,7 @@ def convert(
     if thetas:
         theory = theory.with_thetas() if study is None else study.model.theta_graph
     chosen = language or (Language.DAGITTY if output is None else format_of(output))
-    text = WRITERS[chosen](theory)
-    if output is None:
-        print(printable(text) if sys.stdout.isatty() else text)
-    elif output.exists():
-        raise DsepError(f"{output} already exists. Name a new file, or remove that one first.")
-    else:
-        write_text(output, text + "\n")
+    write_new(WRITERS[chosen](theory) + "\n", output)
     if theory.positions and chosen == Language.STATEMENTS:
         typer.echo("The nodes' positions are left out; dagitty and DOT keep them.", err=True)
     if theory.confounds and study is not None:

@@ -1,5 +1,6 @@
 """The graph layer, beside ciflypy, pgmpy and networkx. Every peer's graph is built beforehand."""
 
+import gc
 import random
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, product
@@ -31,13 +32,14 @@ D_CONNECTION = ciflypy.Ruletable(
 def jobs(folder: Path, seed: int) -> Iterator[Job]:
     """Sweeps, tables, reasons, families, independencies and formats."""
     chance = random.Random(seed)
+    gc.freeze()  # or the collection before each timing would spend its time on pgmpy's modules
     yield from _sweeps(chance)
     for size, over in ((12, 8), (20, 16), (24, 20)):
-        yield _table(_theory(size, chance), over)
+        yield _table(_theory(size, chance), over, folder)
     for size in (10, 100, 1000):
-        yield _verdicts(_theory(size, chance))
+        yield _verdicts(_theory(size, chance), folder)
     yield from _families()
-    for size in (10, 30, 100):
+    for size in (6, 20, 70):
         yield from _independencies(_theory(size, chance), folder)
     for size in (10, 100, 1000):
         yield from _formats(_theory(size, chance), folder)
@@ -97,7 +99,7 @@ def _sweep(size: str, graph: Graph, questions: list[list[str]], target: str) -> 
     )
 
 
-def _table(graph: Graph, count: int) -> Job:
+def _table(graph: Graph, count: int, folder: Path) -> Job:
     query, over = graph.nodes[0], graph.nodes[-count:]
     index = {node: place for place, node in enumerate(graph.nodes)}
     theirs, numbers = _cifly(graph.edges, index), [index[node] for node in over]
@@ -112,18 +114,20 @@ def _table(graph: Graph, count: int) -> Job:
         f"over {count} of {len(graph.nodes)} nodes",
         lambda: dsep.informativeness_table(graph, query, over=over),
         {"ciflypy": one_by_one},
+        ["clues", _saved(graph, folder), "--query", query, "--over", ",".join(over)],
         target="50x" if count == 20 else "",
     )
 
 
-def _verdicts(graph: Graph) -> Job:
+def _verdicts(graph: Graph, folder: Path) -> Job:
     typed, query = graph.with_thetas(), f"theta_{graph.nodes[-1]}"
 
     def explained() -> object:
         verdicts = dsep.clue_verdicts(typed, query, given=graph.nodes[-1])
         return [verdicts.reasons.sentence(clue) for clue in verdicts.clues]
 
-    return Job("verdicts with reasons", f"{len(graph.nodes):,} nodes", explained)
+    command = ["clues", _saved(graph, folder), "--query", query, "--given", graph.nodes[-1]]
+    return Job("verdicts with reasons", f"{len(graph.nodes):,} nodes", explained, command=command)
 
 
 def _families() -> Iterator[Job]:
@@ -131,7 +135,7 @@ def _families() -> Iterator[Job]:
         family = dsep.clue_family(clues)
         yield Job(
             "family census",
-            f"{clues} clues, {len(family):,} graphs",
+            f"{counted(clues, 'clue')}, {len(family):,} graphs",
             lambda clues=clues: dsep.clue_family(clues).census(),
             {"ciflypy": _labelling(family)} if clues < 4 else {},
             ["family", "--clues", clues, "--census"],
@@ -146,7 +150,7 @@ def _families() -> Iterator[Job]:
     for clues in (1, 2, 3):
         yield Job(
             "family's instruments, listed",
-            f"{clues} clues",
+            counted(clues, "clue"),
             lambda clues=clues: dsep.clue_family(clues).where(role="instrument").to_csv(),
             command=["family", "--clues", clues, "--role", "instrument", "--format", "csv"],
         )
