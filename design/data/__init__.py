@@ -1,0 +1,8 @@
+"""Data on many cases: reading them, and their chances under a model."""
+
+from dsep.design.data.cases import Cases
+from dsep.design.data.examples import example_data
+from dsep.design.data.likelihood import log_chances
+from dsep.design.data.reading import read_cases
+
+__all__ = ["Cases", "example_data", "log_chances", "read_cases"]
