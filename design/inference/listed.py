@@ -16,6 +16,9 @@ Copies = Mapping[tuple[Slot, ...], int]
 """A node in several worlds: for each distinct row of inputs, the variable that is its output."""
 
 SMALL = 2**12
+"""A table up to this size is never worth taking apart."""
+
+DIAGRAM_OVERHEAD = 16
 DENSE = 2**16
 
 
@@ -50,7 +53,8 @@ def add_listed(
     if settings * outputs > SMALL:
         diagrams = [_diagram(types, inputs) for inputs in copies]
         widths = [max(len(step) for step, _ in diagram[1:]) for diagram in diagrams]
-        if not free or 16 * math.prod(widths) * max(widths) < settings * (outputs + len(types)):
+        cost = DIAGRAM_OVERHEAD * math.prod(widths) * max(widths, default=1)
+        if not free or cost < settings * (outputs + len(types)):
             theta = network.variable(owner, len(types))
             network.add((*shares.scope, theta), lambda d: np.moveaxis(shares.table(d), 0, -1))
             if kind:
