@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
@@ -67,7 +67,7 @@ class Matcher:
 
     def __init__(self, nodes: Mapping[str, Node]) -> None:
         self.nodes = nodes
-        self.spellings = [
+        self.spellings: list[tuple[Callable[[str], str], dict[str, str]]] = [
             (str, {name: name for name in nodes}),
             (tidy, {name: tidy(name) for name in nodes}),
             (lambda text: tidy(text).casefold(), {name: tidy(name).casefold() for name in nodes}),
@@ -75,9 +75,7 @@ class Matcher:
             (_bare, {name: _bare(node.title) for name, node in nodes.items()}),
             (_bare, {name: _bare(node.spec.label or name) for name, node in nodes.items()}),
         ]
-        self.known = {*self.spellings[-3][1].values()}
-        for _, spelled in self.spellings[-2:]:
-            self.known.update(spelled.values())
+        self.known = {_bare(key) for _, spelled in self.spellings for key in spelled.values()}
 
     def score(self, names: Sequence[str]) -> int:
         """How many columns would be read if this row were the header."""

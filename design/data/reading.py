@@ -15,7 +15,7 @@ from dsep.design.arrays import Integers
 from dsep.design.data.cases import UNSEEN, Cases, group_rows
 from dsep.design.data.cells import MAX_CASES, Events, read_count, read_level, tidy
 from dsep.design.data.header import Matcher
-from dsep.design.data.likelihood import log_chances
+from dsep.design.data.likelihood import ruled_out
 from dsep.design.data.tables import Cells, read_file, read_frame
 from dsep.design.inference.case import Case
 from dsep.design.inference.evidence import Evidence, Sighting
@@ -74,8 +74,7 @@ def _from_cells(model: Model, cells: Cells) -> Cases:
     cases = _checked(model, rows)
     notes = [*cells.header.notes(), *cells.notes, *_node_notes(model, cases, cells.header.hint)]
     if len(blank := np.flatnonzero(is_blank)):
-        some = [cells.rows[row] for row in blank[:5]]
-        where = listing([*some, f"{len(blank) - 5:,} more"] if len(blank) > 5 else some)
+        where = listing((cells.rows[row] for row in blank.tolist()), limit=5)
         notes.append(f"Left out {counted(len(blank), 'row')} with no value for any node: {where}.")
     return replace(cases, notes=tuple(notes))
 
@@ -142,7 +141,7 @@ def _checked(model: Model, rows: _Rows) -> Cases:
                     f"{name} is latent, so cannot have been observed. Remove its column, or its "
                     "mark as latent."
                 )
-    is_ruled_out = np.isneginf(log_chances(model, cases)[0])
+    is_ruled_out = ruled_out(model, cases)
     if is_ruled_out.any():
         real = np.flatnonzero(rows.counts)
         pattern_of = group_rows(rows.levels[real])[1]

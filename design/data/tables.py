@@ -18,7 +18,7 @@ from dsep.design.arrays import Integers
 from dsep.design.data.cells import AS_UTF8
 from dsep.design.data.header import Header, Matcher
 from dsep.errors import DsepError, LimitError, at
-from dsep.wording import counted
+from dsep.wording import counted, listing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -93,15 +93,15 @@ def _read_text(path: Path, matcher: Matcher) -> Cells:
         rows = None
         try:
             separator = max(SEPARATORS, key=fit)
-            rows = split(chain(top, file), separator)
+            rows = split(chain(top, file), separator, strict=True)
             return _read_rows(rows, matcher)
         except csv.Error as error:
             with at(f"line {rows.line_num if rows else 1:,}"):
-                raise DsepError(f"{error}. Look above for a quote that is not closed.") from None
+                raise DsepError(f"A quote here or above is not closed ({error}).") from None
 
 
 def _read_workbook(path: Path, matcher: Matcher) -> Cells:
-    from openpyxl import load_workbook
+    from openpyxl import load_workbook  # type: ignore[import-untyped, unused-ignore]
 
     def rows(sheet: Any) -> Iterator[list[str]]:
         sheet.reset_dimensions()  # some programs record them wrongly
@@ -145,9 +145,14 @@ def _as_kind(kind: str) -> Iterator[None]:
 
 
 def _best_row(rows: Iterable[list[str]], matcher: Matcher) -> tuple[int, int]:
-    """The score and place of the row that is most like a header; the first, if several are."""
-    scores = [matcher.score(row) for row in islice(rows, HEADER_WITHIN)] or [0]
-    return max(scores), scores.index(max(scores))
+    """The score and place of the row that is most like a header.
+
+    A case may hold cells such as "Y" and "M", so an earlier row that is as full takes its place.
+    """
+    top = [(matcher.score(row), sum(map(bool, row))) for row in islice(rows, HEADER_WITHIN)]
+    _, width = max(top, key=itemgetter(0), default=(0, 0))
+    fitting = ((score, at) for at, (score, full) in enumerate(top) if score and full >= width)
+    return next(fitting, (0, 0))
 
 
 def _read_rows(
@@ -164,14 +169,18 @@ def _read_rows(
     width, start = len(header.names), place + 2
     pick = itemgetter(*header.used, header.used[0])  # one more, so that it always gives a tuple
     code: defaultdict[str, int] = defaultdict(count().__next__)
-    parts, end = [np.zeros(0, dtype=np.uint8)], start
+    parts, end, short = [np.zeros(0, dtype=np.uint8)], start, list[int]()
     while chunk := list(islice(rows, _CHUNK)):
         if set(map(len, chunk)) != {width}:
+            short += [end + at for at, row in enumerate(chunk) if any(row) and len(row) < width]
             chunk = [_squared(row, width, end + at, ragged) for at, row in enumerate(chunk)]
         cells = map(code.__getitem__, chain.from_iterable(map(pick, chunk)))
         parts.append(np.fromiter(cells, np.int32).astype(np.min_scalar_type(len(code))))
         end += len(chunk)
         _check_size(end - start, header)
+    if short and not ragged:
+        where = listing(short, limit=5)
+        notes = [*notes, f"Rows shorter than the header were taken to end in empty cells: {where}."]
     codes = np.concatenate(parts).reshape(end - start, len(header.used) + 1)[:, :-1]
     return Cells(header, codes, list(code), range(start, end), tuple(notes))
 

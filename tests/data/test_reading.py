@@ -1,0 +1,245 @@
+import io
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from openpyxl import Workbook
+
+from dsep import DsepError, LimitError
+from dsep.design import ImpossibleEvidence, Model, Study
+from dsep.design.data import Cases, example_data, read_cases, tables
+from tests.data.example import democracy_csv
+
+DEMOCRACY = Study.example("democracy").model
+TEXT = example_data("democracy").read_text()
+CLEAN = read_cases(DEMOCRACY, example_data("democracy"))
+CHAIN = Model("X -> M -> Y")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, model=CHAIN, name="cases.csv"):
+        (path := tmp_path / name).write_bytes(
+            content if type(content) is bytes else content.encode()
+        )
+        return read_cases(model, path)
+
+    return read
+
+
+def frame():
+    return pd.read_csv(io.StringIO(TEXT))
+
+
+def spelt(zero, one, missing="", separator=","):
+    table = frame().astype(object).replace({0: zero, 1: one})
+    return table.to_csv(index=False, na_rep=missing, sep=separator)
+
+
+def test_the_example_data_are_what_the_simulation_gives():
+    assert democracy_csv() == TEXT
+    assert (frame().M.isna() == (frame().D == 0)).all()
+    assert (frame().P.isna() == (frame().D == 0)).all()
+
+
+def test_the_example_data_are_counted_as_pandas_counts_them():
+    counts = frame().fillna(-1).groupby(list(CLEAN.nodes)).size()
+    assert CLEAN.patterns.tolist() == [list(key) for key in counts.index]
+    assert (CLEAN.counts.tolist(), CLEAN.total) == (counts.tolist(), 200)
+    assert CLEAN.notes == ("Columns matched: I, P, M and D.", 'Columns ignored: "id".')
+
+
+def test_an_example_without_data_says_which_have_some():
+    with pytest.raises(DsepError, match="The choices are democracy"):
+        example_data("audit")
+
+
+SAVED = {
+    "Windows": "\ufeff" + TEXT.replace("\n", "\r\n"),
+    "old Mac": TEXT.replace("\n", "\r"),
+    "Latin-1 in an id": TEXT.replace("case", "Côte").encode("latin-1"),
+    "semicolons and decimal commas": spelt("0,0", "1,0", separator=";"),
+    "a line that names the separator": "sep=;\n" + TEXT.replace(",", ";"),
+    "tabs": TEXT.replace(",", "\t"),
+    "bars": TEXT.replace(",", " | "),
+    "spaces": spelt(0, 1, "NA", " "),
+    "spaces around cells": TEXT.replace(",", " ,\N{NO-BREAK SPACE}"),
+    "quotes": frame().to_csv(index=False, quoting=1),
+    "an index": frame().to_csv(),
+    "a title that names nodes": "Data on I M P D\nD,,,,\n\n" + TEXT,
+    "empty rows and a footnote": TEXT.replace("\n", "\n\n,,,,\n", 3) + "Source: invented\n",
+    "empty cells left off": re.sub(",+\n", "\n", frame()[["D", "I", "M", "P"]].to_csv()),
+    "empty cells added": TEXT.replace("0\n", "0,,\n"),
+    "lower case": TEXT.lower(),
+    "labels": TEXT.replace("I,M,P,D", "Inequality,mobilization,international_pressure,D", 1),
+    "R": spelt("FALSE", "TRUE", "NA"),
+    "Stata": spelt(0, 1, "."),
+    "words": spelt("no", "Yes", "n/a"),
+    "initials": spelt("N", "Y", "-"),
+    "counts": frame().groupby(list("IMPD"), dropna=False).size().rename("Count").to_csv(),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_the_example_data_read_the_same_however_saved(read, way):
+    assert read(SAVED[way], DEMOCRACY) == CLEAN
+
+
+@pytest.mark.parametrize("kind", ["float64", "Int64", "boolean", "category", "string", "object"])
+def test_a_frame_of_any_kind_reads_as_the_file_does(kind):
+    assert read_cases(DEMOCRACY, frame().set_index("id").astype(kind)) == CLEAN
+
+
+def test_counts_from_pandas_keep_their_nodes_in_the_index():
+    counts = frame().value_counts(list("IMPD"), dropna=False).to_frame()
+    assert read_cases(DEMOCRACY, counts) == CLEAN
+
+
+def test_the_sheet_with_the_data_is_found(tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "cases.XLSX", engine="openpyxl") as book:
+        pd.DataFrame({"Notes": ["invented"]}).to_excel(book, sheet_name="About")
+        frame().to_excel(book, sheet_name="Cases", startrow=2, startcol=1)
+    cases = read_cases(DEMOCRACY, path)
+    assert cases == CLEAN
+    assert 'The data are those of the sheet "Cases".' in cases.notes
+
+
+def test_two_sheets_of_data_are_refused(tmp_path):
+    book = Workbook()
+    for sheet in book.active, book.create_sheet("Later"):
+        sheet.append(["X", "Y"])
+    book.save(path := tmp_path / "cases.xlsx")
+    with pytest.raises(DsepError, match='"Sheet" and "Later" both hold data'):
+        read_cases(CHAIN, path)
+
+
+def test_stata_labels_name_values_and_stata_numbers_are_numbers(tmp_path):
+    model = Model("X -> Y").with_node("Y", values=["low", "high"])
+    labels = {"x": {0: "poor", 1: "rich"}, "y": {1: "high", 2: "low"}}
+    table = pd.DataFrame({"x": [0, 1, 1], "y": [1, 2, np.nan]})
+    table.to_stata(path := tmp_path / "cases.dta", value_labels=labels)
+    assert read_cases(model, path).patterns.tolist() == [[0, 1], [1, -1], [1, 0]]
+
+
+def test_compact_events_give_their_cases(read):
+    cases = read("event,strategy,count\nX0Y0,XY,3\nX1Y0,XY,0\nX1M1Y1,XMY,2\nX0Y0,XY,1\n")
+    assert cases == Cases.of("XMY", [[0, -1, 0], [1, 1, 1]], [4, 2])
+
+
+def test_a_declared_value_is_never_missing_and_a_number_is_never_a_level(read):
+    model = Model("X -> Y").with_node("X", values=["none", "NA"]).with_node("Y", values=[1, 2.5])
+    assert read("X;Y\nNone;1\nNA;2,5\n;.\n", model).patterns.tolist() == [[0, 0], [1, 1]]
+
+
+def test_awkward_names_are_matched(read):
+    model = Model('"state capacity" -> Größe -> "Health [at admission]"; x -> X')
+    cases = read("X,state.capacity,GRÖSSE ,Health [at admission],x\n1,0,1,0,0\n", model)
+    assert cases.seen(0) == dict.fromkeys(model.nodes, 0) | {"X": 1, "Größe": 1}
+
+
+def test_a_case_whose_cells_spell_nodes_is_not_the_header(read):
+    assert read("X,sex,voted\n1,M,Y\n0,F,N\n").total == 2
+
+
+def test_notes_leave_nothing_in_silence(read):
+    model = Model("Aid -> Growth -> Votes").with_node("Aid", source={"sensitivity": 0.9})
+    assert read("Survey\naid,growth_rate,Votes\n1,0,1\n,5,\n0,1\n", model).notes == (
+        'Columns matched: "aid" as Aid and Votes.',
+        'Columns ignored: "growth_rate".',
+        "Skipped 1 row above the header.",
+        "Rows shorter than the header were taken to end in empty cells: 5.",
+        'There are no data on Growth. If "growth_rate" is Growth, rename that column.',
+        "The data on Aid are taken as true, not as a source's reports.",
+        "Left out 1 row with no value for any node: 4.",
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("X,Y\n0,1\n\n1,2\n", 'row 4, column "Y": "2" is not a value of Y. Use 0 or 1'),
+        ("X,Y\n-99,1\n", "leave the cell empty if X was not observed"),
+        ("X,Y,count\n0,1,2.5\n", 'row 2, column "count": "2.5" is not a count'),
+        ("X,Y,count\n0,1,-1\n", "is not a count"),
+        ("X,Y,count\n0,1,\n", "is not a count"),
+        ("X,Y,count\n0,1,inf\n", "is not a count"),
+        ("X,Y,count\n0,1,1e30\n", "A count is at most"),
+        ("X,Y,count\n0,1,12.000\n", "could be 12 or 12000 cases"),
+        ("X,Y,n\n0,1,12\n", 'Name it "count" if it does'),
+        ("X,Y,count,freq\n0,1,1,1\n", "do the same job"),
+        ("event,count\nX0Z1,2\n", 'row 2, column "event": "X0Z1" is not an event'),
+        ("event,count\nX0X1,2\n", "is not an event"),
+        ("X,Y,X\n0,1,1\n", r'Columns 1 \("X"\) and 3 \("X"\) all name X'),
+        ("id,X,Y\nKorea, South,0,1\n", "row 2: It has 4 cells"),
+        ('id,X,Y\n"Korea,0,1\nPeru,1,1\n', "A quote here or above is not closed"),
+        ("0,1,1\n1,1,0\n", "No column is named after a node"),
+        ("", "No column is named after a node"),
+        ("X,Y\n", "There are no cases"),
+        ("X,Y\n0,1\n".encode("utf-16"), "not UTF-8"),
+        ("X,Größe\n0,1\n".encode("latin-1"), "not UTF-8"),
+    ],
+)
+def test_a_bad_file_gets_a_message_that_names_the_cause(read, content, message):
+    with pytest.raises(DsepError, match=f"cases.csv.*{message}"):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("a.xlsx", "not an Excel file"), ("a.dta", "not a Stata file"), ("a.sav", "Save the data as")],
+)
+def test_a_file_of_another_kind_is_refused(read, name, message):
+    with pytest.raises(DsepError, match=message):
+        read(TEXT, name=name)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx", "a.dta", "."])
+def test_a_wrong_path_is_refused(tmp_path, name):
+    with pytest.raises(DsepError, match="Check the path"):
+        read_cases(CHAIN, tmp_path / name)
+
+
+def test_a_case_that_the_beliefs_rule_out_is_named(read):
+    with pytest.raises(ImpossibleEvidence, match=r"row 4 \(and 1 later row\).*Y=0 beside X=1"):
+        read("X,Y,count\n1,0,0\n1,1,4\n1,0,1\n1,0,2\n", Model("X -> Y").keep("Y", "Y = X", "11"))
+
+
+def test_a_censored_case_is_named_unless_it_counts_zero(read):
+    model = Model("X -> Y", censored=["X==0"])
+    assert read("X,Y,count\n0,0,0\n1,1,4\n,0,1\n", model).total == 5
+    with pytest.raises(DsepError, match="row 3: A case with X=0 is censored"):
+        read("X,Y\n1,1\n0,\n", model)
+
+
+def test_a_latent_node_cannot_have_data(read):
+    model = CHAIN.with_node("M", latent=True)
+    assert read("X,M\n1,\n", model).total == 1
+    with pytest.raises(DsepError, match="row 3: M is latent"):
+        read("X,M\n1,\n1,0\n", model)
+
+
+def test_a_frame_names_its_rows_by_their_labels():
+    with pytest.raises(DsepError, match='row Peru, column "X"'):
+        read_cases(CHAIN, pd.DataFrame({"X": [0, 3]}, index=["Chad", "Peru"]))
+
+
+def test_cases_are_checked_again_for_another_model():
+    cases = Cases.of("YX", [[0, 1]])
+    assert read_cases(CHAIN, cases) == Cases.of("XY", [[1, 0]])
+    with pytest.raises(ImpossibleEvidence):
+        read_cases(Model("X -> Y").keep("Y", "Y = X"), cases)
+    with pytest.raises(DsepError, match="X has no level 2"):
+        read_cases(CHAIN, Cases.of("X", [[2]]))
+
+
+def test_too_many_cells_are_refused(read, monkeypatch):
+    monkeypatch.setattr(tables, "MAX_CELLS", 100)
+    with pytest.raises(LimitError, match="At most 25 rows"):
+        read(TEXT, DEMOCRACY)
+
+
+def test_the_files_of_causalqueries_are_read(third_party):
+    folder = third_party / "fits"
+    assert read_cases(Model.read(folder / "lipids.toml"), folder / "lipids.csv").total == 337
+    assert read_cases(DEMOCRACY, folder / "democracy.csv").total == 84
