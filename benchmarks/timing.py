@@ -45,6 +45,8 @@ class Timing:
 
 def measure(job: Job) -> Timing:
     """Time ours and the peers in turns, and keep each one's best."""
+    gc.collect()
+    gc.freeze()  # or every collection would go through the peers' modules
     calls = [job.ours, *job.peers.values()]
     times: list[list[float]] = [[] for _ in calls]
     for _ in range(15):

@@ -1,5 +1,6 @@
 """The `dsep` command."""
 
+import io
 import sys
 
 import typer
@@ -27,6 +28,8 @@ for module in (
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input ends in one message and exit status 2; Ctrl-C, in 130."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a study printed to a file must read back
     try:
         app(arguments, prog_name="dsep")
     except DsepError as error:

@@ -22,10 +22,14 @@ from dsep.design.variables import Value, Variable
 from dsep.errors import DsepError, at
 from dsep.files import FilePath
 from dsep.graph import Graph, Names, causal_order
+from dsep.progress import Progress, quietly
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from dsep.design.data.reading import Data
+    from dsep.design.fitting.estimates import Estimate
+    from dsep.design.fitting.posterior import Posterior
     from dsep.design.views.description import Description
     from dsep.design.views.nodal_types import NodalTypes
 
@@ -46,8 +50,8 @@ class Model:
     graph: Graph
     spec: ModelSpec = field(hash=False)
     censored: tuple[Expression, ...] = field(compare=False)
-    _nodes: dict[str, Node] = field(compare=False)
-    _variables: dict[str, Variable] = field(compare=False)
+    _nodes: dict[str, Node] = field(compare=False, repr=False)
+    _variables: dict[str, Variable] = field(compare=False, repr=False)
 
     def __init__(self, graph: Graph | str, **keys: Any) -> None:
         spec = ModelSpec.checked(keys)
@@ -176,6 +180,36 @@ class Model:
     def query(self, query: str, given: str | None = None) -> Answer:
         """The expected value of `query` in a case where `given` holds, and its variance."""
         return answer(self.case(query, given))
+
+    def query_prior(
+        self, query: str, given: str | None = None, *, draws: int = 4000, seed: Seed = None
+    ) -> Estimate:
+        """Like `Posterior.query`, before any data: the shares are as uncertain as the prior says.
+
+        >>> round(Model("X -> Y").query_prior("Y[X=1] - Y[X=0]", seed=1).sd, 1)
+        0.3
+        """
+        from dsep.design.fitting.estimates import prior_estimate
+
+        return prior_estimate(self.case(query, given), draws=draws, seed=seed)
+
+    def fit(
+        self,
+        data: Data,
+        *,
+        seed: Seed = None,
+        ess: int = 1000,
+        effort: float = 1,
+        progress: Progress = quietly,
+    ) -> Posterior:
+        """Learn the shares from many cases: a DataFrame, or a CSV, Excel or Stata file.
+
+        Sampling goes on until R-hat is under 1.01 and the effective sample size reaches `ess`.
+        If that would take more than `effort` times the usual limit, it raises `NotConverged`.
+        """
+        from dsep.design.fitting.posterior import fit
+
+        return fit(self, data, seed=seed, ess=ess, effort=effort, progress=progress)
 
     def draw(self, count: int, *, seed: Seed = None, nodes: Names | None = None) -> Draws:
         """Draws of the shares from the prior: of `nodes`, or of every node."""

@@ -1,6 +1,5 @@
 """The graph layer, beside ciflypy, pgmpy and networkx. Every peer's graph is built beforehand."""
 
-import gc
 import random
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, product
@@ -32,7 +31,6 @@ D_CONNECTION = ciflypy.Ruletable(
 def jobs(folder: Path, seed: int) -> Iterator[Job]:
     """Sweeps, tables, reasons, families, independencies and formats."""
     chance = random.Random(seed)
-    gc.freeze()  # or the collection before each timing would spend its time on pgmpy's modules
     yield from _sweeps(chance)
     for size, over in ((12, 8), (20, 16), (24, 20)):
         yield _table(_theory(size, chance), over, folder)

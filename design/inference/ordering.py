@@ -35,8 +35,10 @@ def elimination_order(network: Network, keep: Sequence[int], *, columns: int = 1
     """An order for all variables but `keep`, in which every cell is to hold `columns` numbers."""
     limit = MAX_CELLS // columns
     order = _greedy(network, keep, _table_size, limit)
-    if order.cells > CHEAP + 64 * len(network.sizes):
-        order = min(order, _greedy(network, keep, _fill_in, limit), key=lambda each: each.cells)
+    for cost in (_degree, _fill_in):
+        if order.cells > min(limit, CHEAP + 64 * len(network.sizes)):
+            rival = _greedy(network, keep, cost, min(limit, order.cells))
+            order = min(order, rival, key=lambda each: each.cells)
     if order.cells > limit:
         cliques = [[*summed, *rest] for summed, rest in order.steps] + [list(keep)]
         widest = max(cliques, key=lambda clique: math.prod(network.sizes[v] for v in clique))
@@ -92,6 +94,10 @@ def _table_size(variable: int, neighbours: Neighbours, sizes: list[int]) -> int:
     if len(clique) > MAX_WIDTH:
         return len(clique) << 64
     return math.prod(map(sizes.__getitem__, clique))
+
+
+def _degree(variable: int, neighbours: Neighbours, sizes: list[int]) -> int:
+    return len(neighbours[variable])
 
 
 def _fill_in(variable: int, neighbours: Neighbours, sizes: list[int]) -> int:

@@ -1,11 +1,13 @@
 """A ranking of clues, and how it reads."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from dsep.design.answers import Answer
 from dsep.design.inference.case import Case
 from dsep.design.query.expressions import deciding_nodes
+from dsep.design.ranking.losses import LOSSES
 from dsep.design.ranking.scores import NEGLIGIBLE, Score
 from dsep.display import SHOWN_ROWS, Block, Cell, Table, Verbatim
 from dsep.reasons import Reasons
@@ -24,6 +26,8 @@ class Ranking(Result):
     answer: Answer
     case: Case = field(compare=False)
     reasons: Reasons = field(compare=False)
+    loss: str = "variance"
+    budget: float = math.inf
 
     @property
     def best(self) -> Score | None:
@@ -33,7 +37,11 @@ class Ranking(Result):
     @property
     def columns(self) -> Sequence[str]:
         """The keys of each row."""
-        return (*FIGURES, "findings", "reason")
+        return (*self._figure_names, "findings", "reason")
+
+    @property
+    def _figure_names(self) -> tuple[str, ...]:
+        return FIGURES if self.loss == "variance" else (*FIGURES, "expected_loss")
 
     def rows(self) -> Iterator[Row]:
         """One row a clue. Each finding has what is `found`, its `chance`, and the `answer` then."""
@@ -42,12 +50,12 @@ class Ranking(Result):
                 {"found": each.found, "chance": each.chance, "answer": each.answer}
                 for each in score.findings
             )
-            figures = {column: getattr(score, column) for column in FIGURES}
+            figures = {column: getattr(score, column) for column in self._figure_names}
             yield {**figures, "findings": findings, "reason": self.reason(score)}
 
     def summary(self) -> Row:
         """The recommendation, and the answer before any clue."""
-        return {"recommendation": self.recommendation(), **self.answer.summary()}
+        return {"recommendation": self.recommendation(), "loss": self.loss, **self.answer.summary()}
 
     def title(self, score: Score) -> str:
         """A score's clues, by their labels."""
@@ -66,6 +74,8 @@ class Ranking(Result):
             return "The query is already settled."
         if len(score.findings) == 1:
             return f"What you would find is certain: {listing(score.findings[0].found)}."
+        if self.answer.variance - score.expected_variance > NEGLIGIBLE * self.answer.variance:
+            return "It can move the answer, but never far enough to change the conclusion."
         return "It is connected to the query, but on these beliefs no finding moves the answer."
 
     def recommendation(self) -> str:
@@ -74,14 +84,19 @@ class Ranking(Result):
             return f"Look no further: the query is already settled, at {number(self.answer.value)}."
         if (best := self.best) is None:
             verdicts = {score.verdict for score in self.scores}
+            if self.budget < math.inf:
+                return f"A budget of {number(self.budget)} buys no clue that teaches anything."
+            if "uninformative" in verdicts and self.loss == "error":
+                return "On these beliefs, no clue can change the conclusion about the query."
             if "uninformative" in verdicts:
                 return "On these beliefs, no clue is expected to teach anything about the query."
             if "separated" in verdicts:
                 return "No clue can be informative: the graph separates each one from the query."
             return "There is no clue left to look for."
+        how = "first: it is" if len(best.clues) == 1 else "together: they are"
         advice = (
-            f"Look for {self.title(best)} first: it is expected to remove {percent(best.learning)} "
-            f"of the uncertainty (variance) about the query, at a cost of {number(best.cost)}."
+            f"Look for {self.title(best)} {how} expected to remove {percent(best.learning)} "
+            f"of {LOSSES[self.loss]}, at a cost of {number(best.cost)}."
         )
         thrifty = max(self.scores, key=lambda score: score.learning_per_cost)
         if thrifty.learning_per_cost > best.learning_per_cost + NEGLIGIBLE:
@@ -96,9 +111,16 @@ class Ranking(Result):
         yield self.answer.sentence()
         shown = self.scores[:SHOWN_ROWS]
         if shown:
-            headers = ["clue", "verdict", "expected variance", "learning", "cost", "per cost"]
+            headers = ["clue", "verdict", f"expected {self.loss}", "learning", "cost", "per cost"]
             yield Table(headers, list(map(self._figures, shown)), len(self.scores) - len(shown))
-        if useful := [score for score in shown[:SHOWN_FINDINGS] if score.learning]:
+        # A set has many findings, so only the first row's are shown, and only if they are few.
+        useful = [
+            score
+            for place, score in enumerate(shown[:SHOWN_FINDINGS])
+            if score.learning
+            and (len(score.clues) == 1 or (not place and len(score.findings) <= SHOWN_ROWS))
+        ]
+        if useful:
             rows: list[list[Cell]] = [
                 [self.title(score) * (not place), listing(each.found), each.chance, each.answer]
                 for score in useful
@@ -111,7 +133,7 @@ class Ranking(Result):
 
     def _figures(self, score: Score) -> list[Cell]:
         per_cost = percent(score.learning_per_cost) if score.cost else ""
-        figures: list[Cell] = [score.expected_variance, percent(score.learning), score.cost]
+        figures: list[Cell] = [score.expected_loss, percent(score.learning), score.cost]
         return [self.title(score), score.verdict, *figures, per_cost]
 
     def _way_forward(self) -> Iterator[Block]:
@@ -133,5 +155,6 @@ class Ranking(Result):
             yield 'Or sign the arrows one by one, each "+" or "-":'
             signs = ", ".join(f'"{parent}" = "+"' for parent in flat[0].parents)
             yield Verbatim(f'[nodes."{flat[0].name}"]\nsigns = {{ {signs} }}')
-        if [len(s.clues) for s in self.scores if s.verdict != "observed"][:2] == [1, 1]:
+        sizes = [len(score.clues) for score in self.scores if score.verdict != "observed"]
+        if len(sizes) > 1 and max(sizes) == 1:
             yield "Clues that teach nothing alone can teach together: try --size 2."

@@ -22,7 +22,9 @@ SIGNS = """\
 
 
 def template(graph: Graph) -> str:
-    """A commented study. Exposure and outcome marks give the query, and selected nodes `given`.
+    """A commented study. The exposure and outcome marks give the query.
+
+    The case starts as the usual one: the exposure, the outcome and any selected nodes are 1.
 
     >>> text = template(Graph.parse("X [exposure]; Y [outcome]; X -> Y"))
     >>> 'query = "Y[X=1] > Y[X=0]"' in text
@@ -49,11 +51,11 @@ def _question(graph: Graph) -> Iterator[str]:
             yield f"query.{_text(f'{x} raises {y}')} = {_effect(quoted(x), quoted(y))}"
     else:
         yield f"{'' if pairs else '# '}query = {_effect(cause, outcome)}"
-    yield "\n# What is already known about the case."
-    if graph.selected:
-        yield f"given = {_text(' & '.join(f'{quoted(n)}==1' for n in sorted(graph.selected)))}"
-    else:
-        yield f"# given = {_text(f'{cause}==1 & {outcome}==1')}"
+    yield "\n# What is already known. Change this to fit your case."
+    present = [*(pairs[0] if pairs else ()), *sorted(graph.selected)]
+    known = dict.fromkeys(f"{quoted(node)}==1" for node in present if node not in graph.latent)
+    given = " & ".join(known or [f"{cause}==1", f"{outcome}==1"])
+    yield f"{'' if known else '# '}given = {_text(given)}"
 
 
 def _effect(cause: str, outcome: str) -> str:

@@ -1,0 +1,124 @@
+"""The command line, for studies."""
+
+import csv
+import io
+import json
+
+import pytest
+
+from dsep.design import Study
+
+CHAIN = ["--graph", "X -> M -> Y", "--query", "Y[X=1] > Y[X=0]", "--given", "X==1 & Y==1"]
+
+
+def rows(run):
+    assert (run.status, run.err) == (0, "")
+    return json.loads(run.out)["rows"]
+
+
+def test_the_recommendation_comes_first_in_a_sentence(cli):
+    assert cli("rank", "--example", "democracy").out.startswith("Look for International pressure")
+
+
+def test_json_and_csv_hold_the_rows_of_the_frame(cli):
+    frame = Study.example("audit").rank().to_frame()
+    found = rows(cli("rank", "--example", "audit", "--format", "json"))
+    assert list(found[0]) == list(frame.columns)
+    assert [row["learning"] for row in found] == frame.learning.tolist()
+    lines = csv.DictReader(io.StringIO(cli("rank", "--example", "audit", "--format", "csv").out))
+    assert [float(line["learning"]) for line in lines] == frame.learning.tolist()
+
+
+def test_options_make_a_study_and_override_a_file(cli):
+    (row,) = rows(cli("query", *CHAIN, "--signs", "+", "--format", "json"))
+    assert row["value"] == pytest.approx(0.2)
+    (row,) = rows(cli("query", "--example", "democracy", "--query", "I", "--format", "json"))
+    assert (row["value"], row["settled"]) == (1, True)
+
+
+def test_an_example_can_be_saved_and_ranked_but_never_overwrites(cli, tmp_path):
+    path = tmp_path / "study.toml"
+    assert cli("example", "audit", "-o", path).status == 0
+    assert cli("rank", path).out == cli("rank", "--example", "audit").out
+    assert cli("example", "democracy", "-o", path).status == 2
+    assert path.read_text(encoding="utf-8") == cli("example", "audit").out
+
+
+def test_a_drawing_becomes_a_study(cli, tmp_path):
+    (tmp_path / "theory.txt").write_text("dag { X [exposure] Y [outcome] X -> M -> Y }")
+    assert cli("new", tmp_path / "theory.txt", "-o", tmp_path / "study.toml").status == 0
+    assert cli("rank", tmp_path / "study.toml", "--signs", "+").out.startswith("Look for M")
+
+
+def verdicts(cli, *arguments):
+    found = rows(cli("clues", *arguments, "--format", "json"))
+    return {"+".join(row["clues"]): row["verdict"] for row in found}
+
+
+def test_clues_takes_queries_in_either_form(cli):
+    graph = ["--graph", "X -> M -> Y -> K"]
+    expected = {"M": "connected", "K": "separated"}
+    assert verdicts(cli, *graph, *CHAIN[2:]) == expected
+    assert verdicts(cli, *graph, "--query", "theta_Y", "--given", "X, Y") == expected
+    assert verdicts(cli, *graph, *CHAIN[2:4], "--given", "X Y") == expected
+    assert verdicts(cli, *graph, "--query", "theta_Y", "--clue", "X", "--clue", "X,K") == {
+        "K+X": "connected",
+        "X": "separated",
+    }
+
+
+def test_clues_reads_a_confound_as_a_study_does_only_in_a_study(cli):
+    graph = ["--graph", "A <-> B; B <-> Y; X -> Y"]
+    assert verdicts(cli, *graph, "--query", "Y")["A"] == "separated"
+    assert "hidden common cause" in cli("clues", *graph, "--query", "Y").out
+    assert verdicts(cli, *graph, "--query", "Y[X=1]")["A"] == "connected"
+
+
+def test_clues_needs_no_beliefs_that_can_be_computed_with(cli):
+    wide = ["--graph", "{X A B C D E F G} -> Y", *CHAIN[2:], "--signs", "+"]
+    assert set(verdicts(cli, *wide).values()) == {"connected"}
+    assert cli("rank", *wide).status == 2
+
+
+def test_clues_tabulates_over_subsets(cli):
+    run = cli("clues", "--graph", "K -> X -> Y <- Q", "--query", "Q", "--over", "X,Y")
+    assert "if Y is seen and X is unseen" in run.out
+
+
+@pytest.mark.parametrize("arguments", [["M"], ["--node", "M"]])
+def test_types_takes_its_node_either_way(cli, arguments):
+    found = rows(cli("types", "--example", "democracy", *arguments, "--format", "json"))
+    assert [row["type"] for row in found] == ["00", "01", "11"]
+
+
+def test_describe_and_simulate(cli):
+    assert "strong belief" in cli("describe", *CHAIN[:2]).out
+    cases = rows(cli("simulate", *CHAIN[:2], "-n", 7, "--do", "M=1", "--format", "json"))
+    assert [case["M"] for case in cases] == [1] * 7
+
+
+def test_names_stay_text_in_the_terminal_and_in_a_spreadsheet(cli):
+    study = ["--graph", 'X -> "=1+[red]x\x1b[2J" -> Y', *CHAIN[2:], "--signs", "+"]
+    assert "=1+[red]x\\x1b[2J" in cli("rank", *study).out
+    assert "\n'=1+[red]x" in cli("rank", *study, "--format", "csv").out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["rank"], "dsep rank --example democracy"),
+        (["rank", "absent.toml"], "Cannot read absent.toml"),
+        (["rank", "--example", "democrcy"], 'Did you mean "democracy"?'),
+        (["rank", "--graph", "X -> Y"], "There is no query"),
+        (["rank", "--graph", "aid -> civil-war"], "quotes"),
+        (["rank", *CHAIN, "--signs", "up"], "'+', '-' or '?'"),
+        (["rank", *CHAIN, "--found", "M"], "NODE=VALUE"),
+        (["query", *CHAIN[:4], "--given", "X==1 & X==0"], "no chance to X==0"),
+        (["types", "--example", "audit", "Q"], '"Q" is not a node'),
+        (["clues", *CHAIN[:2], "--query", "theta_Z"], '--query: "theta_Z" is not a node'),
+    ],
+)
+def test_bad_input_gets_one_message_and_status_2(cli, arguments, message):
+    run = cli(*arguments)
+    assert (run.status, run.out) == (2, "")
+    assert message in run.err
