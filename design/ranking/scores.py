@@ -9,6 +9,7 @@ import numpy as np
 
 from dsep.design.answers import centred
 from dsep.design.arrays import Floats
+from dsep.design.ranking.losses import TINY, stakes
 from dsep.design.variables import Value
 
 NEGLIGIBLE = 1e-12
@@ -28,7 +29,10 @@ class Finding:
 
 @dataclass(frozen=True, slots=True)
 class Score:
-    """What looking for some clues is worth. Clues screened out have no `findings`."""
+    """What looking for some clues is worth. Clues screened out have no `findings`.
+
+    `learning` is the share of the loss that is expected to go, and `expected_loss` what is left.
+    """
 
     clues: tuple[str, ...]
     verdict: Verdict
@@ -36,6 +40,7 @@ class Score:
     learning: float
     cost: float
     findings: tuple[Finding, ...] = ()
+    expected_loss: float = 0.0
 
     @property
     def learning_per_cost(self) -> float:
@@ -69,8 +74,17 @@ def moments(values: Floats, tables: Floats) -> Moments:
     mean = (chances * shifts).sum(axis=-1, keepdims=True)
     between = (chances * (shifts - mean) ** 2).sum(axis=-1)
     within = (tables * (deviations[:, None] - shifts[..., None, :]) ** 2).sum(axis=(-2, -1))
-    learning = between / np.maximum(between + within, np.finfo(float).tiny)
+    learning = between / np.maximum(between + within, TINY)
     return Moments(chances, mode + shifts, within, np.where(learning < NEGLIGIBLE, 0.0, learning))
+
+
+def losses(values: Floats, tables: Floats, loss: str) -> tuple[Floats, Floats]:
+    """The expected loss after each of some tables [..., value, finding], and the share removed."""
+    by_value = np.moveaxis(tables, -2, 0)
+    before = stakes(values, by_value.sum(axis=-1), loss).risk
+    after = stakes(values, by_value, loss).risk.sum(axis=-1)
+    learning = (before - after) / np.maximum(before, TINY)
+    return after, np.where(learning < NEGLIGIBLE, 0.0, learning)
 
 
 def score(
@@ -78,6 +92,7 @@ def score(
     tables: Mapping[tuple[str, ...], Floats],
     findings: Mapping[tuple[str, ...], Sequence[tuple[Value, ...]]],
     costs: Mapping[str, float],
+    loss: str = "variance",
 ) -> list[Score]:
     """Score each set of clues from its table [value of the query, finding], like sizes together."""
     by_size: dict[int, list[tuple[str, ...]]] = {}
@@ -85,9 +100,13 @@ def score(
         by_size.setdefault(table.shape[-1], []).append(clues)
     scores = []
     for group in by_size.values():
-        found = moments(values, np.array([tables[clues] for clues in group]))
-        figures = (found.expected_variance, found.learning, found.chances, found.answers)
-        for clues, variance, learning, *each in zip(
+        stacked = np.array([tables[clues] for clues in group])
+        found = moments(values, stacked)
+        left, removed = found.expected_variance, found.learning
+        if loss != "variance":
+            left, removed = losses(values, stacked, loss)
+        figures = (found.expected_variance, left, removed, found.chances, found.answers)
+        for clues, variance, expected, learning, *each in zip(
             group, *map(np.ndarray.tolist, figures), strict=True
         ):
             possible = tuple(
@@ -95,15 +114,15 @@ def score(
             )
             verdict: Verdict = "informative" if learning else "uninformative"
             cost = math.fsum(costs[clue] for clue in clues)
-            scores.append(Score(clues, verdict, variance, learning, cost, possible))
+            scores.append(Score(clues, verdict, variance, learning, cost, possible, expected))
     return scores
 
 
 def best_first(scores: Sequence[Score]) -> tuple[Score, ...]:
-    """Sort by learning, then cost, then name. Rounding error does not break a tie."""
+    """Sort by learning, then cost, then size, then name. Rounding error does not break a tie."""
     level, keyed = math.inf, []
     for each in sorted(scores, key=lambda each: -each.learning):
         if level - each.learning >= NEGLIGIBLE:
             level = each.learning
-        keyed.append(((-level, each.cost, each.clues), each))
+        keyed.append(((-level, float(f"{each.cost:.12g}"), len(each.clues), each.clues), each))
     return tuple(each for _, each in sorted(keyed, key=lambda pair: pair[0]))

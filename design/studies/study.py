@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dsep.design.answers import Answer, Answers, answer
 from dsep.design.beliefs.spec import ModelSpec
@@ -22,7 +22,15 @@ from dsep.design.studies.file import StudySpec
 from dsep.design.variables import Value
 from dsep.errors import DsepError, at, unknown
 from dsep.files import FilePath, read_text, write_text
+from dsep.progress import Progress, quietly
 from dsep.reasons import check_observable
+
+if TYPE_CHECKING:
+    from dsep.design.planning.bundles import Bundle
+    from dsep.design.planning.frontier import Frontier
+    from dsep.design.planning.plans import Plan
+    from dsep.design.planning.problem import Problem
+    from dsep.design.planning.states import EvidenceStates
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -137,9 +145,77 @@ class Study:
         self.case()
         return Answers(self.query_names, tuple(map(answer, self._cases.values())))
 
-    def rank(self) -> Ranking:
-        """The clues, by how much each is expected to teach about the query."""
-        return rank(self.case(), self.clues)
+    def rank(
+        self,
+        size: int = 1,
+        *,
+        budget: float | None = None,
+        loss: str = "variance",
+        progress: Progress = quietly,
+    ) -> Ranking:
+        """The clues, and sets of up to `size` of them, by how much each is expected to teach.
+
+        The `loss` is "variance", "entropy", or "error": the chance of a wrong conclusion.
+        """
+        return rank(self.case(), self.clues, size, budget=budget, loss=loss, progress=progress)
+
+    def best_bundle(
+        self, budget: float | None = None, *, loss: str = "variance", progress: Progress = quietly
+    ) -> Bundle:
+        """The fixed list of clues within `budget` that teaches most; the cheaper one on a tie.
+
+        >>> Study.example("democracy").best_bundle(budget=2).clues
+        ('P',)
+        """
+        from dsep.design.planning.search import best_bundle
+
+        return best_bundle(self._problem(budget, None, loss), progress)
+
+    def plan(
+        self,
+        budget: float | None = None,
+        *,
+        price: float | None = None,
+        loss: str = "variance",
+        progress: Progress = quietly,
+    ) -> Plan:
+        """The best plan in which each search depends on what the earlier ones turned up.
+
+        No path may cost more than `budget`. With a `price`, which is what removing all the
+        uncertainty would be worth in units of cost, the plan searches only while that pays.
+
+        >>> plan = Study.example("democracy").plan(budget=2.5)
+        >>> plan.tree.clue, round(plan.expected_cost, 3)
+        ('M', 2.277)
+        """
+        from dsep.design.planning.search import best_plan
+
+        return best_plan(self._problem(budget, price, loss), progress)
+
+    def frontier(
+        self, budget: float | None = None, *, loss: str = "variance", progress: Progress = quietly
+    ) -> Frontier:
+        """The plans that no other beats on both expected cost and expected loss.
+
+        >>> [round(tree.expected_cost, 2) for tree in Study.example("democracy").frontier().plans]
+        [0.0, 1.0, 1.5, 1.78, 2.28]
+        """
+        from dsep.design.planning.frontier import frontier
+
+        return frontier(self._problem(budget, None, loss), progress)
+
+    def evidence_states(
+        self, budget: float | None = None, *, price: float | None = None, loss: str = "variance"
+    ) -> EvidenceStates:
+        """The answer and the best next clue for every combination of findings, as arrays."""
+        from dsep.design.planning.states import evidence_states
+
+        return evidence_states(self.case(), self.clues, budget=budget, price=price, loss=loss)
+
+    def _problem(self, budget: float | None, price: float | None, loss: str) -> Problem:
+        from dsep.design.planning.problem import Problem
+
+        return Problem.of(self.case(), self.clues, budget=budget, price=price, loss=loss)
 
     def __repr__(self) -> str:
         keys = "".join(f", {key}={value!r}" for key, value in self.spec.stated().items())

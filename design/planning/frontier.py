@@ -1,0 +1,119 @@
+"""The frontier of plans: those that no other beats on both expected cost and expected loss."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from dsep.design.planning import lookahead
+from dsep.design.planning.bundles import unproven
+from dsep.design.planning.plans import condition_of, fixed_run
+from dsep.design.planning.problem import Problem
+from dsep.design.planning.search import workable_lattice
+from dsep.design.planning.steps import Outline, Step, outline
+from dsep.design.planning.undominated import hull, on_hull, undominated
+from dsep.display import SHOWN_ROWS, Block, Cell, Table
+from dsep.progress import Progress, quietly
+from dsep.results import Result, Row
+from dsep.wording import counted, listing, percent
+
+KINDS = {
+    "all": "These are all the plans that no other beats on both counts.",
+    "hull": (
+        "This is the convex hull only: every plan that is best at some price. The undominated "
+        "plans between them are too many to list."
+    ),
+    "part of hull": (
+        "This is part of the convex hull: plans that are each best at some price, spread along "
+        "it. The others are too many to list."
+    ),
+}
+MAX_WORDS = 200
+
+
+@dataclass(frozen=True, repr=False)
+class Frontier(Result):
+    """`plans`, cheapest first, and whether each is `on_hull`. `kind` is a key of `KINDS`.
+
+    Unless it is `optimal`, the frontier is that of a shortlist, and no plan gets under `bound`.
+    """
+
+    plans: tuple[Step, ...]
+    on_hull: tuple[bool, ...]
+    kind: str
+    optimal: bool
+    bound: float
+    problem: Problem = field(compare=False)
+
+    @property
+    def columns(self) -> Sequence[str]:
+        """The keys of each row."""
+        figures = ("expected_cost", "expected_variance", "expected_loss", "learning")
+        return (*figures, "on_hull", "first", "plan")
+
+    def rows(self) -> Iterator[Row]:
+        """One row a plan, with its `first` clue and the whole `plan` in brief."""
+        for tree, is_on_hull in zip(self.plans, self.on_hull, strict=True):
+            figures = (tree.expected_cost, tree.expected_variance, tree.expected_loss)
+            learning = self.problem.learning(tree.expected_loss)
+            cells = (*figures, learning, is_on_hull, tree.clue, in_brief(tree))
+            yield dict(zip(self.columns, cells, strict=True))
+
+    def summary(self) -> Row:
+        """What kind of frontier this is, and the answer before any clue."""
+        labels = {"kind": self.kind, "optimal": self.optimal, "bound": self.bound}
+        return {**labels, "loss": self.problem.loss, **self.problem.answer.summary()}
+
+    def blocks(self) -> Iterator[Block]:
+        """What is listed, then plans from all along the frontier."""
+        problem, count = self.problem, len(self.plans)
+        if count == 1 and self.plans[0].clue is None and self.optimal:
+            yield problem.why_nothing()
+        yield (
+            f"The frontier of expected cost against expected {problem.loss}{problem.terms()}"
+            f"{'' if self.optimal else ', over a shortlist of the clues,'} has "
+            f"{counted(count, 'plan')}. {KINDS[self.kind]}"
+        )
+        if not self.optimal:
+            yield unproven(problem, self.bound)
+        yield problem.answer.sentence()
+        rows: list[list[Cell]] = []
+        for at in np.linspace(0, count - 1, min(count, SHOWN_ROWS)).round().astype(int):
+            tree, mark = self.plans[at], "yes" if self.on_hull[at] else "no"
+            learning = percent(problem.learning(tree.expected_loss))
+            rows.append(
+                [tree.expected_cost, tree.expected_loss, learning, mark, in_brief(tree, 45)]
+            )
+        headers = ["expected cost", f"expected {problem.loss}", "learning", "on hull", "plan"]
+        yield Table(headers, rows, count - len(rows))
+
+
+def in_brief(tree: Step, limit: int = MAX_WORDS) -> str:
+    """A plan on one line of about `limit` characters, as in `M; if M=1: P`."""
+    text = _brief(outline(tree)) if tree.clue else "nothing"
+    return text if len(text) <= limit else f"{text[:limit].rpartition(' ')[0]} ..."
+
+
+def _brief(part: Outline) -> str:
+    run, end = fixed_run(part)
+    words = [listing(run, limit=len(run))]
+    for each in end.then:
+        if each.clue is not None:
+            rest = _brief(each)
+            words.append(
+                f"if {condition_of(run[-1], each)}: {rest if each.is_fixed else f'({rest})'}"
+            )
+    return "; ".join(words)
+
+
+def frontier(problem: Problem, progress: Progress = quietly) -> Frontier:
+    """Every undominated plan if they are few enough, and otherwise those on the convex hull."""
+    lattice, is_whole = workable_lattice(problem, progress)
+    plans, kind = undominated(lattice), "all"
+    if plans is None:
+        plans, is_complete = hull(lattice, progress)
+        kind = "hull" if is_complete else "part of hull"
+    bound = plans[-1].expected_loss if is_whole else lookahead.bound(problem)
+    return Frontier(tuple(plans), on_hull(plans, problem.loss_now), kind, is_whole, bound, problem)

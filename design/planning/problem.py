@@ -1,0 +1,138 @@
+"""What a plan is made for: a case, the clues that could matter, a loss, and what can be spent."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dsep.design.answers import Answer, answer
+from dsep.design.arrays import Flags, Floats
+from dsep.design.inference.case import Case
+from dsep.design.inference.evidence import Evidence
+from dsep.design.ranking.joints import outcome_counts
+from dsep.design.ranking.losses import TINY, checked_loss, loss_now
+from dsep.design.ranking.scores import NEGLIGIBLE
+from dsep.design.ranking.screen import screen
+from dsep.design.ranking.sets import ceiling, checked_amount
+from dsep.design.variables import Value
+from dsep.wording import listing, number
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`clues` are the candidates worth weighing, out of all those `offered` and not yet known.
+
+    `budget` and `price` are as the user gave them, or infinite. `cap` is what a path may still
+    cost, and `rate` is the loss that one unit of cost is worth. `possible` marks the values of the
+    query, among those that the engine tabulates, that `answer` gives a chance.
+    """
+
+    case: Case
+    answer: Answer
+    possible: Flags
+    offered: tuple[str, ...]
+    clues: tuple[str, ...]
+    loss: str
+    loss_now: float
+    budget: float
+    price: float
+    cap: float
+    rate: float
+
+    @classmethod
+    def of(
+        cls,
+        case: Case,
+        clues: Sequence[str],
+        *,
+        budget: float | None = None,
+        price: float | None = None,
+        loss: str = "variance",
+    ) -> Problem:
+        """Check the options, and screen out what stays separated whatever else is seen."""
+        budget, price = checked_amount(budget, "budget"), checked_amount(price, "price")
+        tables = case.tabulate().pooled()
+        now, possible = answer(case, tables), tables.joint[0] > 0
+        loss = checked_loss(loss, now)
+        before = loss_now(now, loss)
+        cap, rate = (ceiling(budget), before / price) if price > 1e-200 else (0.0, 0.0)
+        offered = tuple(clue for clue in clues if clue not in case.evidence.known)
+        within = [clue for clue in offered if case.model.nodes[clue].cost <= cap]
+        reasons = screen(case).reasons(within)
+        useful = tuple(
+            clue
+            for clue in (() if now.settled else within)
+            if reasons.verdict(clue) == "connected" or reasons.openers(clue, limit=1)
+        )
+        return cls(case, now, possible, offered, useful, loss, before, budget, price, cap, rate)
+
+    @property
+    def costs(self) -> Floats:
+        """What each of `clues` costs."""
+        return np.array([self.cost(clue) for clue in self.clues], dtype=float)
+
+    @property
+    def counts(self) -> list[int]:
+        """How many findings each of `clues` has."""
+        return outcome_counts(self.case, self.clues)
+
+    @property
+    def effort(self) -> float:
+        """Roughly what one pass of the engine takes, counted in nodes."""
+        draws = self.case.draws.count if self.case.draws else 0
+        return len(self.case.model.nodes) * (1 + draws / 100)
+
+    def cost(self, *clues: str) -> float:
+        """What some clues cost together."""
+        return math.fsum(self.case.model.nodes[clue].cost for clue in clues)
+
+    def title(self, *clues: str) -> str:
+        """Some clues, by their labels."""
+        return listing((self.case.model.nodes[clue].title for clue in clues), limit=20)
+
+    def learning(self, expected_loss: float) -> float:
+        """The share of the loss that is gone, if this much is left."""
+        share = (self.loss_now - expected_loss) / max(self.loss_now, TINY)
+        return share if share >= NEGLIGIBLE else 0.0
+
+    def among(self, clues: Iterable[str]) -> Problem:
+        """The same problem with fewer candidates."""
+        return replace(self, clues=tuple(filter(set(clues).__contains__, self.clues)))
+
+    def after(self, clue: str, found: Value) -> Problem:
+        """What is left to plan after a finding. Learning is still measured from the start."""
+        before, new = self.case.evidence, Evidence.of(self.case.model.nodes, (), {clue: found})
+        case = replace(
+            self.case, evidence=Evidence(before.facts + new.facts, before.sought | {clue})
+        )
+        cap = max(self.cap - self.cost(clue), 0.0)
+        rest = tuple(each for each in self.clues if each != clue and self.cost(each) <= cap)
+        return replace(self, case=case, clues=rest, cap=cap)
+
+    def terms(self) -> str:
+        """The budget and the price, as the end of a sentence."""
+        terms = f" within a budget of {number(self.budget)}" if self.budget < math.inf else ""
+        return terms + (f" at a price of {number(self.price)}" if self.price < math.inf else "")
+
+    def why_nothing(self) -> str:
+        """The advice where it is best to look for nothing."""
+        if self.answer.settled:
+            return f"Look no further: the query is already settled, at {number(self.answer.value)}."
+        if not self.offered:
+            return "There is no clue left to look for."
+        cheapest = min(self.offered, key=self.cost)
+        if self.cost(cheapest) > ceiling(self.budget):
+            return (
+                f"A budget of {number(self.budget)} buys nothing: the cheapest clue, "
+                f"{self.title(cheapest)}, costs {number(self.cost(cheapest))}."
+            )
+        if self.price < math.inf:
+            return f"Look for nothing: no search is worth its cost{self.terms()}."
+        effect = "change the conclusion" if self.loss == "error" else "teach anything"
+        return (
+            f"Look for nothing: no clues{self.terms()} are expected to {effect}, alone or "
+            "together. Rank the clues to see why."
+        )

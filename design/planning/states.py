@@ -1,0 +1,101 @@
+"""What to believe and what to do next, whatever has been found: the table behind a field guide."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dsep.design.arrays import Flags, Floats, Integers
+from dsep.design.inference.case import Case
+from dsep.design.planning.induction import STOP, best_moves
+from dsep.design.planning.lattice import Lattice
+from dsep.design.planning.problem import Problem
+from dsep.design.ranking.losses import TINY
+from dsep.design.variables import Value
+from dsep.errors import LimitError
+
+MAX_GUIDE_STATES = 3**12
+
+
+@dataclass(frozen=True, eq=False)
+class EvidenceStates:
+    """Arrays with one axis a clue. Along it come the clue's `reports`, and last "not looked for".
+
+    `chance` is that of these findings, if just these clues are looked for. Where it is 0, `answer`
+    and `variance` are NaN. `next` is the place in `clues` of the best one to look for, or -1 to
+    stop. `spent` is the cost of the clues seen, which counts against the budget.
+    """
+
+    clues: tuple[str, ...]
+    reports: tuple[tuple[Value, ...], ...]
+    chance: Floats
+    answer: Floats
+    variance: Floats
+    next: Integers
+    spent: Floats
+
+    @property
+    def possible(self) -> Flags:
+        """Whether the model allows each state."""
+        return self.chance > 0
+
+
+def evidence_states(
+    case: Case,
+    clues: Sequence[str],
+    *,
+    budget: float | None = None,
+    price: float | None = None,
+    loss: str = "variance",
+) -> EvidenceStates:
+    """Every evidence state over the clues that are not yet known, with the optimal next step.
+
+    States that the plan never reaches, or that overspend, are there too.
+
+    >>> from dsep.design import Model
+    >>> case = Model("X -> M -> Y", signs="+").case("Y[X=1] > Y[X=0]", given="X==1 & Y==1")
+    >>> states = evidence_states(case, ["M"])
+    >>> states.answer.round(9).tolist(), states.next.tolist()
+    ([0.0, 0.25, 0.2], [-1, -1, 0])
+    """
+    problem = Problem.of(case, clues, budget=budget, price=price, loss=loss)
+    problem = replace(problem, clues=problem.offered)
+    shape = [count + 1 for count in problem.counts]
+    if math.prod(shape) > MAX_GUIDE_STATES:
+        raise LimitError(
+            f"These clues have over {MAX_GUIDE_STATES:,} evidence states to list. List fewer clues."
+        )
+    whole = Lattice.of(replace(problem, cap=math.inf))
+    within = whole if problem.cap == math.inf else Lattice.of(problem)
+    chosen = best_moves(within, problem.rate)
+    places = np.array([*map(problem.clues.index, within.problem.clues)], dtype=int)
+    following = np.full(whole.size, STOP)
+    following[_cells(within, problem.clues)] = np.append(places[within.moves.clue], STOP)[chosen]
+
+    order, stakes = np.argsort(_cells(whole, problem.clues)), whole.stakes
+    spent = np.concatenate([np.repeat(b.costs, math.prod(b.shape)) for b in whole.blocks])
+    figures = [stakes.answer, stakes.spread / np.maximum(stakes.chance, TINY)]
+    answer, variance = np.where(stakes.chance > 0, figures, np.nan)[:, order]
+    return EvidenceStates(
+        problem.clues,
+        tuple(case.model.nodes[clue].reports for clue in problem.clues),
+        stakes.chance[order].reshape(shape),
+        answer.reshape(shape),
+        variance.reshape(shape),
+        following.reshape(shape),
+        spent[order].reshape(shape),
+    )
+
+
+def _cells(lattice: Lattice, clues: Sequence[str]) -> Integers:
+    """Where each state of `lattice` stands in a flat array with one axis for each of `clues`."""
+    shape = lattice.counts[[lattice.problem.clues.index(clue) for clue in clues]] + 1
+    strides = np.array([shape[clues.index(c) + 1 :].prod() for c in lattice.problem.clues], int)
+    cells = []
+    for block in lattice.blocks:
+        findings = np.indices(block.shape).reshape(len(block.shape), math.prod(block.shape))
+        # Count back from the last cell, in which nothing has been looked for.
+        offsets = findings - np.array(block.shape, dtype=int)[:, None]
+        cells.append((shape.prod() - 1 + strides[block.members] @ offsets).ravel())
+    return np.concatenate(cells)

@@ -1,0 +1,79 @@
+"""The sets of clues that a budget can buy."""
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+
+from dsep.design.arrays import Floats, Integers
+from dsep.errors import DsepError, LimitError
+
+MAX_SETS = 2**19
+"""The most sets of clues that are ever listed."""
+
+SLACK = 1e-12
+"""Costs that differ by this share are equal: 0.1 + 0.2 is within a budget of 0.3."""
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """The sets of one size, as [set, place], each in rising order.
+
+    `without[set, place]` is the row, in the layer before, of the set that lacks that member.
+    """
+
+    members: Integers
+    without: Integers
+    costs: Floats
+
+
+def checked_amount(amount: object, name: str) -> float:
+    """A budget or a price as a number. None is no limit."""
+    if amount is None:
+        return math.inf
+    if isinstance(amount, bool) or not isinstance(amount, Real) or not float(amount) >= 0:
+        raise DsepError(f"The {name} must be a number, 0 or more, in the units of the costs.")
+    return float(amount)
+
+
+def checked_count(count: object, name: str) -> int:
+    """A whole number, 1 or more."""
+    if isinstance(count, bool) or not isinstance(count, int | np.integer) or count < 1:
+        raise DsepError(f"The {name} must be a whole number, 1 or more.")
+    return int(count)
+
+
+def ceiling(budget: float) -> float:
+    """The most that a sum of costs may come to, rounding error included."""
+    return budget * (1 + SLACK)
+
+
+def affordable_sets(costs: Floats, cap: float, size: int | None = None) -> list[Layer]:
+    """Every set of at most `size` clues whose costs come to at most `cap`, the empty one first.
+
+    >>> [layer.members.tolist() for layer in affordable_sets(np.array([1.0, 2.0, 3.0]), 4)]
+    [[[]], [[0], [1], [2]], [[0, 1], [0, 2]]]
+    """
+    empty = np.zeros((1, 0), dtype=np.int32)
+    layers, total = [Layer(empty, empty, np.zeros(1))], 1
+    keys, last = np.zeros(0, dtype=int), np.array([-1])
+    for _ in range(len(costs) if size is None else min(size, len(costs))):
+        layer, grown = layers[-1], []
+        # A layer is sorted by last member, so the sets that a clue can extend come first.
+        for cost, stop in zip(costs, np.searchsorted(last, range(len(costs))), strict=True):
+            grown.append((layer.costs[:stop] + cost <= cap).nonzero()[0])
+            if (total := total + len(grown[-1])) > MAX_SETS:
+                raise LimitError(
+                    f"There are over {MAX_SETS:,} sets of clues to compare. Ask for smaller sets, "
+                    "lower the budget, or list fewer clues."
+                )
+        if not len(stems := np.concatenate(grown)):
+            break
+        last = np.repeat(np.arange(len(costs)), list(map(len, grown)))
+        shorter = np.searchsorted(keys, last[:, None] * MAX_SETS + layer.without[stems])
+        keys = last * MAX_SETS + stems
+        members = np.column_stack([layer.members[stems], last]).astype(np.int32)
+        without = np.column_stack([shorter, stems]).astype(np.int32)
+        layers.append(Layer(members, without, layer.costs[stems] + costs[last]))
+    return layers
