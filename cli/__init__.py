@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from dsep.cli import clues, graphs, planning, studies
+from dsep.cli import clues, fitting, graphs, planning, studies
 from dsep.display import printable
 from dsep.errors import DsepError
 
@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 for module in (
     planning,
+    fitting,
     clues,
     studies,
     graphs,

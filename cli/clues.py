@@ -18,7 +18,7 @@ commands = typer.Typer()
 Texts = list[str] | None
 
 
-@study_command(commands)
+@study_command(commands, learns=False)
 def clues(
     inputs: Inputs,
     clue: Annotated[Texts, option("--clue", "NAMES", "A clue, or a set A,B; repeatable.")] = None,

@@ -3,20 +3,28 @@
 from __future__ import annotations
 
 import inspect
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dsep.cli.output import Format, FormatOption, PlotOption, show
+from dsep.cli.output import Format, FormatOption, PlotOption, SeedOption, progress_bar, show
+from dsep.display import as_text
 from dsep.errors import DsepError, at
 from dsep.graph import Graph
 from dsep.results import Result
 
 if TYPE_CHECKING:
     from dsep.design import Study
+    from dsep.design.data.cases import Cases
+    from dsep.design.fitting.posterior import Posterior
+
+LEARNING = ("data", "fit", "seed")
+"""The fields of `Inputs` that only some commands have a use for."""
 
 
 def option(flag: str, metavar: str, text: str) -> Any:
@@ -48,6 +56,9 @@ class Inputs:
     found: Annotated[
         list[str] | None, option("--found", "K=VALUE", "A finding, or K=nothing; repeatable.")
     ] = None
+    data: Annotated[Path | None, option("--data", "FILE", "Cases: CSV, Excel or Stata.")] = None
+    fit: Annotated[Path | None, option("--fit", "FILE", "A fit saved by dsep fit.")] = None
+    seed: SeedOption = 1
 
     @property
     def names_a_study(self) -> bool:
@@ -67,7 +78,63 @@ class Inputs:
         return Graph.read(self.file)
 
     def study(self) -> Study:
-        """The study that the arguments name."""
+        """The study that the arguments name, with the posterior's draws if there are data."""
+        study, posterior = self.stated_study(), self.posterior()
+        if posterior is None:
+            return study
+        vars(self)["_notes"] = [*posterior.cases.notes, posterior.caveat()]
+        return study.replace(draws=posterior.draws)
+
+    def stated_study(self) -> Study:
+        """The study as it is written, before any data. A saved fit can stand in for its model."""
+        return self._stated_study
+
+    def cases(self) -> Cases | None:
+        """The cases of `--data` or `--fit`, without fitting anything."""
+        return self._cases
+
+    def posterior(self) -> Posterior | None:
+        """The saved fit, or a fit to `--data` that is made on the first call."""
+        return self._posterior
+
+    @property
+    def notes(self) -> list[str]:
+        """What must be said beside a result, once `study` has handed out a posterior's draws."""
+        return list(vars(self).get("_notes", ()))
+
+    @cached_property
+    def _cases(self) -> Cases | None:
+        if self.fit is not None:
+            return self._posterior.cases if self._posterior else None
+        if self.data is None:
+            return None
+        from dsep.design.data.reading import read_cases
+
+        return read_cases(self._stated_study.model, self.data)
+
+    @cached_property
+    def _posterior(self) -> Posterior | None:
+        model = self._stated_study.model
+        if self._saved is not None:
+            with at(self.fit):
+                return self._saved.under(model)
+        if self._cases is None:
+            return None
+        with progress_bar("Fitting") as progress:
+            return model.fit(self._cases, seed=self.seed, progress=progress)
+
+    @cached_property
+    def _saved(self) -> Posterior | None:
+        if self.fit is None:
+            return None
+        if self.data is not None:
+            raise DsepError("Name either --data or --fit, not both. A fit holds its own data.")
+        from dsep.design.fitting.posterior import Posterior
+
+        return Posterior.read(self.fit)
+
+    @cached_property
+    def _stated_study(self) -> Study:
         from dsep.design import Study
 
         if self.file is not None and self.example is not None:
@@ -78,6 +145,8 @@ class Inputs:
             study = Study.example(self.example, **keys)
         elif self.file is not None and self.names_a_study:
             study = Study.read(self.file, **keys)
+        elif self.file is None and self.graph is None and self._saved is not None:
+            study = Study.parse(Study(self._saved.model).to_toml(), **keys)
         else:
             study = Study.parse("", **keys | {"graph": self.bare_graph()})
         if self.found:
@@ -113,29 +182,38 @@ def settings(flag: str, texts: list[str]) -> dict[str, str]:
 
 
 def study_command(
-    commands: typer.Typer, name: str | None = None
+    commands: typer.Typer, name: str | None = None, *, learns: bool = True
 ) -> Callable[[Callable[..., Result | None]], None]:
     """Make a command of a function whose first parameter is an `Inputs`.
 
     The command takes the fields of `Inputs`, then the function's own options. If the function
     returns a result, the command also takes `--format` and `--plot`, and shows that result.
+    An option of its own that has the name of a field, as `seed` may, serves for both.
+    Unless the command `learns` from data, it does not take `--data` or `--fit`.
     """
 
     def register(function: Callable[..., Result | None]) -> None:
-        shared = inspect.signature(Inputs, eval_str=True).parameters
+        fields = inspect.signature(Inputs, eval_str=True).parameters
         _, *own = inspect.signature(function).parameters.values()
+        own_names = [each.name for each in own]
+        shared = {key: each for key, each in fields.items() if learns or key not in LEARNING}
 
         def command(
             form: FormatOption = Format.TABLE, plot: PlotOption = None, **arguments: Any
         ) -> None:
-            inputs = Inputs(**{key: arguments.pop(key) for key in shared})
-            if (result := function(inputs, **arguments)) is not None:
+            inputs = Inputs(**{key: arguments[key] for key in shared})
+            result = function(inputs, **{key: arguments[key] for key in own_names})
+            if result is not None:
                 show(result, form, plot)
+            if inputs.notes:
+                is_prose = result is not None and form is Format.TABLE
+                print(f"\n{as_text(inputs.notes)}", file=sys.stdout if is_prose else sys.stderr)
 
         *showing, _ = inspect.signature(command, eval_str=True).parameters.values()
         if inspect.signature(function).return_annotation is None:
             showing = []
-        parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*shared.values(), *own, *showing)]
+        by_name = {each.name: each for each in (*shared.values(), *own, *showing)}
+        parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in by_name.values()]
         vars(command)["__signature__"] = inspect.Signature(parameters)
         command.__annotations__ = {each.name: each.annotation for each in parameters}
         commands.command(name or function.__name__, help=function.__doc__)(command)

@@ -47,13 +47,13 @@ def new(file: FileArgument = None, graph: GraphOption = None, output: OutputOpti
     write_new(template(Inputs(file, graph=graph).bare_graph()), output)
 
 
-@study_command(commands)
+@study_command(commands, learns=False)
 def describe(inputs: Inputs) -> Result:
     """Show what the beliefs imply for each arrow and node."""
     return inputs.study().model.describe()
 
 
-@study_command(commands)
+@study_command(commands, learns=False)
 def types(
     inputs: Inputs,
     name: Annotated[str | None, typer.Argument(metavar="[NODE]", show_default=False)] = None,
@@ -71,12 +71,27 @@ def types(
 
 
 @study_command(commands)
-def query(inputs: Inputs) -> Result:
-    """Answer the query, given what is known."""
-    return inputs.study().answers()
+def query(
+    inputs: Inputs,
+    prior: Annotated[bool, option("--prior", "", "Show how uncertain the prior is.")] = False,
+) -> Result:
+    """Answer the query, given what is known.
+
+    With --data, --fit or --prior, the answer is for the population as well as for one case.
+    """
+    study = inputs.stated_study()
+    if not (prior or inputs.data or inputs.fit):
+        return study.answers()
+    from dsep.design.fitting.estimates import prior_estimates
+
+    study.case()  # a study without a query is refused before the work of fitting
+    if (posterior := inputs.posterior()) is None:
+        return prior_estimates(study, seed=inputs.seed)
+    found = posterior.estimates(study)
+    return found + prior_estimates(study, seed=inputs.seed) if prior else found
 
 
-@study_command(commands)
+@study_command(commands, learns=False)
 def simulate(
     inputs: Inputs,
     cases: Annotated[int, typer.Option("--cases", "-n", min=0, help="How many cases.")] = 100,

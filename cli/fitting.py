@@ -1,0 +1,41 @@
+"""`dsep fit`: learn the shares from many cases."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dsep.cli.inputs import Inputs, study_command
+from dsep.cli.output import progress_bar
+from dsep.errors import DsepError
+from dsep.results import Result
+
+commands = typer.Typer()
+
+
+@study_command(commands)
+def fit(
+    inputs: Inputs,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Save the fit, for --fit.")
+    ] = None,
+    ess: Annotated[int, typer.Option(min=1000, help="The effective sample size to reach.")] = 1000,
+    effort: Annotated[float, typer.Option(help="Times the usual work before giving up.")] = 1,
+) -> Result:
+    """Learn the shares from the cases in --data, or show a saved --fit."""
+    from dsep.design.fitting.saving import check_writable
+
+    if output is not None:
+        check_writable(output)  # before the work, not after it
+    model, cases = inputs.stated_study().model, inputs.cases()
+    if cases is None:
+        raise DsepError("Name the cases to fit, as in: dsep fit study.toml --data cases.csv")
+    posterior = inputs.posterior() if inputs.fit else None
+    if posterior is None or posterior.ess < ess:
+        with progress_bar("Fitting") as progress:
+            posterior = model.fit(
+                cases, seed=inputs.seed, ess=ess, effort=effort, progress=progress
+            )
+    if output is not None:
+        posterior.save(output)
+    return posterior

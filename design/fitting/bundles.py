@@ -1,0 +1,110 @@
+"""Choosing the bundles of parallel edges that the moves work on. See `moves` for the terms."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from dsep.design.arrays import Floats, Integers
+from dsep.design.fitting.moves import Round
+from dsep.design.fitting.space import DENSE, Matrix, Space, Span, quickest
+
+MAX_EDGES = 256
+"""Of a larger bundle, a round takes this many edges, and prefers those with more chance."""
+
+
+class Bundles:
+    """Plans rounds for some blocks.
+
+    Over joint types, a prior on confounded nodes is a Dirichlet times a power of each earlier
+    member's marginal chances. So those join the cells as `sums`, with fixed `prior_powers`.
+    """
+
+    def __init__(self, space: Space, spans: Sequence[Span], rng: np.random.Generator) -> None:
+        self.space, self.spans, self.rng = space, spans, rng
+        powers = np.zeros(len(space.alpha))
+        for span in spans:
+            earlier, later = span.shares[:, :-1], span.shares[:, 1:]
+            powers[earlier] = space.alpha[earlier] - space.row_weight[space.row[later]]
+        tied = np.flatnonzero(powers)
+        self.prior_powers = powers[tied, None]
+        sums = csr_array(vstack([space.in_cell, space.in_share[tied]]))
+        self.sums, self.by_type = quickest(sums), quickest(csr_array(sums.T))
+        # A sum of random numbers, one for each cell, tells a difference between types at a glance.
+        marks = np.append(rng.integers(2**63, size=space.in_cell.shape[0]), 0)
+        self.keys = [marks[span.cells].sum(axis=1) for span in spans]
+
+    def round(self, typical: Floats) -> Round:
+        """A round at random, which favours joint types whose `typical` chance is high."""
+        bundles = [
+            span.types[self._bundle(span, keys, typical[span.types])]
+            for span, keys in zip(self.spans, self.keys, strict=True)
+        ]
+        edges = np.concatenate(bundles, axis=1)
+        count = edges.shape[1]
+        sizes = np.array([bundle.shape[1] for bundle in bundles])
+        bundle = np.repeat(np.arange(len(bundles)), sizes)
+        place = np.arange(count) - (sizes.cumsum() - sizes)[bundle]
+        one = np.flatnonzero((place % 2 == 0) & (place + 1 < sizes[bundle]))
+        pairs = np.array([[one, count + one + 1], [count + one, one + 1]])
+
+        ends = _plain(self.by_type[edges.ravel()]).T  # [sum, end]
+        slope = ends[:, count:] - ends[:, :count]
+        sums = np.flatnonzero(slope.any(axis=1))
+        rest = self.sums[sums].copy()
+        if isinstance(rest, csr_array):
+            rest.data[np.isin(rest.indices, edges)] = 0
+            rest.eliminate_zeros()
+        else:
+            rest[:, edges.ravel()] = 0
+        over_edges = np.eye(len(bundles))[:, bundle]
+        over_sums = over_edges[:, np.abs(slope[sums]).argmax(axis=1)]
+        alpha = self.space.weight[edges][..., None]
+        return Round(
+            edges,
+            alpha,
+            bundle,
+            _light(over_edges),
+            sums,
+            rest,
+            _light(ends[sums]),
+            _light(slope[sums]),
+            _light(over_sums),
+            pairs,
+            is_tied=bool((sums >= self.space.in_cell.shape[0]).any()),
+            is_flat=bool((alpha == 1).all()),
+            redraws=bool(alpha.min() < 0.5),
+        )
+
+    def _bundle(self, span: Span, keys: Integers, typical: Floats) -> Integers:
+        """[low or high, edge]: the edges parallel to one between two types, most often alike."""
+        rng = self.rng
+        luck = np.sqrt(typical) / rng.standard_exponential((2, len(keys)))
+        first = luck[0].argmax()
+        distance = (span.cells != span.cells[first]).sum(axis=1)
+        appeal = luck[1] * rng.choice([1e-3, 1e-3, 0.3]) ** np.clip(distance, 1, 50)
+        appeal[first] = -1
+        shift = (keys[[appeal.argmax()]] - keys[first])[0]
+
+        # Types that the data cannot tell apart have one key. They are matched at random.
+        order = np.lexsort((-luck[1], keys))
+        ranked = keys[order]
+        rank = np.arange(len(keys)) - np.searchsorted(ranked, ranked)
+        partner = np.searchsorted(ranked, ranked + shift) + rank + (shift == 0)
+        is_edge = np.append(ranked, -1)[partner.clip(max=len(keys))] == ranked + shift
+        if shift == 0:
+            is_edge &= rank % 2 == 0
+        edges = np.array([order[is_edge], order[partner[is_edge]]])
+        # Neighbours swap, and a swap is long only if both edges have chance to give.
+        room = typical[edges].min(axis=0) * rng.lognormal(0, 2, edges.shape[1])
+        return edges[:, np.argsort(-room)[:MAX_EDGES]]
+
+
+def _plain(matrix: Matrix) -> Floats:
+    return np.asarray(matrix.toarray() if isinstance(matrix, csr_array) else matrix)
+
+
+def _light(matrix: Floats) -> Matrix:
+    return np.ascontiguousarray(matrix) if matrix.size < DENSE else quickest(csr_array(matrix))

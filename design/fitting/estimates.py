@@ -1,0 +1,190 @@
+"""A query's answer when the shares are uncertain: for the population, and for one case."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dsep.design.arrays import Floats, Seed
+from dsep.design.fitting.convergence import Convergence, diagnose, mean_error
+from dsep.design.fitting.fit import behind
+from dsep.design.inference.case import Case
+from dsep.design.query.expressions import outcomes
+from dsep.display import Block, Table
+from dsep.errors import DsepError
+from dsep.results import Result, Row
+from dsep.wording import counted, listing, number
+
+if TYPE_CHECKING:
+    from dsep.design.studies.study import Study
+
+PRIOR_DRAWS = 4000
+
+COLUMNS = (
+    *("query", "given", "using", "mean", "sd", "low", "high", "mcse"),
+    *("case_level", "case_level_mcse", "ess", "rhat"),
+)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Estimate(Result):
+    """`values` is the query's average over the cases where `given` holds, at each draw.
+
+    `mean`, `sd` and the central 95% from `low` to `high` describe those. `case_level` is the answer
+    for one new case, whose being as given also says something about the shares. Each `mcse` is a
+    Monte Carlo standard error. `using` is "prior" or "posterior"; `fixed` nodes were not drawn.
+    """
+
+    query: str
+    given: str
+    using: str
+    mean: float
+    sd: float
+    low: float
+    high: float
+    mcse: float
+    case_level: float
+    case_level_mcse: float
+    ess: float
+    rhat: float
+    values: Floats
+    fixed: tuple[str, ...] = ()
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The central 95% credible interval of the population answer."""
+        return self.low, self.high
+
+    @property
+    def convergence(self) -> Convergence:
+        """How well the draws of this query converged."""
+        return Convergence(self.rhat, self.ess)
+
+    @property
+    def columns(self) -> Sequence[str]:
+        """The keys of each row."""
+        return COLUMNS
+
+    def rows(self) -> Iterator[Row]:
+        """The one row."""
+        yield self.summary()
+
+    def summary(self) -> Row:
+        """The same figures as the row."""
+        return {column: getattr(self, column) for column in COLUMNS}
+
+    def sentence(self) -> str:
+        """The population answer in words."""
+        among = f"among cases where {self.given}" if self.given else "in the population"
+        return (
+            f"On the {self.using}, {self.query} averages {number(self.mean)} {among} "
+            f"(sd {number(self.sd)}; 95% interval {number(self.low)} to {number(self.high)})."
+        )
+
+    def blocks(self) -> Iterator[Block]:
+        """The population answer, the case-level one, and their Monte Carlo errors."""
+        yield self.sentence()
+        errors = f"{self.mcse:.2g}"
+        if self.given:
+            yield f"For one new case of that kind, the answer is {number(self.case_level)}."
+            errors += f" on the average and {self.case_level_mcse:.2g} on the case"
+        yield (
+            f"The Monte Carlo error is {errors}, from {counted(len(self.values), 'draw')} "
+            f"(effective sample size {number(self.ess)}, R-hat {self.rhat:.3f})."
+        )
+        if self.fixed:
+            yield (
+                f"The shares of {listing(self.fixed)} cannot be drawn and are held at their means, "
+                "so the sd and the interval leave out any doubt about them."
+            )
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Estimates(Result):
+    """Named queries side by side. `notes` say how the data were read."""
+
+    names: tuple[str, ...]
+    estimates: tuple[Estimate, ...]
+    notes: tuple[str, ...] = ()
+
+    def __add__(self, other: Estimates) -> Estimates:
+        estimates = self.estimates + other.estimates
+        return Estimates(self.names + other.names, estimates, self.notes + other.notes)
+
+    @property
+    def columns(self) -> Sequence[str]:
+        """The keys of each row."""
+        return ("name", *COLUMNS)
+
+    def rows(self) -> Iterator[Row]:
+        """One row a query."""
+        for name, each in zip(self.names, self.estimates, strict=True):
+            yield {"name": name, **each.summary()}
+
+    def summary(self) -> Row:
+        """The estimate of the first query."""
+        return {**self.estimates[0].summary(), "notes": self.notes}
+
+    def blocks(self) -> Iterator[Block]:
+        """The first estimate in words, then all of them."""
+        yield from self.estimates[0].blocks()
+        if len(self.estimates) > 1:
+            shown = ("name", "using", "mean", "sd", "low", "high", "case_level", "mcse")
+            headers = (*shown[:4], "2.5%", "97.5%", "one case", "Monte Carlo error")
+            yield Table(headers, [[row[column] for column in shown] for row in self.rows()])
+        yield from self.notes
+
+
+def estimate(case: Case, chains: int, using: str) -> Estimate:
+    """The answer over the draws of `case`, which come chain after chain."""
+    assert case.draws is not None
+    tables = case.tabulate()
+    possible = np.isfinite(tables.log_evidence)
+    values = tables.joint @ tables.values
+    values[~possible] = values[possible].mean()  # shares so small that they round to 0
+    weights = np.exp(tables.log_evidence - tables.log_evidence.max())
+    weights /= weights.mean()
+    case_level = float((weights * values).mean())
+    found = diagnose(values.reshape(chains, -1, 1))
+    low, high = np.quantile(values[possible], [0.025, 0.975]).tolist()
+    return Estimate(
+        case.text,
+        case.evidence.text,
+        using,
+        mean=float(values.mean()),
+        sd=float(values[possible].std()),
+        low=low,
+        high=high,
+        mcse=mean_error(values.reshape(chains, -1)),
+        case_level=case_level,
+        case_level_mcse=mean_error((weights * (values - case_level)).reshape(chains, -1)),
+        ess=found.ess,
+        rhat=found.rhat,
+        values=values[possible],
+        fixed=tuple(name for name in _involved(case) if name in case.draws.fixed),
+    )
+
+
+def prior_estimate(case: Case, *, draws: int = PRIOR_DRAWS, seed: Seed = None) -> Estimate:
+    """The answer over independent draws from the prior."""
+    if draws < 100:
+        raise DsepError("Ask for at least 100 draws.")
+    drawn = case.model.draw(draws - draws % 2, seed=seed, nodes=_involved(case))
+    return estimate(replace(case, draws=drawn), 2, "prior")
+
+
+def prior_estimates(study: Study, *, seed: Seed = None) -> Estimates:
+    """The estimates of all of a study's queries, on the prior."""
+    study.case()
+    found = (prior_estimate(study.case(name), seed=seed) for name in study.query_names)
+    return Estimates(study.query_names, tuple(found))
+
+
+def _involved(case: Case) -> list[str]:
+    """The nodes on whose shares the answer can depend."""
+    evidence = case.evidence
+    named = [each.node for text in (case.query, *evidence.statements) for each in outcomes(text)]
+    return behind(case.model, [*named, *(fact.node for fact in evidence.sightings)])

@@ -1,0 +1,122 @@
+"""From a model and data to a posterior."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dsep.design.arrays import Floats
+from dsep.design.beliefs.kinds import MAX_DRAWN, Listed, NoisyOr
+from dsep.design.data.cases import UNSEEN, Cases
+from dsep.design.draws import Draws, dirichlet, draw_prior
+from dsep.design.fitting.convergence import Convergence
+from dsep.design.nodes import Node
+from dsep.design.query.expressions import outcomes
+from dsep.errors import DsepError, LimitError
+from dsep.progress import Progress, quietly
+from dsep.wording import counted, listing, number
+
+if TYPE_CHECKING:
+    from dsep.design.model import Model
+
+LIGHT = 64
+"""A prior weight up to this is never questioned."""
+
+
+def sample(
+    model: Model,
+    cases: Cases,
+    rng: np.random.Generator,
+    *,
+    ess: int,
+    effort: float,
+    watch: Callable[[Draws, int], Convergence] | None = None,
+    progress: Progress = quietly,
+) -> tuple[Draws, int, Convergence]:
+    """Converged draws, chain after chain; the number of chains; and how well they converged.
+
+    `watch` judges something more than the shares, from draws and their number of chains.
+    """
+    from dsep.design.fitting.chains import run
+    from dsep.design.fitting.sampler import Sampler
+
+    fitted = fitted_nodes(model, cases)
+    priors = {name: _prior(model, name) for name in fitted}
+    check_weights(model, fitted, cases.total)
+    untouched = [name for name in model.nodes if name not in priors]
+    others = sum(a.size for name in untouched if (a := dirichlet(model.nodes, name)) is not None)
+    sampler = Sampler(model, priors, cases, rng)
+    prior_seed = int(rng.integers(2**63))
+
+    def as_draws(flat: Floats) -> Draws:
+        rows = flat.reshape(-1, flat.shape[-1])
+        prior = draw_prior(model.nodes, untouched, len(rows), prior_seed)
+        shares = dict(prior.shares)
+        for name, places in sampler.factoring.places.items():
+            shares[name] = rows[:, places.min() : places.max() + 1].reshape(-1, *places.shape)
+        return Draws(len(rows), {n: shares[n] for n in model.nodes if n in shares}, prior.fixed)
+
+    extra = (lambda flat: watch(as_draws(flat), len(flat))) if watch else None
+    found = run(sampler, ess=ess, effort=effort, others=others, watch=extra, progress=progress)
+    return as_draws(found.draws), sampler.chains, found.convergence
+
+
+def fitted_nodes(model: Model, cases: Cases) -> list[str]:
+    """The nodes whose shares the data can bear on. The others keep their prior."""
+    is_seen = (cases.patterns[cases.counts > 0] != UNSEEN).any(axis=0)
+    seen = [name for name, flag in zip(cases.nodes, is_seen, strict=True) if flag]
+    if not seen:
+        raise DsepError("The data hold no value of any node, so there is nothing to fit.")
+    return behind(model, [*seen, *(o.node for rule in model.censored for o in outcomes(rule))])
+
+
+def behind(model: Model, names: Iterable[str]) -> list[str]:
+    """These nodes, and all on whose values or types they depend, in causal order."""
+    found = model.graph.ancestors(names)
+    while more := {other for name in found for other in model.nodes[name].earlier} - found:
+        found |= model.graph.ancestors(more)
+    return [name for name in model.nodes if name in found]
+
+
+def check_weights(model: Model, names: Iterable[str], total: int) -> None:
+    """Refuse a prior weight that nobody stated, if it would swamp the data."""
+    if model.spec.alpha or model.spec.prior_weight:
+        return
+    nodes = [model.nodes[name] for name in names]
+    heavy = [n for n in nodes if not _is_stated(n) and n.prior_weight > max(LIGHT, total)]
+    if heavy:
+        weights = listing(f"{node.name} ({number(node.prior_weight)})" for node in heavy)
+        raise DsepError(
+            f"Each type counts as one case unless you say otherwise, so the prior would outweigh "
+            f"your {counted(total, 'case')} at {weights}. Say how many cases your beliefs are "
+            f"worth, at the top of the study or under [nodes.{heavy[0].name}]:\n"
+            "  prior_weight = 10\nor write alpha = 1 to keep this weight."
+        )
+
+
+def _is_stated(node: Node) -> bool:
+    return node.spec.alpha is not None or node.spec.prior_weight is not None
+
+
+def _prior(model: Model, name: str) -> Floats:
+    """A node's Dirichlet weights, or a refusal that says why it has none."""
+    if (alpha := dirichlet(model.nodes, name)) is not None:
+        return alpha
+    node = model.nodes[name]
+    tied = [model.nodes[other] for other in (name, *node.earlier)]
+    if node.earlier and (odd := [n.name for n in tied if isinstance(n.beliefs, NoisyOr)]):
+        raise LimitError(
+            f"{name} cannot be fitted: it is confounded with {listing(node.earlier)}, and "
+            f"{odd[0]} has strengths in place of types. Give them a latent common cause instead."
+        )
+    if isinstance(node.beliefs, Listed) and len(node.beliefs.types) <= MAX_DRAWN:
+        raise LimitError(
+            f"{name} cannot be fitted: it has too many types for each type of "
+            f"{listing(node.earlier)}. Rule some out with signs or keep, or remove a confound."
+        )
+    raise LimitError(
+        f"{name} cannot be fitted: it has over {MAX_DRAWN:,} types, so its shares are held fixed. "
+        f"Under [nodes.{name}], rule types out with signs or keep, or use strengths."
+    )

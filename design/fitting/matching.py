@@ -1,0 +1,49 @@
+"""Whether draws fitted under one model hold for another."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dsep.design.beliefs.kinds import Listed, NoisyOr
+from dsep.design.draws import dirichlet
+from dsep.wording import listing
+
+if TYPE_CHECKING:
+    from dsep.design.model import Model
+
+
+def difference(fitted: Model, other: Model) -> str | None:
+    """The first way in which graph or beliefs differ. Labels, costs and sources do not count."""
+    if lone := sorted(fitted.nodes.keys() ^ other.nodes.keys()):
+        return f"only one of the two has {listing(lone)}"
+    if set(fitted.censored) != set(other.censored):
+        return "other cases are censored"
+    for name, node in fitted.nodes.items():
+        twin = other.nodes[name]
+        if node.variable != twin.variable:
+            return f"{name} has other values"
+        if node.parents != twin.parents:
+            return f"{name} has other parents, or the same in another order"
+        if node.earlier != twin.earlier:
+            return f"the confounds of {name} differ"
+        if not _same_beliefs(fitted, other, name):
+            return f"the beliefs about {name} differ"
+    return None
+
+
+def _same_beliefs(fitted: Model, other: Model, name: str) -> bool:
+    first, second = fitted.nodes[name].beliefs, other.nodes[name].beliefs
+    ours, theirs = dirichlet(fitted.nodes, name), dirichlet(other.nodes, name)
+    if ours is None or theirs is None:
+        return ours is theirs  # nothing was drawn for it, and no data bore on it
+    if ours.shape != theirs.shape or not np.allclose(ours, theirs, rtol=1e-9, atol=0):
+        return False
+    if isinstance(first, Listed) and isinstance(second, Listed):
+        return np.array_equal(first.types.responses, second.types.responses)
+    return (
+        isinstance(first, NoisyOr)
+        and isinstance(second, NoisyOr)
+        and first.present == second.present
+    )
