@@ -102,7 +102,7 @@ class Lattice:
     @property
     def size(self) -> int:
         """The number of states."""
-        return self.blocks[-1].states.stop
+        return len(self.stakes.chance)
 
     @cached_property
     def counts(self) -> Integers:

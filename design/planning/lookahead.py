@@ -5,6 +5,7 @@ A new plan for a branch is taken only if it is better, so the search never loses
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,11 +15,14 @@ from dsep.design.planning.induction import best_tree
 from dsep.design.planning.lattice import Lattice
 from dsep.design.planning.problem import Problem
 from dsep.design.planning.steps import Step
-from dsep.design.ranking.joints import Joints, Members, outcome_counts, pooled
+from dsep.design.query.expressions import deciding_nodes
+from dsep.design.ranking.joints import Joints, Members, outcome_counts
 from dsep.design.ranking.losses import TINY, stakes
 from dsep.design.ranking.scores import NEGLIGIBLE
+from dsep.design.ranking.screen import screen
 from dsep.errors import LimitError
 from dsep.progress import Progress, quietly
+from dsep.separation import d_connected_to
 
 FIRST_STATES = 3**13
 """The most evidence states of the first shortlist."""
@@ -32,7 +36,7 @@ EFFORT = 3000
 PAIRED = 40_000
 """The clues that are tried with every other at the start, times the nodes of the model."""
 
-MAX_BOUND_FINDINGS = 2**21
+MAX_BOUND_CELLS = 2**23
 
 
 def expected_losses(
@@ -144,12 +148,27 @@ class _Search:
 
 
 def bound(problem: Problem) -> float:
-    """A loss that no plan can get under: that of seeing every clue, if that can be tabulated."""
-    if math.prod(problem.counts) * len(problem.possible) > MAX_BOUND_FINDINGS * 2:
-        return 0.0
-    try:
-        tables = pooled(problem.case, together=problem.clues)
-    except LimitError:
-        return 0.0
-    table = tables.joint.reshape(len(tables.values), -1)
-    return float(stakes(tables.values, table, problem.loss).risk.sum())
+    """A loss that no plan can get under, since it is that of knowing more than any plan can.
+
+    That is every clue's finding or, if those are too many, the truth about nodes that screen the
+    query off from all the clues. If those are too many as well, the bound is 0.
+    """
+    case = problem.case
+    for nodes, truth in ((problem.clues, False), (_screening_nodes(problem), True)):
+        sizes = [case.model.variables[node].size for node in nodes] if truth else problem.counts
+        if math.prod(sizes) * len(problem.possible) * problem.draws <= MAX_BOUND_CELLS:
+            with suppress(LimitError):
+                tables = case.tabulate(together=nodes, truth=truth).pooled()
+                table = tables.joint.reshape(len(tables.values), -1)
+                return float(stakes(tables.values, table, problem.loss).risk.sum())
+    return 0.0
+
+
+def _screening_nodes(problem: Problem) -> list[str]:
+    """The nodes that decide the query, their parents, and any clue that those leave connected."""
+    graph, seen = problem.case.model.graph, screen(problem.case)
+    deciding = deciding_nodes(graph, problem.case.query)
+    known = seen.given.union(deciding, *map(graph.parents, deciding))
+    while leaks := d_connected_to(seen.graph, seen.query, given=known) & {*problem.clues} - known:
+        known |= leaks
+    return [node for node in graph.nodes if node in known - seen.given]

@@ -80,10 +80,14 @@ class Problem:
         return outcome_counts(self.case, self.clues)
 
     @property
+    def draws(self) -> int:
+        """How many draws of the shares each table is pooled over."""
+        return self.case.draws.count if self.case.draws else 1
+
+    @property
     def effort(self) -> float:
         """Roughly what one pass of the engine takes, counted in nodes."""
-        draws = self.case.draws.count if self.case.draws else 0
-        return len(self.case.model.nodes) * (1 + draws / 100)
+        return len(self.case.model.nodes) * (1 + self.draws / 100)
 
     def cost(self, *clues: str) -> float:
         """What some clues cost together."""

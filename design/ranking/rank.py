@@ -57,7 +57,7 @@ def rank(
     findings = {each: list(product(*(nodes[clue].reports for clue in each))) for each in joints}
     costs = {clue: nodes[clue].cost for clue in clues}
     scores = score(tables.values, joints, findings, costs, loss)
-    offered = [(clue,) for clue in clues]
+    offered: list[tuple[str, ...]] = [(clue,) for clue in clues]
     offered += [tuple(unseen[at] for at in members) for members in sets if len(members) > 1]
     unchanged = loss_now(now, loss)
     for each in offered:

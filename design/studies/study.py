@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dsep.design.answers import Answer, Answers, answer
+from dsep.design.arrays import Seed
 from dsep.design.beliefs.spec import ModelSpec
 from dsep.design.draws import Draws
 from dsep.design.inference.case import Case
@@ -31,6 +32,10 @@ if TYPE_CHECKING:
     from dsep.design.planning.plans import Plan
     from dsep.design.planning.problem import Problem
     from dsep.design.planning.states import EvidenceStates
+    from dsep.design.ranking.robustness import Robustness
+    from dsep.design.tracing.probative import ProbativeValues
+    from dsep.design.tracing.teaching import TypeTable
+    from dsep.design.tracing.trace import Trace
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -160,7 +165,12 @@ class Study:
         return rank(self.case(), self.clues, size, budget=budget, loss=loss, progress=progress)
 
     def best_bundle(
-        self, budget: float | None = None, *, loss: str = "variance", progress: Progress = quietly
+        self,
+        budget: float | None = None,
+        *,
+        price: float | None = None,
+        loss: str = "variance",
+        progress: Progress = quietly,
     ) -> Bundle:
         """The fixed list of clues within `budget` that teaches most; the cheaper one on a tie.
 
@@ -169,7 +179,7 @@ class Study:
         """
         from dsep.design.planning.search import best_bundle
 
-        return best_bundle(self._problem(budget, None, loss), progress)
+        return best_bundle(self._problem(budget, price, loss), progress)
 
     def plan(
         self,
@@ -211,6 +221,67 @@ class Study:
         from dsep.design.planning.states import evidence_states
 
         return evidence_states(self.case(), self.clues, budget=budget, price=price, loss=loss)
+
+    def robustness(
+        self,
+        size: int = 1,
+        *,
+        budget: float | None = None,
+        loss: str = "variance",
+        draws: int | None = None,
+        seed: Seed = None,
+        progress: Progress = quietly,
+    ) -> Robustness:
+        """How often each clue or set is best over draws of the shares, and the advice's regret.
+
+        The draws are the study's own, or else `draws` (by default 1,000) from the prior.
+        """
+        from dsep.design.ranking.robustness import robustness
+
+        case, clues = self.case(), self.clues
+        return robustness(
+            case, clues, size, budget=budget, loss=loss, draws=draws, seed=seed, progress=progress
+        )
+
+    def trace(self, *, threshold: float = 10) -> Trace:
+        """Each query's answer after each finding, and the probative value of the other clues.
+
+        >>> trace = Study.example("democracy", findings={"M": 1, "P": 0}).trace()
+        >>> [round(belief.answer, 3) for belief in trace.path(trace.beliefs[0].name)]
+        [0.128, 0.15, 0.25]
+        """
+        from dsep.design.tracing.trace import trace
+
+        self.case()
+        found = {name: _finding(self.model, name, to) for name, to in self.spec.findings.items()}
+        return trace(self._cases, found, self.clues, threshold=threshold)
+
+    def probative_values(self, *, threshold: float = 10) -> ProbativeValues:
+        """Each clue's φ and likelihood ratios, and its classic test: decisive from `threshold`."""
+        from dsep.design.tracing.probative import probative_values
+
+        self.case()
+        return probative_values(self._cases, self.clues, threshold=threshold)
+
+    def causal_types(self) -> TypeTable:
+        """Every causal type of a small model, with the data that it produces and its prior."""
+        from dsep.design.tracing.teaching import causal_types
+
+        return causal_types(Case(self.model, draws=self.draws))
+
+    def ambiguities(self, *, updated: bool = False) -> TypeTable:
+        """The ambiguities matrix of a small model; if `updated`, on all that is known."""
+        from dsep.design.tracing.teaching import ambiguities
+
+        return ambiguities(
+            (self if self._cases else self.replace(query="1")).case(), updated=updated
+        )
+
+    def query_types(self, name: str | None = None) -> TypeTable:
+        """The causal types of a small model that satisfy the first query, or a named one."""
+        from dsep.design.tracing.teaching import query_types
+
+        return query_types(self.case(name))
 
     def _problem(self, budget: float | None, price: float | None, loss: str) -> Problem:
         from dsep.design.planning.problem import Problem
