@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from dsep.cli import clues, fitting, graphs, planning, studies
+from dsep.cli import clues, fitting, graphs, planning, selection, studies
 from dsep.display import printable
 from dsep.errors import DsepError
 
@@ -20,6 +20,7 @@ app = typer.Typer(
 for module in (
     planning,
     fitting,
+    selection,
     clues,
     studies,
     graphs,

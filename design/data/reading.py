@@ -14,11 +14,11 @@ import numpy as np
 from dsep.design.arrays import Integers
 from dsep.design.data.cases import UNSEEN, Cases, group_rows
 from dsep.design.data.cells import MAX_CASES, Events, read_count, read_level, tidy
+from dsep.design.data.evidence import case_evidence
 from dsep.design.data.header import Matcher
 from dsep.design.data.likelihood import ruled_out
 from dsep.design.data.tables import Cells, read_file, read_frame
 from dsep.design.inference.case import Case
-from dsep.design.inference.evidence import Evidence, Sighting
 from dsep.errors import DsepError, LimitError, at
 from dsep.files import FilePath
 from dsep.wording import counted, listing
@@ -154,12 +154,7 @@ def _checked(model: Model, rows: _Rows) -> Cases:
 
 def _refuse(model: Model, cases: Cases, pattern: int) -> None:
     """Say why a pattern has no chance: the beliefs rule it out or, failing that, it is censored."""
-    facts = []
-    for name, level in cases.seen(pattern).items():
-        variable = model.variables[name]
-        text = f"{name}={variable.values[level]}"
-        facts.append(Sighting(text, name, np.eye(variable.size)[level]))
-    Case(model, evidence=Evidence(tuple(facts))).tabulate()
+    Case(model, evidence=case_evidence(model, cases.seen(pattern), entered=False)).tabulate()
     rules = listing((f'"{rule}"' for rule in model.spec.censored), last="or")
     raise DsepError(
         f"A case with {cases.label(pattern, model.variables)} is censored: the study says that no "

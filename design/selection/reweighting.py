@@ -1,0 +1,203 @@
+"""How much further data are expected to teach, judged by reweighting draws of the shares.
+
+By the law of total variance, the variance that data are expected to remove is the variance of the
+answer that they would lead to. That answer is the mean of the draws, weighted by the data's chance.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations, product
+
+import numpy as np
+
+from dsep.design.arrays import Floats
+
+BLOCKS = 32
+"""Runs of consecutive draws. Leaving out each in turn gives the bias, and the error."""
+
+MAX_LISTED = 256
+"""Up to this many possible data sets are all weighed; of more, `SIMULATED` are drawn."""
+
+SIMULATED = 512
+
+MIN_EFFECTIVE = 30
+"""The fewest draws that the weights may typically rest on."""
+
+MAX_LINEAR = 256
+"""The most findings whose counts the query is regressed on."""
+
+_LOG_ZERO = -1e4
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """One search repeated in `cases` alike cases. `chances` is [draw, finding]."""
+
+    cases: int
+    chances: Floats
+
+
+@dataclass(frozen=True)
+class Learning:
+    """The share of the variance that is expected to go, and its Monte Carlo standard error.
+
+    With `at_least`, the weights were degenerate, and `share` is only a lower bound.
+    """
+
+    share: float
+    error: float
+    at_least: bool = False
+
+
+class QueryDraws:
+    """The query's value at each draw, in blocks of equal length, centred and scaled."""
+
+    def __init__(self, values: Floats) -> None:
+        self.count = len(values) - len(values) % BLOCKS
+        values = values[: self.count]
+        self.scale = float(values.std())
+        self.values = (values - values.mean()) / self.scale
+        self.means = _leaving_out(self.blocked(self.values).mean(axis=1))
+        self.variances = _leaving_out(self.blocked(self.values**2).mean(axis=1)) - self.means**2
+
+    def blocked(self, table: Floats) -> Floats:
+        """[draw, ...] as [block, draw, ...]."""
+        return table[: self.count].reshape(BLOCKS, -1, *table.shape[1:])
+
+    def variance(self) -> tuple[float, float]:
+        """The query's variance now, and its Monte Carlo error."""
+        return _jackknife(self.variances * self.scale**2)
+
+    def learning(self, searches: Sequence[Search], rng: np.random.Generator) -> Learning:
+        """What these searches together are expected to teach."""
+        linear = None
+        if sum(search.chances.shape[1] for search in searches) <= MAX_LINEAR:
+            linear = Regression(self, [search.chances for search in searches])
+        sizes = np.array([search.cases for search in searches], dtype=float)
+        counts, log_ways = _listed(searches) or (self._simulated(searches, rng), None)
+        totals, answers, effective, log_scale = self._weighed(searches, counts)
+        # Simulated data sets came by their chance over all blocks, which leaving one out alters.
+        chances = totals * (1 / totals[0] if log_ways is None else np.exp(log_ways + log_scale))
+        chances /= chances.sum(axis=1, keepdims=True)
+        explained = linear.explained(sizes) if linear else np.zeros(BLOCKS + 1)
+        if chances[0] @ (1 / effective) > 1 / MIN_EFFECTIVE:
+            return _share(explained / self.variances, at_least=True)
+        # What the straight line explains is known exactly, and the rest is uncorrelated with it.
+        guesses = self.means[:, None] + (linear.fitted(sizes, counts) if linear else 0)
+        rest = (answers - guesses) ** 2
+        noise = float(rest[0].std()) / math.sqrt(len(counts)) if log_ways is None else 0
+        return _share((explained + (chances * rest).sum(axis=1)) / self.variances, noise=noise)
+
+    def _simulated(self, searches: Sequence[Search], rng: np.random.Generator) -> Floats:
+        """[data set, finding of each search]: counts that might turn up."""
+        truths = rng.integers(self.count, size=SIMULATED)
+        counts = [rng.multinomial(search.cases, search.chances[truths]) for search in searches]
+        return np.hstack(counts, dtype=float)
+
+    def _weighed(
+        self, searches: Sequence[Search], counts: Floats
+    ) -> tuple[Floats, Floats, Floats, Floats]:
+        """Weigh the draws by each data set's chance.
+
+        Gives the mean weight and the answer then, each as [blocks left out, data set]; and, as
+        [data set], how many draws the weights rest on and the log of the unit that they are in.
+        """
+        used = counts.any(axis=0)
+        chances = np.hstack([search.chances for search in searches])[:, used]
+        with np.errstate(divide="ignore"):
+            logs = np.maximum(np.log(chances), _LOG_ZERO)
+        peaks, sums, squares = [], [], []
+        for block, values in zip(self.blocked(logs), self.blocked(self.values), strict=True):
+            weights = block @ counts[:, used].T
+            peaks.append(weights.max(axis=0))
+            weights = np.exp(np.maximum(weights - peaks[-1], -300))
+            sums.append([weights.sum(axis=0), values @ weights])
+            squares.append(np.einsum("ij,ij->j", weights, weights))
+        peak = np.max(peaks, axis=0)
+        units = np.exp(np.maximum(peaks - peak, -300))
+        totals, moments = _leaving_out(np.array(sums) * units[:, None]).swapaxes(0, 1)
+        effective = (BLOCKS * totals[0]) ** 2 / (squares * units**2).sum(axis=0)
+        return totals, moments / totals, effective, peak
+
+
+class Regression:
+    """The best straight-line guess of the query from counts of findings.
+
+    The right answer is never a worse guess, so what this explains is a lower bound on learning.
+    It needs no weights, and holds for any number of cases.
+    """
+
+    def __init__(self, draws: QueryDraws, chances: Sequence[Floats]) -> None:
+        self.search = np.repeat(np.arange(len(chances)), [each.shape[1] for each in chances])
+        blocks = draws.blocked(np.hstack(chances))
+        centre = blocks.mean(axis=(0, 1))
+        blocks, length = blocks - centre, blocks.shape[1]
+        shift = _leaving_out(blocks.mean(axis=1))
+        self.means = centre + shift  # each array starts with [blocks left out]
+        products = _leaving_out(blocks.swapaxes(1, 2) @ blocks) / length
+        self.between = products - shift[:, :, None] * shift[:, None]
+        with_query = _leaving_out((draws.blocked(draws.values)[:, None] @ blocks)[:, 0]) / length
+        self.with_query = with_query - shift * draws.means[:, None]
+        seconds = self.between + self.means[:, :, None] * self.means[:, None]
+        diagonal = self.means[:, None] * np.eye(len(centre))
+        self.within = (diagonal - seconds) * (self.search[:, None] == self.search)
+
+    def explained(self, sizes: Floats, which: slice = slice(None)) -> Floats:
+        """[blocks left out] of the variance explained, with `sizes` cases for each search."""
+        slopes, with_query = self._slopes(sizes, which)
+        explained: Floats = (slopes * with_query).sum(axis=1)
+        return explained
+
+    def fitted(self, sizes: Floats, counts: Floats) -> Floats:
+        """[blocks left out, data set] of the guess, less its mean."""
+        slopes, cases = self._slopes(sizes, slice(None))[0], sizes[self.search]
+        fitted: Floats = slopes @ counts.T - (slopes * cases * self.means).sum(axis=1)[:, None]
+        return fitted
+
+    def _slopes(self, sizes: Floats, which: slice) -> tuple[Floats, Floats]:
+        cases = sizes[self.search]
+        spread = np.outer(cases, cases) * self.between[which] + cases * self.within[which]
+        # Counts add up to their cases, so the matrix is singular but for this ridge.
+        spread += np.eye(len(cases)) * 1e-10 * (1 + spread.max())
+        with_query = cases * self.with_query[which]
+        return np.linalg.solve(spread, with_query[..., None])[..., 0], with_query
+
+
+def _listed(searches: Sequence[Search]) -> tuple[Floats, Floats] | None:
+    """Every possible data set, and the log of the ways it can come about; None if too many."""
+    shapes = [(search.cases, search.chances.shape[1]) for search in searches]
+    if math.prod(math.comb(cases + kinds - 1, kinds - 1) for cases, kinds in shapes) > MAX_LISTED:
+        return None
+    each = [
+        [np.diff([-1, *bars, cases + kinds - 1]) - 1 for bars in _bars(cases, kinds)]
+        for cases, kinds in shapes
+    ]
+    counts = np.array([np.concatenate(parts) for parts in product(*each)], dtype=float)
+    orders = sum(math.lgamma(cases + 1) for cases, _ in shapes)
+    return counts, orders - np.vectorize(math.lgamma)(counts + 1).sum(axis=1)
+
+
+def _bars(cases: int, kinds: int) -> list[tuple[int, ...]]:
+    """Each way to put dividers into a row of cases, so as to sort them into kinds."""
+    return list(combinations(range(cases + kinds - 1), kinds - 1)) if kinds > 1 else [()]
+
+
+def _leaving_out(by_block: Floats) -> Floats:
+    """The mean over all blocks, then the means that leave out each block in turn."""
+    mixing = np.vstack([np.full(BLOCKS, 1 / BLOCKS), (1 - np.eye(BLOCKS)) / (BLOCKS - 1)])
+    return np.tensordot(mixing, by_block, 1)
+
+
+def _jackknife(figures: Floats) -> tuple[float, float]:
+    """A figure less its bias, and its standard error, from the forms that `_leaving_out` gives."""
+    whole, parts = figures[0], figures[1:]
+    bias = (BLOCKS - 1) * (parts.mean() - whole)
+    return float(whole - bias), float(math.sqrt(BLOCKS - 1) * parts.std())
+
+
+def _share(figures: Floats, *, noise: float = 0, at_least: bool = False) -> Learning:
+    share, error = _jackknife(figures)
+    return Learning(min(share, 1) if share > 1e-12 else 0, math.hypot(error, noise), at_least)

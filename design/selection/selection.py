@@ -1,0 +1,128 @@
+"""A ranking of what to study next, and how it reads."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from dsep.design.selection.options import Option
+from dsep.display import SHOWN_ROWS, Block, Cell, Table
+from dsep.results import Result, Row
+from dsep.wording import counted, number, percent
+
+FIGURES = (
+    *("action", "nodes", "cases", "expected_variance", "learning", "mcse", "at_least"),
+    *("cost", "learning_per_cost"),
+)
+SHOWN_MIXES = 7
+
+
+@dataclass(frozen=True, repr=False)
+class Selection(Result):
+    """`options`, best first, beside the `mean` and `variance` of the population answer now.
+
+    `cases` counts the data so far, and is 0 where the prior was used. `titles` label the nodes.
+    """
+
+    options: tuple[Option, ...]
+    query: str
+    given: str
+    mean: float
+    variance: float
+    variance_mcse: float
+    cases: int
+    draws: int
+    notes: tuple[str, ...]
+    titles: Mapping[str, str] = field(hash=False)
+
+    @property
+    def best(self) -> Option | None:
+        """The recommendation: the first option whose learning is clear of Monte Carlo error."""
+        return next(self._teaching(), None)
+
+    def title(self, option: Option) -> str:
+        """What an option asks for, in words."""
+        return option.text(self.titles)
+
+    def highlights(self) -> list[Option]:
+        """The options, less the poorer mixes of cases where one search has many."""
+        ways = Counter((each.action, each.nodes, each.cases) for each in self.options)
+        first = {(each.action, each.nodes, each.cases): each for each in reversed(self.options)}
+        return [
+            each
+            for each in self.options
+            if ways[search := (each.action, each.nodes, each.cases)] <= SHOWN_MIXES
+            or first[search] is each
+            or len(each.among) == 1
+        ]
+
+    @property
+    def columns(self) -> Sequence[str]:
+        """The keys of each row."""
+        return ("option", *FIGURES, "among")
+
+    def rows(self) -> Iterator[Row]:
+        """One row an option. `among` maps each kind of existing case to how many to look in."""
+        for option in self.options:
+            figures = {column: getattr(option, column) for column in FIGURES}
+            yield {"option": self.title(option), **figures, "among": dict(option.among)}
+
+    def summary(self) -> Row:
+        """The recommendation, and the answer as it stands."""
+        keys = ("query", "given", "mean", "variance", "variance_mcse", "cases", "draws", "notes")
+        return {"recommendation": self.recommendation()} | {key: getattr(self, key) for key in keys}
+
+    def recommendation(self) -> str:
+        """What to do, in a sentence or two."""
+        if not self.variance:
+            return f"No case can teach anything: the answer is fixed at {number(self.mean)}."
+        if not self.options:
+            return "There is nothing to weigh: no case lacks a clue, and none can be added."
+        if (best := self.best) is None:
+            return "No option is expected to teach more than Monte Carlo error can account for."
+        action = self.title(best)
+        advice = (
+            f"{action[0].upper()}{action[1:]}: that is expected to remove "
+            f"{'at least ' * best.at_least}{percent(best.learning)} of the uncertainty (variance) "
+            f"about the query, at a cost of {number(best.cost)}."
+        )
+        others = [option for option in self.options if option is not best]
+        if close := sum(
+            best.learning - each.learning < 2 * math.hypot(best.mcse, each.mcse) for each in others
+        ):
+            advice += f" Monte Carlo error leaves {counted(close, 'other option')} as good."
+        thrifty = max(self._teaching(), key=lambda option: option.learning_per_cost)
+        if thrifty.learning_per_cost > best.learning_per_cost:
+            advice += f" To learn most for the cost, {self.title(thrifty)}."
+        return advice
+
+    def blocks(self) -> Iterator[Block]:
+        """The recommendation, the answer now, the options, and what to bear in mind."""
+        yield self.recommendation()
+        if self.variance:
+            after = f"After {counted(self.cases, 'case')}" if self.cases else "On the prior"
+            among = f"among cases where {self.given}" if self.given else "in the population"
+            yield (
+                f"{after}, {self.query} averages {number(self.mean)} {among}, with a variance of "
+                f"{number(self.variance)} (Monte Carlo error {self.variance_mcse:.2g}, from "
+                f"{counted(self.draws, 'draw')})."
+            )
+        if shown := self.highlights()[:SHOWN_ROWS]:
+            headers = ["option", "expected variance", "learning", "± error", "cost", "per cost"]
+            yield Table(headers, list(map(self._figures, shown)), len(self.options) - len(shown))
+        if any(option.at_least for option in shown):
+            yield (
+                "(*) So much data would single out too few of the draws to be weighed, so these "
+                "options teach at least this much, and may rank higher. Fewer cases or nodes at a "
+                "time, or a larger --ess, give the figure itself."
+            )
+        yield from self.notes
+
+    def _teaching(self) -> Iterator[Option]:
+        return (option for option in self.options if option.learning > 2 * option.mcse)
+
+    def _figures(self, option: Option) -> list[Cell]:
+        text = option.text({name: name for name in option.nodes}) + " (*)" * option.at_least
+        shares = [percent(option.learning), percent(float(f"{option.mcse:.2g}"))]
+        per_cost = percent(option.learning_per_cost) if option.cost else ""
+        return [text, option.expected_variance, *shares, option.cost, per_cost]
