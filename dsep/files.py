@@ -16,15 +16,13 @@ MAX_TEXT_BYTES = 20_000_000
 def read_text(path: FilePath) -> str:
     """The text of a UTF-8 study or graph file."""
     try:
-        with Path(path).open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_TEXT_BYTES + 1)
+        if Path(path).stat().st_size <= MAX_TEXT_BYTES:
+            return Path(path).read_text(encoding="utf-8-sig")
     except OSError as error:
         raise DsepError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     except ValueError:
         raise DsepError(f"{path} is not UTF-8 text. Save it again, as UTF-8.") from None
-    if len(text) > MAX_TEXT_BYTES:
-        raise LimitError(f"{path} is over {MAX_TEXT_BYTES // 10**6} MB. Is it the right file?")
-    return text
+    raise LimitError(f"{path} is over {MAX_TEXT_BYTES // 10**6} MB. Is it the right file?")
 
 
 @contextmanager

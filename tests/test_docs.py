@@ -36,12 +36,11 @@ def test_the_examples_print_what_is_shown(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
     for language, title, block in BLOCK.findall(page.read_text(encoding="utf-8")):
+        assert language != "python", "write Python examples as pycon, so that they are checked"
         if title:
             Path(title).write_text(block, encoding="utf-8")
         elif language == "console":
             run_console(cli, block)
-        elif language == "python":
-            exec(block, names)
         elif language == "pycon":
             test = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
             report = []

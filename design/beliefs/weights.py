@@ -51,21 +51,19 @@ def with_shares(alpha: Floats, groups: Sequence[Flags], shares: Sequence[float])
     >>> with_shares(np.ones(4), [np.array([False, False, True, False])], [0.4]).round(9).tolist()
     [0.8, 0.8, 1.6, 0.8]
     """
-    result = np.zeros_like(alpha)
-    others = ~np.logical_or.reduce(groups)
-    for group, share in zip([*groups, others], [*shares, remainder(shares)], strict=True):
-        if share:
-            part = alpha * group
-            weight = part.sum(axis=-1, keepdims=True)
-            if not weight.all():
-                raise DsepError(
-                    f"The shares add up to {sum(shares):g}, and no type is left to take the rest. "
-                    "Make them add up to 1."
-                    if group is others
-                    else "A share goes to types that an earlier share of 0 removed. Change either."
-                )
-            result += part * (share / weight)
-    result *= alpha.sum(axis=-1, keepdims=True)
+    members = np.array([*groups, ~np.logical_or.reduce(groups)])
+    wanted = np.array([*shares, remainder(shares)])
+    weights = alpha @ members.T  # [..., group]
+    if not weights.all():
+        if wanted[-1] and not weights[..., -1].all():
+            raise DsepError(
+                f"The shares add up to {sum(shares):g}, and no type is left to take the rest. "
+                "Make them add up to 1."
+            )
+        if ((weights == 0) & (wanted > 0)).any():
+            raise DsepError("A share goes to types that an earlier share of 0 removed. Change one.")
+    scale = wanted * weights.sum(axis=-1, keepdims=True) / np.where(weights, weights, 1)
+    result: Floats = alpha * (scale @ members)
     return result
 
 

@@ -155,6 +155,11 @@ class Ranking(Result):
             yield 'Or sign the arrows one by one, each "+" or "-":'
             signs = ", ".join(f'"{parent}" = "+"' for parent in flat[0].parents)
             yield Verbatim(f'[nodes."{flat[0].name}"]\nsigns = {{ {signs} }}')
+        if not self.case.evidence.facts:
+            yield (
+                "Nothing is known about the case yet, and many clues teach only beside the cause "
+                'and the outcome. Say what you know, as in given = "X==1 & Y==1".'
+            )
         sizes = [len(score.clues) for score in self.scores if score.verdict != "observed"]
         if len(sizes) > 1 and max(sizes) == 1:
             yield "Clues that teach nothing alone can teach together: try --size 2."

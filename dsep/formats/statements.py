@@ -15,8 +15,7 @@ from dsep.syntax import parser, pointing_at, syntax_error
 
 GRAMMAR = r"""
     body: (chain | setting | ";" | ",")*
-    chain: _end (ARROW _end)* [attributes]
-    _end: WORD | QUOTED | group
+    chain: (WORD | QUOTED | group) (ARROW (WORD | QUOTED | group))* [attributes]
     group: "{" body "}"
     setting: WORD "=" (WORD | QUOTED)
     attributes: "[" (attribute | "," | ";")* "]"

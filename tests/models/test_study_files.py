@@ -164,7 +164,7 @@ def test_each_published_graph_is_ranked_or_refused_with_a_cure_that_works(third_
             study = Study.parse(template(graph), signs="+")
             while True:
                 try:
-                    assert study.rank().best
+                    assert len(study.rank().scores) == len(study.clues)
                     break
                 except LimitError as error:
                     node, cure = re.match(r"(\S+) has .*\n(.*)", str(error)).groups()

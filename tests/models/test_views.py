@@ -99,7 +99,7 @@ def test_types_give_the_values_and_survive_an_intervention():
     model = Study.example("three-clues").model
     treated, control = (model.simulate(20_000, seed=2, do={"X": x}, types=True) for x in (1, 0))
     assert treated.theta_Y.equals(control.theta_Y)
-    assert (treated.K1 == treated.theta_K1.astype(str).str[1].astype(int)).all()
+    assert (treated.theta_K1.astype(str).str[1].astype(int) == treated.K1).all()
     assert (treated.Y > control.Y).mean() == pytest.approx(model.query("te(X, Y)").value, abs=0.01)
 
 

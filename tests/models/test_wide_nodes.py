@@ -71,7 +71,7 @@ def test_six_signed_parents_beside_unsigned_ones():
     signs = {f"M{place}": "+" for place in range(6)}
     six, _ = mediators(6, signs=signs)
     nine, _ = mediators(9, signs=signs)
-    # Unless all three unsigned parents stay at 0, Y follows a fresh function, all but surely 0 at 0.
+    # Unless the three unsigned parents all stay at 0, Y follows another function.
     lowest, alone = 1 / 7_828_354, six.query("Y[X=1]").value
     expected = six.query(EFFECT).value / 8 + 7 / 8 * alone * (1 - lowest)
     assert nine.query(EFFECT).value == pytest.approx(expected, abs=1e-12)
