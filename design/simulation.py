@@ -88,12 +88,12 @@ def simulate(
     with at("do"):
         fixed = {name: model.node(name).variable for name in do or {}}
         settings = {name: one.level(one.read((do or {})[name])) for name, one in fixed.items()}
+    check_countable(*model.nodes.values())
     rng = np.random.default_rng(seed)
     picks: dict[str, Integers] = {}
     responses: dict[str, Integers] = {}
     for name in model.type_order:
         node = model.nodes[name]
-        check_countable(node)
         if isinstance(node.beliefs, Listed):
             responses[name] = node.beliefs.types.responses
             picks[name] = _listed_types(node.beliefs, picks, cases, rng)

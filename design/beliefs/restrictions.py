@@ -65,7 +65,9 @@ def compact_forms(signature: Signature) -> str:
         strengths = ", ".join(f'"{name}" = 0.3' for name in names)
         lines.insert(0, f"strengths = {{ {strengths} }}  # each cause suffices with this chance")
     if all(variable.numbers == (0, 1) for variable in (node, *signature.parents)):
-        formulas = (f'"{quoted(node.name)} = {join.join(map(quoted, names))}"' for join in "&|")
+        formulas = (
+            f'"{quoted(node.name)} = {join.join(map(quoted, names))}"' for join in (" & ", " | ")
+        )
         lines.append(f"keep = [{', '.join(formulas)}]  # only the types that formulas name")
     return "\n".join(f"  {line}" for line in lines)
 

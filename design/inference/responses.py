@@ -13,6 +13,7 @@ from dsep.design.inference.network import Network, Slot
 from dsep.design.inference.unlisted import add_uniform, add_unlisted
 from dsep.design.nodes import Node
 from dsep.errors import LimitError
+from dsep.wording import counted, listing
 
 FEW_TYPES = 1000
 """Up to here, going through the list is quicker than counting."""
@@ -39,6 +40,7 @@ def add_responses(
     also keep apart any classes of types in `tell_apart`.
     """
     ties = _ties(nodes, copies, drawn)
+    check_countable(*(nodes[name] for name in ties))
     distinctions: dict[str, list[Integers]] = {}
     for classes in [*ties.values(), tell_apart or {}]:
         for other, of_type in classes.items():
@@ -53,7 +55,6 @@ def add_responses(
         if isinstance(beliefs, NoisyOr):
             _add_noisy_or(network, name, beliefs, own, drawn.get(name))
         elif isinstance(beliefs, Unlisted):
-            check_countable(nodes[name])
             add_unlisted(network, name, beliefs, own)
         elif (
             beliefs.uniform
@@ -69,14 +70,21 @@ def add_responses(
     return kinds
 
 
-def check_countable(node: Node) -> None:
-    """Refuse a node whose signs allow too many types to count."""
-    if isinstance(node.beliefs, Unlisted) and not node.beliefs.allowed.is_countable:
-        raise LimitError(
-            f"{node.name} has {len(node.beliefs.allowed.signed)} signed parents, which allow too "
-            f"many types to count. Under [nodes.{node.name}], any one of these works:\n"
-            f"{compact_forms(node.signature)}"
-        )
+def check_countable(*nodes: Node) -> None:
+    """Refuse, all at once, the nodes whose signs allow too many types to count."""
+    wide = [
+        n for n in nodes if isinstance(n.beliefs, Unlisted) and not n.beliefs.allowed.is_countable
+    ]
+    if not wide:
+        return
+    first = wide[0]
+    signed = counted(sum(sign != "?" for sign in first.signs), "signed parent")
+    others = listing((node.name for node in wide[1:]), limit=30)
+    raise LimitError(
+        f"{first.name} has {signed}, which allow too many types to count. "
+        f"Any one of these lines works in its [nodes] section:\n{compact_forms(first.signature)}"
+        + (f"\nThe same goes for {others}." if wide[1:] else "")
+    )
 
 
 def _ties(

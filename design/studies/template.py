@@ -34,7 +34,7 @@ def template(graph: Graph) -> str:
     parts = [
         "# Fill this in, removing the # before each line that you want. Then: dsep rank FILE",
         f'format = {FORMAT}\n# title = "Your question, in words"',
-        f'graph = """\n{_lines(graph_text(graph))}\n"""',
+        f"graph = {_lines(graph_text(graph))}",
         "\n".join(_question(graph)),
         SIGNS.format(clues=clues),
         *("\n".join(_section(graph, node)) for node in graph.nodes),
@@ -84,5 +84,6 @@ def _text(text: str) -> str:
 
 
 def _lines(text: str) -> str:
-    """The inside of a TOML string of several lines."""
-    return "\n".join(_text(line)[1:-1] for line in text.strip().split("\n"))
+    """A TOML string that keeps its lines and needs no escapes, if the names allow."""
+    plain = "'''" not in text and text.replace("\n", "").isprintable()
+    return f"'''\n{text.strip()}\n'''" if plain else _text(text)

@@ -12,7 +12,7 @@ import numpy as np
 from dsep.design.beliefs.kinds import Listed
 from dsep.design.inference.elimination import marginals
 from dsep.design.inference.network import Network, constant
-from dsep.design.inference.responses import add_responses
+from dsep.design.inference.responses import add_responses, check_countable
 from dsep.design.nodes import Node
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.errors import LimitError
@@ -127,6 +127,7 @@ def describe(model: Model) -> Description:
     >>> describe(Model("X -> Y")).arrows
     (Arrow(cause='X', effect='Y', positive=0.25, negative=0.25, no_effect=0.5),)
     """
+    check_countable(*model.nodes.values())
     arrows = tuple(_arrow(model, cause, effect) for cause, effect in model.graph.edges)
     try:
         tables = model.case().tabulate(model.graph.nodes, truth=True).each

@@ -168,6 +168,7 @@ def test_each_published_graph_is_ranked_or_refused_with_a_cure_that_works(third_
                     break
                 except LimitError as error:
                     node, cure = re.match(r"(\S+) has .*\n(.*)", str(error)).groups()
-                    refused.append((path.stem, node))
+                    refused.append((path.stem, node, str(error)))
                     study = study.replace(model=study.model.with_node(node, **tomllib.loads(cure)))
-    assert {name for name, _ in refused} == {"polzer2012"}
+    assert {name for name, _, _ in refused} == {"polzer2012"}
+    assert all(node in refused[0][2] for _, node, _ in refused)
