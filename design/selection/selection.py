@@ -14,7 +14,7 @@ FIGURES = (
     *("action", "nodes", "cases", "expected_variance", "learning", "mcse", "at_least"),
     *("cost", "learning_per_cost"),
 )
-SHOWN_MIXES = 7
+SHOWN_MIXES = 8
 
 
 @dataclass(frozen=True, repr=False)
