@@ -9,7 +9,8 @@ from scipy.sparse import csr_array, vstack
 
 from dsep.design.arrays import Floats, Integers
 from dsep.design.fitting.moves import Round
-from dsep.design.fitting.space import DENSE, Matrix, Space, Span, quickest
+from dsep.design.fitting.matrices import Matrix, quickest
+from dsep.design.fitting.space import Space, Span
 
 MAX_EDGES = 256
 """Of a larger bundle, a round takes this many edges, and prefers those with more chance."""
@@ -31,7 +32,7 @@ class Bundles:
         tied = np.flatnonzero(powers)
         self.prior_powers = powers[tied, None]
         sums = csr_array(vstack([space.in_cell, space.in_share[tied]]))
-        self.sums, self.by_type = quickest(sums), quickest(csr_array(sums.T))
+        self.sums, self.by_type = quickest(sums), quickest(sums.T)
         # A sum of random numbers, one for each cell, tells a difference between types at a glance.
         marks = np.append(rng.integers(2**63, size=space.in_cell.shape[0]), 0)
         self.keys = [marks[span.cells].sum(axis=1) for span in spans]
@@ -62,18 +63,20 @@ class Bundles:
         over_edges = np.eye(len(bundles))[:, bundle]
         over_sums = over_edges[:, np.abs(slope[sums]).argmax(axis=1)]
         alpha = self.space.weight[edges][..., None]
+        is_tied = bool((sums >= self.space.in_cell.shape[0]).any())
         return Round(
             edges,
             alpha,
             bundle,
-            _light(over_edges),
+            quickest(over_edges),
             sums,
             rest,
-            _light(ends[sums]),
-            _light(slope[sums]),
-            _light(over_sums),
+            quickest(ends[sums]),
+            quickest(slope[sums]),
+            quickest(over_sums),
             pairs,
-            is_tied=bool((sums >= self.space.in_cell.shape[0]).any()),
+            is_tied=is_tied,
+            is_local=is_tied and self.rng.random() < 0.4,
             is_flat=bool((alpha == 1).all()),
             redraws=bool(alpha.min() < 0.5),
         )
@@ -104,7 +107,3 @@ class Bundles:
 
 def _plain(matrix: Matrix) -> Floats:
     return np.asarray(matrix.toarray() if isinstance(matrix, csr_array) else matrix)
-
-
-def _light(matrix: Floats) -> Matrix:
-    return np.ascontiguousarray(matrix) if matrix.size < DENSE else quickest(csr_array(matrix))

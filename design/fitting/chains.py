@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -15,23 +16,17 @@ from dsep.errors import LimitError
 from dsep.progress import Progress
 from dsep.wording import number
 
-MAX_WORK = 2e10
-"""The work after which a fit gives up, at an effort of 1: some minutes. See `Sampler.work`."""
+MAX_WORK = 3e11
+"""The work after which a fit gives up, at an effort of 1: about five minutes."""
+
+SLOW = 4000
+"""Chains that look like needing more sweeps than this are given trajectories as well."""
 
 DRAWS_PER_EFFECTIVE = 8
 """Chains are thinned to at most this many draws for each effective draw that is asked for."""
 
 Watch = Callable[[Floats], Convergence]
 """Judges something more than the shares, from draws that are [chain, draw, share]."""
-
-
-@dataclass(frozen=True, eq=False)
-class Run:
-    """`draws` is [chain, draw, share], kept from `sweeps` sweeps of each chain, warm-up included."""
-
-    draws: Floats
-    sweeps: int
-    convergence: Convergence
 
 
 def run(
@@ -42,46 +37,71 @@ def run(
     others: int,
     watch: Watch | None,
     progress: Progress,
-) -> Run:
-    """Sample ever longer, always dropping the first fifth. Each draw needs room for `others` more."""
-    chains, width = sampler.chains, len(sampler.shares)
-    room = min(DRAWS_PER_EFFECTIVE * ess, MAX_SHARES // (width + others))
-    if room < 1.5 * ess:
-        raise LimitError(
-            f"Enough draws of {width + others:,} shares would not fit in memory. Rule out types "
-            "with signs or keep, or use strengths, at the nodes that have the most parents."
-        )
-    kept = np.empty((chains, max(room // chains, 64), width))
-    times: list[int] = []  # the sweep at which each draw in `kept` was made
-    sweeps, most = 0, int(effort * MAX_WORK / sampler.work)
-    goal = max(int(1.25 * min(4 * ess, room) / chains), 160)
+) -> tuple[Floats, Convergence]:
+    """Sample ever longer, until the draws, [chain, draw, share], have converged.
+
+    Each draw needs room in memory for `others` more numbers.
+    """
+    record = _Record.with_room(sampler, ess, others)
+    allowed = effort * MAX_WORK
+    left, goal = allowed, max(int(1.25 * min(4 * ess / sampler.chains, record.room)), 160)
     while True:
-        warm_up = goal // 5
-        stride = 2 ** int(np.ceil(np.log2(max((goal - warm_up) / kept.shape[1], 1))))
-        staying = [at for at, time in enumerate(times) if time > warm_up and time % stride == 0]
-        for place, at in enumerate(staying):
-            kept[:, place] = kept[:, at]
-        times = [times[at] for at in staying]
-        while sweeps < goal:
-            sampler.sweep()
-            sweeps += 1
-            if sweeps == 24:
-                sampler.adapt(sampler.shares.T[None], goal)
-            if sweeps > warm_up and sweeps % stride == 0 and len(times) < kept.shape[1]:
-                kept[:, len(times)] = sampler.shares.T
-                times.append(sweeps)
-            if sweeps % 16 == 0:
-                progress(sweeps, goal)
-        draws = kept[:, : len(times)]
+        left -= (goal - sampler.sweeps) * sampler.work
+        draws = record.extend(goal, progress)
         found = _convergence(sampler, draws)
         if watch and found.shortfall(ess) < 1:
             found &= watch(draws)
         if (shortfall := found.shortfall(ess)) < 1:
-            return Run(draws, sweeps, found)
-        if sweeps >= most or (sweeps > most / 8 and sweeps * shortfall > 10 * most):
-            raise _failure(found, ess, sweeps)
-        goal = min(int(sweeps * np.clip(1.1 * shortfall, 1.3, 3)), most)
-        sampler.adapt(draws[:, len(times) // 2 :], goal - sweeps)
+            return draws, found
+        is_hopeless = left < 0.8 * allowed and goal * shortfall * sampler.work > 10 * allowed
+        if left < 0.01 * allowed or is_hopeless:
+            raise _failure(found, ess, goal)
+        more = int(goal * np.clip(1.1 * shortfall - 1, 0.3, 2))
+        is_slow = goal > 160 and goal / min(found.ess / sampler.chains / 100, 1) > SLOW
+        sampler.adapt(draws[:, draws.shape[1] // 2 :], more, is_slow=is_slow)
+        goal += min(more, math.ceil(left / sampler.work))
+
+
+@dataclass(eq=False)
+class _Record:
+    """The draws so far, evenly thinned and without the first fifth, and the sweep of each."""
+
+    sampler: Sampler
+    kept: Floats
+    times: list[int]
+
+    @classmethod
+    def with_room(cls, sampler: Sampler, ess: int, others: int) -> _Record:
+        width = len(sampler.shares)
+        room = min(DRAWS_PER_EFFECTIVE * ess, MAX_SHARES // (width + others))
+        if room < 1.5 * ess:
+            raise LimitError(
+                f"Enough draws of {width + others:,} shares would not fit in memory. Rule out "
+                "types with signs or keep, or use strengths, at the nodes with the most parents."
+            )
+        return cls(sampler, np.empty((sampler.chains, room // sampler.chains, width)), [])
+
+    @property
+    def room(self) -> int:
+        return int(self.kept.shape[1])
+
+    def extend(self, goal: int, progress: Progress) -> Floats:
+        """Sweep on until there have been `goal` sweeps, and give the draws worth keeping."""
+        sampler, warm_up = self.sampler, goal // 5
+        stride = 2 ** max(math.ceil(math.log2((goal - warm_up) / self.room)), 0)
+        staying = [at for at, t in enumerate(self.times) if t > warm_up and t % stride == 0]
+        for place, at in enumerate(staying):
+            self.kept[:, place] = self.kept[:, at]
+        self.times = [self.times[at] for at in staying]
+        while sampler.sweeps < goal:
+            sampler.sweep()
+            if sampler.sweeps == 24:  # by now the chains show which types matter
+                sampler.adapt(sampler.shares.T[None], goal)
+            if sampler.sweeps > warm_up and sampler.sweeps % stride == 0:
+                self.kept[:, len(self.times)] = sampler.shares.T
+                self.times.append(sampler.sweeps)
+            progress(sampler.sweeps, goal)
+        return self.kept[:, : len(self.times)]
 
 
 def _convergence(sampler: Sampler, draws: Floats) -> Convergence:

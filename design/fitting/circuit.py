@@ -8,13 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from dsep.design.arrays import Floats, Integers
 from dsep.design.fitting.blocks import CERTAIN, IMPOSSIBLE
+from dsep.design.fitting.matrices import Matrix, ones_at, quickest
 
 NEVER = -1e30
 """The log of an impossible cell: finite, so that differences of logs are never NaN."""
@@ -27,14 +28,14 @@ Split = Callable[[Floats, Floats], Floats]
 class Layer:
     """Sums of `width` products each, which make up the `gates` of the circuit.
 
-    `factors` is [term, gate] and `uses` is [own gate, term of any layer]: how often it is a factor.
+    `factors` is [term, earlier gate] and `uses` is [own gate, later term]: how often it is a factor.
     """
 
     gates: slice
     terms: slice
     width: int
-    factors: csr_array
-    uses: csr_array
+    factors: Matrix
+    uses: Matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +49,7 @@ class Circuit:
     cells: Integers
     counts: Floats
     layers: tuple[Layer, ...]
-    cell_uses: csr_array
+    cell_uses: Matrix
     total: int
     censor: tuple[int, int] | None
 
@@ -69,14 +70,14 @@ class Circuit:
         for start, each in zip(term_at, terms, strict=False):
             rows.append(start + np.nonzero(each != CERTAIN)[0])
             columns.append(each[each != CERTAIN])
-        place = np.concatenate(rows), np.concatenate(columns)
-        factors = csr_array((np.ones(len(place[0])), place), shape=(term_at[-1], gate_at[-1]))
+        factors = ones_at(np.concatenate(rows), np.concatenate(columns), (term_at[-1], gate_at[-1]))
         uses = factors.T.tocsr()
         layers = []
         for at, each in enumerate(sums):
             gates, own = slice(*gate_at[at : at + 2]), slice(*term_at[at : at + 2])
-            layers.append(Layer(gates, own, each.shape[1], factors[own], uses[gates]))
-        return cls(cells, counts, tuple(layers), uses[: len(cells)], total, censor)
+            below, above = factors[own, : gates.start], uses[gates, own.stop :]
+            layers.append(Layer(gates, own, each.shape[1], quickest(below), quickest(above)))
+        return cls(cells, counts, tuple(layers), quickest(uses[: len(cells)]), total, censor)
 
     @property
     def size(self) -> int:
@@ -90,7 +91,9 @@ class Circuit:
         logs[IMPOSSIBLE], logs[CERTAIN] = NEVER, 0
         parts = []
         for layer in self.layers:
-            terms = (layer.factors @ logs).reshape(layer.width, -1, logs.shape[1])
+            terms = (layer.factors @ logs[: layer.gates.start]).reshape(
+                layer.width, -1, logs.shape[1]
+            )
             peak = terms.max(axis=0)
             terms -= peak
             np.exp(terms, out=terms)
@@ -100,16 +103,22 @@ class Circuit:
             parts.append(terms)
         return logs, parts
 
-    def down(self, parts: Sequence[Floats], split: Split, censored: Floats | float = 0) -> Floats:
-        """[cell, chain]: how many cases each cell has, with `censored` more that were not seen."""
-        chains = parts[0].shape[-1] if parts else 1
-        flow = np.zeros((self.size, chains))
+    def down(
+        self,
+        parts: Sequence[Floats],
+        split: Split,
+        *,
+        chains: int,
+        more: tuple[int, Floats | float] | None = None,
+    ) -> Floats:
+        """[cell, chain]: how many cases each cell has. `more` is a gate and further cases of it."""
+        flow = np.empty((self.size, chains))
 
-        def arriving(gates: slice, uses: csr_array) -> Floats:
-            counts: Floats = uses @ flow
+        def arriving(gates: slice, uses: Matrix) -> Floats:
+            counts: Floats = uses @ flow[self.size - uses.shape[1] :]
             counts += self.counts[gates, None]
-            if self.censor and gates.start <= self.censor[1] < gates.stop:
-                counts[self.censor[1] - gates.start] += censored
+            if more and gates.start <= more[0] < gates.stop:
+                counts[more[0] - gates.start] += more[1]
             return counts
 
         for layer, part in zip(reversed(self.layers), reversed(parts), strict=True):
@@ -119,11 +128,12 @@ class Circuit:
     def complete(self, chances: Floats, rng: np.random.Generator) -> Floats:
         """[cell, chain]: the counts, once missing values and censored cases have been drawn."""
         logs, parts = self.up(chances)
-        censored: Floats | float = 0
-        if self.censor and self.total:
+        censored = None
+        if self.censor:
             enters = np.exp(logs[self.censor[0]]).clip(self.total * 1e-15, 1)
-            censored = rng.negative_binomial(self.total, enters).astype(float)
-        return self.down(parts, lambda counts, part: multinomial(counts, part, rng), censored)
+            censored = self.censor[1], rng.negative_binomial(self.total, enters).astype(float)
+        split = partial(multinomial, rng=rng)
+        return self.down(parts, split, chains=chances.shape[1], more=censored)
 
 
 def multinomial(counts: Floats, chances: Floats, rng: np.random.Generator) -> Floats:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
@@ -54,22 +55,28 @@ def sample(
         rows = flat.reshape(-1, flat.shape[-1])
         prior = draw_prior(model.nodes, untouched, len(rows), prior_seed)
         shares = dict(prior.shares)
-        for name, places in sampler.factoring.places.items():
+        for name, places in sampler.places.items():
             shares[name] = rows[:, places.min() : places.max() + 1].reshape(-1, *places.shape)
         return Draws(len(rows), {n: shares[n] for n in model.nodes if n in shares}, prior.fixed)
 
     extra = (lambda flat: watch(as_draws(flat), len(flat))) if watch else None
-    found = run(sampler, ess=ess, effort=effort, others=others, watch=extra, progress=progress)
-    return as_draws(found.draws), sampler.chains, found.convergence
+    flat, found = run(
+        sampler, ess=ess, effort=effort, others=others, watch=extra, progress=progress
+    )
+    return as_draws(flat), sampler.chains, found
 
 
 def fitted_nodes(model: Model, cases: Cases) -> list[str]:
     """The nodes whose shares the data can bear on. The others keep their prior."""
-    is_seen = (cases.patterns[cases.counts > 0] != UNSEEN).any(axis=0)
-    seen = [name for name, flag in zip(cases.nodes, is_seen, strict=True) if flag]
-    if not seen:
+    if not (seen := +observed(cases)):
         raise DsepError("The data hold no value of any node, so there is nothing to fit.")
     return behind(model, [*seen, *(o.node for rule in model.censored for o in outcomes(rule))])
+
+
+def observed(cases: Cases) -> Counter[str]:
+    """In how many cases each node was observed."""
+    columns = zip(cases.nodes, cases.patterns.T, strict=True)
+    return Counter({name: int(cases.counts @ (levels != UNSEEN)) for name, levels in columns})
 
 
 def behind(model: Model, names: Iterable[str]) -> list[str]:

@@ -20,7 +20,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from dsep.design.arrays import Flags, Floats, Integers
-from dsep.design.fitting.space import TINY, Matrix
+from dsep.design.fitting.matrices import Matrix
+from dsep.design.fitting.space import TINY
 
 NEGLIGIBLE = 1e-50
 """The odds on an edge with less chance than this may have been cut off at `TINY`."""
@@ -47,6 +48,7 @@ class Round:
     over_sums: Matrix
     pairs: Integers
     is_tied: bool
+    is_local: bool
     is_flat: bool
     redraws: bool
 
@@ -78,22 +80,26 @@ class _State:
         old = moved[pairs]
         least = np.minimum(old[:, 0], old[:, 1])
         total = least[0] + least[1]
-        if self.round.is_flat:
+        alpha = self.round.alpha.reshape(-1, 1)[pairs]
+        shape: Floats | float
+        if self.round.is_local:  # a step in log odds, which can climb out of a narrow corner
+            shape, parts = 0, least * np.exp(self.rng.standard_normal(least.shape))
+            parts /= parts[0] + parts[1]
+        elif self.round.is_flat:
             part = self.rng.random(total.shape)
-            parts = np.array([part, 1 - part])
+            shape, parts = 1, np.array([part, 1 - part])
         else:
-            alpha = self.round.alpha.reshape(-1, 1)[pairs]
             shape = np.minimum(np.where(old[:, 0] <= old[:, 1], alpha[:, 0], alpha[:, 1]), 1)
             parts = _beta(shape, self.rng)
         fresh = np.maximum(total * parts, TINY)
         new = old - least[:, None] + fresh[:, None]
-        if not self.round.is_flat:
+        if self.round.is_local or not self.round.is_flat:
             gain = ((alpha - 1) * np.log(new / old)).sum(axis=1)
             gain -= (shape - 1) * np.log(fresh / least)
             new = np.where(self._accepts(gain[0] + gain[1]), new, old)
         moved[pairs] = new
         if self.round.is_tied:  # the prior on confounded types has factors that a swap can change
-            self._offer(moved.reshape(self.ends.shape), 0)
+            self._offer(moved.reshape(self.ends.shape))
         else:
             self.ends = moved.reshape(self.ends.shape)
 
@@ -138,11 +144,11 @@ class _State:
         scale = (1 + cases) ** (-0.6 * self.rng.random(cases.shape))
         picked = self.rng.random(total.shape) * total < 0.3 * scale[self.round.bundle]
         fresh = total * _beta(np.broadcast_to(self.round.alpha, self.ends.shape), self.rng)
-        self._offer(np.where(picked, np.maximum(fresh, TINY), self.ends), 0)
+        self._offer(np.where(picked, np.maximum(fresh, TINY), self.ends))
 
-    def _offer(self, new: Floats, gain: Floats | float) -> None:
+    def _offer(self, new: Floats) -> None:
         ratios = np.log(self._sums(new) / self._sums(self.ends))
-        accepted = self._accepts(gain + self.round.over_sums @ (self.powers * ratios))
+        accepted = self._accepts(self.round.over_sums @ (self.powers * ratios))
         self.ends = np.where(accepted[self.round.bundle], new, self.ends)
 
     def _sums(self, ends: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dsep.design.arrays import Seed
-from dsep.design.data.cases import UNSEEN, Cases
+from dsep.design.data.cases import Cases
 from dsep.design.draws import Draws
 from dsep.design.fitting.convergence import MIN_ESS, Convergence
 from dsep.design.fitting.estimates import Estimate, Estimates, estimate
-from dsep.design.fitting.fit import fitted_nodes, sample
+from dsep.design.fitting.fit import fitted_nodes, observed, sample
 from dsep.design.inference.case import Case
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import DsepError
@@ -121,7 +122,7 @@ class Posterior(Result):
             yield {
                 "node": name,
                 "label": node.spec.label or name,
-                "observed": self._observed.get(name, 0),
+                "observed": self._observed[name],
                 "prior_weight": node.prior_weight,
                 "shares": "fitted" if name in self._fitted else drawn,
             }
@@ -167,9 +168,8 @@ class Posterior(Result):
         yield Table(headers, rows[:SHOWN_ROWS], len(rows[SHOWN_ROWS:]))
 
     @cached_property
-    def _observed(self) -> dict[str, int]:
-        columns = zip(self.cases.nodes, self.cases.patterns.T, strict=True)
-        return {name: int(self.cases.counts[seen != UNSEEN].sum()) for name, seen in columns}
+    def _observed(self) -> Counter[str]:
+        return observed(self.cases)
 
     @cached_property
     def _fitted(self) -> frozenset[str]:

@@ -7,34 +7,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from dsep.design.arrays import Floats, Integers
 from dsep.design.fitting.blocks import Factoring
 from dsep.design.fitting.circuit import multinomial
+from dsep.design.fitting.matrices import Matrix, ones_at, quickest
 
 TINY = 1e-200
 """No joint type has a smaller chance, so that every log and ratio is finite."""
-
-DENSE = 4000
-"""A matrix with fewer entries multiplies faster as a plain array."""
-
-Matrix = Any
-"""A sparse or a plain matrix: only `@` is asked of it."""
-
-
-def quickest(matrix: csr_array) -> Matrix:
-    """`matrix` in the form that multiplies fastest."""
-    rows, columns = matrix.shape
-    return matrix.toarray() if rows * columns < DENSE + 4 * matrix.nnz else matrix
-
-
-def ones_at(rows: Integers, columns: Integers, shape: tuple[int, int]) -> csr_array:
-    """The sparse matrix that has a 1 at each of these places."""
-    return csr_array((np.ones(len(rows)), (rows, columns)), shape=shape)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +52,9 @@ class Space:
         self.in_cell = self._incidence([span.cells for span in self.spans], len(cells))
         self.in_share = self._incidence([span.shares for span in self.spans], shares)
         self.to_cells, self.to_shares = quickest(self.in_cell), quickest(self.in_share)
+        self.from_cells = quickest(self.in_cell.T)
         self._members = self._padded_members()
-        self._groups = list(self._groups_by_width())
+        self._groups = self._groups_by_width()
 
     def joint(self, shares: Floats) -> Floats:
         """[joint type, chain]: the product of its members' shares."""
@@ -101,7 +84,7 @@ class Space:
             found += gather @ multinomial(counts[cells], chances, rng).reshape(types.size, -1)
         return found
 
-    def _incidence(self, tables: list[Integers], count: int) -> csr_array:
+    def _incidence(self, tables: list[Integers], count: int) -> Matrix:
         """[thing, joint type], from each block's [joint type, some things]."""
         things = np.concatenate([table[table >= 0] for table in tables])
         pairs = zip(self.spans, tables, strict=True)
@@ -118,7 +101,7 @@ class Space:
         return members
 
     def _groups_by_width(self) -> list[tuple[Integers, Integers, Matrix]]:
-        """Cells with about as many types; those as [type, cell]; and the shares that they count for."""
+        """Cells with about as many types; those types, [type, cell]; and their map to shares."""
         starts, widths = self.in_cell.indptr[:-1], np.diff(self.in_cell.indptr)
         scale = np.where(widths > 2, 2 + np.log2(np.maximum(widths, 1)) // 2, widths)
         groups = []
