@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from dsep.cli import clues, fitting, graphs, planning, selection, studies
+from dsep.cli import checks, clues, fitting, graphs, planning, selection, studies
 from dsep.display import printable
 from dsep.errors import DsepError
 
@@ -21,6 +21,7 @@ for module in (
     planning,
     fitting,
     selection,
+    checks,
     clues,
     studies,
     graphs,

@@ -1,0 +1,214 @@
+"""All four strategies at once, under a verdict in words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dsep.design.arrays import Seed
+from dsep.design.checks.alternatives import SideBySide, side_by_side
+from dsep.design.checks.comparison import Comparison, gap, ranked
+from dsep.design.checks.independence import check_independencies
+from dsep.design.checks.loo import leave_one_out
+from dsep.design.checks.predictive import PredictiveChecks, predictive_checks
+from dsep.design.checks.ranges import Bounds, bounds
+from dsep.design.checks.relaxing import (
+    AS_STATED,
+    REFITTED,
+    Relaxations,
+    from_fits,
+    nearest,
+    refitted,
+)
+from dsep.design.checks.rivals import Alternative, check_named, fitted
+from dsep.design.checks.statements import IndependenceTests
+from dsep.design.checks.statistics import Function
+from dsep.design.data.reading import Data, read_cases
+from dsep.design.fitting.posterior import Posterior
+from dsep.design.model import Model
+from dsep.design.studies.study import Study
+from dsep.display import Block, Heading, Table
+from dsep.errors import DsepError
+from dsep.progress import Progress, quietly
+from dsep.results import Result, Row
+from dsep.wording import counted, listing
+
+TITLES = ("Conditional independence", "Bayesian p-values", "Leave-one-out", "Sensitivity")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Evaluation(Result):
+    """The result of each strategy. In `comparison`, the model itself is called "as stated".
+
+    `sensitivity` is None without a query, and `bounds` without ranges. `skipped` are the
+    relaxations that could not be fitted.
+    """
+
+    independence: IndependenceTests
+    predictive: PredictiveChecks
+    comparison: Comparison
+    sensitivity: Relaxations | SideBySide | None
+    bounds: Bounds | None
+    posterior: Posterior
+    skipped: Mapping[str, str]
+
+    @property
+    def faults(self) -> tuple[bool, bool, bool]:
+        """Whether each of the first three strategies finds fault. The fourth judges nothing."""
+        is_beaten = self.comparison[AS_STATED].is_clearly_worse
+        return bool(self.independence.failures), bool(self.predictive.failures), is_beaten
+
+    @property
+    def columns(self) -> Sequence[str]:
+        """The keys of each row."""
+        return ("strategy", "finds_fault", "conclusion")
+
+    def rows(self) -> Iterator[Row]:
+        """One row a strategy. Whether it finds fault is None if it could test nothing."""
+        independence, predictive, is_beaten = self.faults
+        is_tested = independence or bool(self.independence.having("passed"))
+        faults = (
+            independence if is_tested else None,
+            predictive,
+            is_beaten if self._rivals else None,
+            None,
+        )
+        sensitivity = self.sensitivity.sentence() if self.sensitivity else "There is no query."
+        sentences = (
+            self.independence.sentence(),
+            self.predictive.sentence(),
+            self._standing(),
+            sensitivity,
+        )
+        for cells in zip(TITLES, faults, sentences, strict=True):
+            yield dict(zip(self.columns, cells, strict=True))
+
+    def summary(self) -> Row:
+        """The verdict, and each strategy's whole result."""
+        names = ("independence", "predictive", "comparison", "sensitivity", "bounds")
+        parts: dict[str, Result | None] = {name: getattr(self, name) for name in names}
+        whole = {
+            name: part and {**part.summary(), "rows": list(part.rows())}
+            for name, part in parts.items()
+        }
+        return {
+            "verdict": self.verdict(),
+            "faulted": any(self.faults),
+            **whole,
+            "skipped": self.skipped,
+        }
+
+    def verdict(self) -> str:
+        """What the checks come to, and what to try."""
+        cases = counted(self.posterior.cases.total, "case")
+        failures, unusual = self.independence.failures, self.predictive.failures
+        if not any(self.faults):
+            untested = len(self.independence.having("untestable"))
+            but = f" But they cannot test {untested:,} of its independencies." * bool(untested)
+            return f"These {cases} show no fault in the model, which is not to prove it.{but}"
+        charges = [f"they contradict its claim that {each.words}" for each in failures[:1]]
+        charges += [f"it cannot reproduce the {each.name}" for each in unusual[:1]]
+        charges += [f'"{self.comparison.best.name}" predicts them clearly better'] * self.faults[2]
+        verdict = f"These {cases} speak against the model: {listing(charges)}."
+        if failures and (repairs := failures[0].repairs):
+            places = {each.name: at for at, each in enumerate(self.comparison.entries)}
+            repair = min(repairs, key=lambda link: places.get(f"add {link}", len(places)))
+            verdict += f" Consider adding {repair}, and test the amended model on other cases."
+        return verdict
+
+    def blocks(self) -> Iterator[Block]:
+        """The verdict, each strategy's conclusion, and then their details."""
+        yield self.verdict()
+        if self.sensitivity:
+            yield self.sensitivity.sentence()
+        yield from self.independence.notes
+        yield Heading(f"1. {TITLES[0]}")
+        yield from (b for b in self.independence.blocks() if b not in self.independence.notes)
+        yield Heading(f"2. {TITLES[1]}")
+        yield from (b for b in self.predictive.blocks() if b not in self.predictive.notes)
+        yield Heading(f"3. {TITLES[2]}")
+        yield self._standing()
+        yield from list(self.comparison.blocks())[1:]
+        if self.skipped and not self.sensitivity:
+            yield Table(["not tried", "why"], list(self.skipped.items()))
+        yield Heading(f"4. {TITLES[3]}")
+        if self.sensitivity:
+            yield from self.sensitivity.blocks()
+        else:
+            yield "There is no query whose answer could move. Add one, or pass --query."
+        if self.bounds:
+            yield f"Leaving the data aside: {self.bounds.sentence()}"
+
+    @property
+    def _rivals(self) -> int:
+        return len(self.comparison.entries) - 1
+
+    def _standing(self) -> str:
+        """Where the model itself stands among its rivals."""
+        own, best = self.comparison[AS_STATED], self.comparison.best
+        rivals = counted(self._rivals, "other model")
+        if not self._rivals:
+            return "No other model was fitted, so there is none to compare with."
+        if own is best:
+            return f"The model predicts the cases left out better than {rivals}."
+        lead = f'"{best.name}" leads it {gap(own)}'
+        if own.is_clearly_worse:
+            return f"Set against {rivals}, the model predicts clearly worse than the best: {lead}."
+        return f"Set against {rivals}, the model is not clearly beaten: {lead}."
+
+
+def check(
+    study: Study | Model,
+    data: Data | Posterior,
+    *,
+    rivals: Mapping[str, Alternative] | None = None,
+    statistics: Mapping[str, Function] | None = None,
+    level: float = 0.05,
+    most: int | None = None,
+    seed: Seed = 0,
+    progress: Progress = quietly,
+) -> Evaluation:
+    """Test the independencies, fit, replicate the data, and set the model against others.
+
+    The others are the named `rivals` or else its `most` nearest relaxations, led by those that
+    would repair a failed independence. `data` may be a fit of this model that is already made.
+
+    >>> data = Model("X -> Y; M").keep("Y", "Y = X").simulate(60, seed=1)
+    >>> check(Model("X -> M -> Y"), data, most=1).faults
+    (True, True, True)
+    """
+    study = Study(study) if isinstance(study, Model) else study.replace(draws=None)
+    model, rng = study.model, np.random.default_rng(seed)
+    if rivals:
+        check_named(rivals)
+        if AS_STATED in rivals:
+            raise DsepError(f'"{AS_STATED}" is the name of the model itself. Rename that rival.')
+    if isinstance(data, Posterior):
+        data = data.under(model)
+    cases = data.cases if isinstance(data, Posterior) else read_cases(model, data)
+    independence = check_independencies(model, cases, level=level, seed=rng)
+    cures = (link for failure in independence.failures for link in failure.links[:3])
+    chosen, is_complete = nearest(model, 0 if rivals else REFITTED if most is None else most, cures)
+
+    own, source = (data, None) if isinstance(data, Posterior) else (model, data)
+    fits = fitted(
+        {AS_STATED: own, **(rivals or {})}, source if rivals else cases, seed=rng, progress=progress
+    )
+    posterior = fits[AS_STATED]
+    predictive = predictive_checks(posterior, statistics, level=level, seed=rng)
+    looser = dict(refitted(posterior, chosen, rng, progress))
+    sensitivity: Relaxations | SideBySide | None = None
+    if study.query_names:
+        sensitivity = (
+            side_by_side(study, fits)
+            if rivals
+            else from_fits(study, posterior, looser, is_complete)
+        )
+    fits |= {each.change: fit for each, fit in looser.items() if not isinstance(fit, str)}
+    comparison = ranked({name: leave_one_out(fit) for name, fit in fits.items()})
+    has_ranges = study.query_names and any(node.spec.ranges for node in model.nodes.values())
+    limits = bounds(study, seed=rng) if has_ranges else None
+    skipped = {each.change: why for each, why in looser.items() if isinstance(why, str)}
+    return Evaluation(independence, predictive, comparison, sensitivity, limits, posterior, skipped)

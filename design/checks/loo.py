@@ -1,0 +1,181 @@
+"""The third strategy: how well is each case predicted from all the others? (Section 16.1.3)
+
+Cases of one data type are predicted alike, so the work is done once a type. Weighting each draw by
+one over its chance of that type turns the posterior into the one that lacks such a case. ArviZ
+smooths the weights, and judges them by the Pareto shape of their tail.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from dsep.design.arrays import Floats, Seed
+from dsep.design.checks.noise import sum_variance
+from dsep.design.checks.seeking import how_sought
+from dsep.design.data.cases import Cases
+from dsep.design.data.likelihood import log_chances
+from dsep.design.draws import Draws
+from dsep.display import SHOWN_ROWS, Block, Cell, Table
+from dsep.progress import Progress, quietly
+from dsep.results import Result, Row
+from dsep.wording import counted
+
+if TYPE_CHECKING:
+    from dsep.design.fitting.posterior import Posterior
+
+MAX_SHAPE = 0.7
+"""Weights whose tail has a Pareto shape above this are not used."""
+
+MILD = math.log(10)
+"""Weights that all lie within this ratio of each other have no tail to smooth."""
+
+
+@dataclass(frozen=True)
+class DataType:
+    """One pattern of observed values, and the log of its chance when one such case is left out.
+
+    `expected` is the count at that chance, given how the nodes were sought. `pareto_k` judges the
+    weights, and is NaN where they are too even to need it. Above the limit, the model was
+    `refitted` without the case.
+    """
+
+    label: str
+    count: int
+    log_likelihood: float
+    likelihood: float
+    expected: float
+    pareto_k: float
+    refitted: bool
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class LeaveOneOut(Result):
+    """The log of the product of each case's chance, given all the other cases.
+
+    `error` is its standard error over samples of cases, and `simulation_error` that from the draws.
+    `types` go with the patterns of `cases`.
+    """
+
+    log_likelihood: float
+    error: float
+    simulation_error: float
+    types: tuple[DataType, ...]
+    cases: Cases
+
+    @property
+    def columns(self) -> Sequence[str]:
+        """The fields of a `DataType`."""
+        return list(DataType.__dataclass_fields__)
+
+    def rows(self) -> Iterator[Row]:
+        """One row a data type."""
+        return (dict(vars(each)) for each in self.types)
+
+    def summary(self) -> Row:
+        """The total and its errors."""
+        return {
+            "log_likelihood": self.log_likelihood,
+            "error": self.error,
+            "simulation_error": self.simulation_error,
+            "cases": self.cases.total,
+            "refitted": sum(each.refitted for each in self.types),
+        }
+
+    def blocks(self) -> Iterator[Block]:
+        """The total, then the data types, the commonest first."""
+        refitted = sum(each.refitted for each in self.types)
+        yield (
+            f"The leave-one-out log-likelihood of the {counted(self.cases.total, 'case')} is "
+            f"{self.log_likelihood:,.1f} (standard error {self.error:,.1f}, simulation error "
+            f"{self.simulation_error:.1g}). Higher is better, among models of the same data."
+        )
+        shown = sorted(self.types, key=lambda each: -each.count)[:SHOWN_ROWS]
+        rows: list[list[Cell]] = [
+            [t.label, t.count, t.expected, t.likelihood, t.log_likelihood, "refitted" * t.refitted]
+            for t in shown
+        ]
+        headers = ["data type", "cases", "expected", "chance", "log", ""][: 5 + bool(refitted)]
+        yield Table(headers, [row[: len(headers)] for row in rows], len(self.types) - len(rows))
+
+
+def leave_one_out(
+    posterior: Posterior, *, refit: bool = False, seed: Seed = None, progress: Progress = quietly
+) -> LeaveOneOut:
+    """Predict each case from the others: by weights where they can be trusted, or else by a fit.
+
+    `refit` fits anew for every data type. Without a `seed`, the posterior's own is used.
+
+    >>> from dsep.design import Model
+    >>> cases = Cases.of("X", [[0], [1]], [30, 10])
+    >>> [round(each.likelihood, 1) for each in leave_one_out(Model("X").fit(cases, seed=1)).types]
+    [0.7, 0.2]
+    """
+    model, cases = posterior.model, posterior.cases
+    rng = np.random.default_rng(posterior.seed if seed is None else seed)
+    logs = np.ascontiguousarray(log_chances(model, cases, posterior.draws).T)  # [pattern, draw]
+    limit = min(MAX_SHAPE, 1 - 1 / math.log10(logs.shape[1]))
+    sought = how_sought(model, cases).chances(cases, model.variables)
+    types, wobble, variance = [], np.zeros(logs.shape[1]), 0.0
+    for place, (count, chances) in enumerate(zip(cases.counts.tolist(), logs, strict=True)):
+        progress(place, len(logs))
+        weights, shape = (chances, math.nan) if refit else _log_weights(chances)
+        if is_refitted := refit or shape > limit:
+            value, terms = _mean(_without_one(posterior, place, rng), None)
+            variance += sum_variance(count * terms)
+        else:
+            value, terms = _mean(chances, weights)
+            wobble += count * terms
+        label, chance = cases.label(place, model.variables), math.exp(value)
+        expected = chance * cases.total * sought[place]
+        types.append(DataType(label, count, value, chance, expected, shape, is_refitted))
+    values = np.array([each.log_likelihood for each in types])
+    simulation_error = math.sqrt(variance + sum_variance(wobble))
+    total = float(cases.counts @ values)
+    return LeaveOneOut(total, total_error(values, cases), simulation_error, tuple(types), cases)
+
+
+def total_error(values: Floats, cases: Cases) -> float:
+    """The standard error of a sum over cases, of `values` that are [pattern]."""
+    deviations = values - cases.counts @ values / cases.total
+    return math.sqrt(cases.total * (cases.counts @ deviations**2) / max(cases.total - 1, 1))
+
+
+def _log_weights(logs: Floats) -> tuple[Floats, float]:
+    """Log weights that add up to 1, and the Pareto shape of their tail."""
+    if not np.isfinite(logs).all():
+        return logs, math.inf
+    if np.ptp(logs) < MILD:
+        return -logs - np.logaddexp.reduce(-logs), math.nan
+    from arviz_stats.base import array_stats
+
+    weights, shape = array_stats.psislw(logs)
+    return np.asarray(weights), math.inf if math.isnan(shape) else float(shape)
+
+
+def _mean(logs: Floats, log_weights: Floats | None) -> tuple[float, Floats]:
+    """The log of a weighted mean of chances, and each draw's part in that figure's error."""
+    weights = np.full(len(logs), 1 / len(logs)) if log_weights is None else np.exp(log_weights)
+    parts = weights * np.exp(logs - logs.max())
+    return math.log(parts.sum()) + float(logs.max()), parts / parts.sum() - weights
+
+
+def _without_one(posterior: Posterior, place: int, rng: np.random.Generator) -> Floats:
+    """[draw]: the log chance of one pattern, from a fit to all the cases but one that shows it."""
+    from dsep.design.fitting.convergence import MIN_ESS
+    from dsep.design.fitting.fit import sample
+
+    model, cases = posterior.model, posterior.cases
+    rest = Cases.of(
+        cases.nodes, cases.patterns, cases.counts - (np.arange(len(cases.counts)) == place)
+    )
+    draws: Draws
+    if rest.total:
+        draws, _, _ = sample(model, rest, rng, ess=MIN_ESS, effort=posterior.effort)
+    else:
+        draws = model.draw(posterior.draws.count, seed=rng)
+    return log_chances(model, Cases.of(cases.nodes, cases.patterns[[place]]), draws)[:, 0]

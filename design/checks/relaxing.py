@@ -1,0 +1,288 @@
+"""The fourth strategy: which assumptions do the answer and the advice rest on? (Section 16.1.4)"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from dsep.design.arrays import Seed
+from dsep.design.checks.alternatives import View, view_of
+from dsep.design.checks.assumptions import TIED, Assumption, assumptions, relaxed, variants
+from dsep.design.data.reading import Data
+from dsep.design.draws import dirichlet
+from dsep.design.fitting.fit import LIGHT
+from dsep.design.fitting.posterior import Posterior
+from dsep.design.model import Model
+from dsep.design.ranking.scores import NEGLIGIBLE
+from dsep.design.studies.study import Study
+from dsep.display import SHOWN_ROWS, Block, Cell, Table
+from dsep.errors import DsepError, LimitError
+from dsep.progress import Progress, quietly
+from dsep.results import Result, Row
+from dsep.wording import counted, listing, number
+
+TRIED = 100
+"""How many assumptions are given up by default, in a model of up to 40 nodes; past that, fewer."""
+
+REFITTED = 16
+"""The same, where each takes a fit to data."""
+
+MAX_ADDED_SHARES = 2_000
+"""A relaxation that would add more shares than this is not fitted unasked."""
+
+AS_STATED = "as stated"
+
+
+@dataclass(frozen=True)
+class Relaxation:
+    """The answer and the best clue without one assumption. `move` is the change in the answer.
+
+    Of several ways to give it up, `how` names the one that moves the answer most. `best` is another
+    clue if any of them changes the best clue. `error` is the simulation error of `move`.
+    """
+
+    assumption: Assumption
+    how: str
+    answer: float
+    move: float
+    error: float
+    best: str
+    changes_best: bool
+
+    @property
+    def label(self) -> str:
+        """The edit, as in `add X -> Y (positive)`."""
+        return self.assumption.change + f" ({self.how})" * bool(self.how)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Relaxations(Result):
+    """`relaxations`, by how far they move `answer`; `best` is the best clue as things stand.
+
+    `skipped` says why others could not be tried. Unless `is_complete`, there are still more.
+    """
+
+    query: str
+    answer: float
+    best: str
+    relaxations: tuple[Relaxation, ...]
+    skipped: Mapping[Assumption, str]
+    is_complete: bool
+    is_fitted: bool
+
+    @property
+    def columns(self) -> Sequence[str]:
+        """The keys of each row."""
+        return ("change", "kind", "how", "answer", "move", "error", "best", "changes_best")
+
+    def rows(self) -> Iterator[Row]:
+        """One row an assumption."""
+        for each in self.relaxations:
+            figures = {column: getattr(each, column) for column in self.columns[2:]}
+            yield {"change": each.assumption.change, "kind": each.assumption.kind, **figures}
+
+    def summary(self) -> Row:
+        """The conclusion, the answer as things stand, and what was not tried."""
+        return {
+            "conclusion": self.sentence(),
+            "query": self.query,
+            "answer": self.answer,
+            "best": self.best,
+            "skipped": {each.change: why for each, why in self.skipped.items()},
+            "complete": self.is_complete,
+        }
+
+    def sentence(self) -> str:
+        """What moves the answer most, and what changes the advice."""
+        opening = f"The answer to {self.query} is {number(round(self.answer, 12))}"
+        if not self.relaxations:
+            return f"{opening}, and no assumption could be relaxed."
+        most, total = self.relaxations[0], counted(len(self.relaxations), "assumption")
+        if abs(most.move) <= 2 * most.error:
+            moved = f"{opening}, and relaxing any one of {total} leaves it there."
+        else:
+            moved = (
+                f'{opening}. Of {total} relaxed in turn, "{most.label}" moves it most, to '
+                f"{number(most.answer)}."
+            )
+        changes = [f'"{each.assumption.change}"' for each in self.relaxations if each.changes_best]
+        if not changes:
+            return f"{moved} {self.best} stays the best clue." if self.best else moved
+        now = (
+            f"The best clue, {self.best}, changes"
+            if self.best
+            else "No clue teaches now, but one does"
+        )
+        return f"{moved} {now} under {listing(changes, last='or', limit=3)}."
+
+    def blocks(self) -> Iterator[Block]:
+        """The conclusion, the assumptions that matter, and those that were not tried."""
+        yield self.sentence()
+        telling = [each for each in self.relaxations if each.move or each.changes_best]
+        rows: list[list[Cell]] = [
+            [
+                r.label,
+                r.answer,
+                f"{r.move:+.3f}",
+                (r.best or "none") + " (changed)" * r.changes_best,
+            ]
+            for r in telling[:SHOWN_ROWS]
+        ]
+        if rows:
+            yield Table(
+                ["relaxation", "answer", "move", "best clue"], rows, len(telling) - len(rows)
+            )
+        if idle := [
+            r.assumption.change for r in self.relaxations if not (r.move or r.changes_best)
+        ]:
+            yield f"These change nothing: {listing(idle)}."
+        if self.is_fitted and self.relaxations:
+            error = max(each.error for each in self.relaxations)
+            yield (
+                "Each model was fitted to the data, and answers for one new case. The moves have "
+                f"simulation errors of up to {error:.1g}."
+            )
+        elif any(each.how for each in telling):
+            yield (
+                "A new arrow is tried unsigned, positive and negative. A new confound aligns or "
+                f"opposes two nodes' types in {TIED:.0%} of cases. The largest move is shown."
+            )
+        if self.skipped:
+            why = [[each.change, why] for each, why in islice(self.skipped.items(), SHOWN_ROWS)]
+            yield Table(["not tried", "why"], why, len(self.skipped) - len(why))
+        if not self.is_complete:
+            yield "Only the nearest relaxations were tried. Raise `most` (--most) for more."
+
+
+def relaxations(
+    study: Study,
+    data: Data | Posterior | None = None,
+    *,
+    most: int | None = None,
+    seed: Seed = 0,
+    progress: Progress = quietly,
+) -> Relaxations:
+    """Give up each restriction, and add each absent arrow or confound, one at a time.
+
+    With `data`, every model is fitted first. The `most` nearest are tried: restrictions, then links
+    between the closest nodes.
+
+    >>> study = Study(Model("X -> Y", signs="+"), "Y[X=1] > Y[X=0]")
+    >>> [(each.label, round(each.move, 3)) for each in relaxations(study).relaxations]
+    [('unsign X -> Y', -0.083), ('add X <-> Y', 0.0)]
+    """
+    study.case()
+    if data is not None:
+        rng = np.random.default_rng(seed)
+        posterior = (
+            data.under(study.model)
+            if isinstance(data, Posterior)
+            else study.model.fit(data, seed=rng)
+        )
+        chosen, is_complete = nearest(study.model, REFITTED if most is None else most)
+        fits = refitted(posterior, chosen, rng, progress)
+        return from_fits(study, posterior, dict(fits), is_complete)
+    if study.draws is not None:
+        raise DsepError("This study was fitted, and each relaxed model must be too. Give the data.")
+    usual = max(10, min(TRIED, 40 * TRIED // len(study.model.nodes)))
+    chosen, is_complete = nearest(study.model, usual if most is None else most)
+    now, found, skipped = view_of(AS_STATED, study), [], {}
+    for done, each in enumerate(chosen):
+        progress(done, len(chosen))
+        views = []
+        try:
+            for one in variants(study.model, each):
+                views.append(view_of(one.how, study.replace(model=one.model, draws=one.draws)))
+        except DsepError as error:
+            if not views:
+                skipped[each] = _brief(error)
+                continue
+        found.append(_relaxation(each, now, views))
+    return _sorted(now, found, skipped, is_complete, is_fitted=False)
+
+
+def nearest(
+    model: Model, most: int, first: Iterable[Assumption] = ()
+) -> tuple[list[Assumption], bool]:
+    """Up to `most` assumptions, beginning with `first`; and whether that is all of them."""
+    if most < 0:
+        raise DsepError(f"The number of relaxations cannot be {most}. Ask for 0 or more.")
+    found = list(dict.fromkeys([*first, *islice(assumptions(model), most + 1)]))
+    return found[:most], len(found) <= most
+
+
+def refitted(
+    posterior: Posterior, chosen: Sequence[Assumption], rng: np.random.Generator, progress: Progress
+) -> Iterator[tuple[Assumption, Posterior | str]]:
+    """The fit of the model without each assumption, or the reason why there is none."""
+    for done, each in enumerate(chosen):
+        progress(done, len(chosen))
+        try:
+            model = _light(relaxed(posterior.model, each), posterior.model, each.node)
+            if _shares(model) > _shares(posterior.model) + MAX_ADDED_SHARES:
+                raise LimitError("It has too many types to be fitted quickly. Give it as a rival.")
+            yield each, model.fit(posterior.cases, seed=rng, effort=posterior.effort)
+        except DsepError as error:
+            yield each, _brief(error)
+
+
+def from_fits(
+    study: Study,
+    posterior: Posterior,
+    fits: Mapping[Assumption, Posterior | str],
+    is_complete: bool,
+) -> Relaxations:
+    """The relaxations, from fits that are already made."""
+    now, found, skipped = view_of(AS_STATED, study.replace(draws=posterior.draws)), [], {}
+    for each, fit in fits.items():
+        if isinstance(fit, str):
+            skipped[each] = fit
+        else:
+            view = view_of("", study.replace(model=fit.model, draws=fit.draws))
+            found.append(_relaxation(each, now, [view]))
+    return _sorted(now, found, skipped, is_complete, is_fitted=True)
+
+
+def _relaxation(assumption: Assumption, now: View, views: Sequence[View]) -> Relaxation:
+    views = sorted(views, key=lambda view: -round(abs(view.answer - now.answer), 12))
+    furthest, other = views[0], next((view for view in views if view.overturns(now)), None)
+    move, error = furthest.answer - now.answer, float(np.hypot(furthest.error, now.error))
+    move = move if abs(move) > NEGLIGIBLE else 0.0
+    how = furthest.name if move else other.name if other else ""
+    answer, best = round(furthest.answer, 12), (other or now).best
+    return Relaxation(assumption, how, answer, move, error, best, other is not None)
+
+
+def _sorted(
+    now: View,
+    found: list[Relaxation],
+    skipped: Mapping[Assumption, str],
+    is_complete: bool,
+    *,
+    is_fitted: bool,
+) -> Relaxations:
+    found.sort(key=lambda each: (-round(abs(each.move), 12), not each.changes_best))
+    query = now.answers[0].query
+    return Relaxations(query, now.answer, now.best, tuple(found), skipped, is_complete, is_fitted)
+
+
+def _light(model: Model, before: Model, name: str) -> Model:
+    """Keep the new types of a node from making its prior so heavy that the data cannot move it."""
+    node, most = model.nodes[name], max(LIGHT, before.nodes[name].prior_weight)
+    if node.prior_weight <= most:
+        return model
+    alpha = node.spec.alpha if isinstance(node.spec.alpha, Mapping) else None
+    return model.with_node(name, alpha=alpha, prior_weight=most)
+
+
+def _shares(model: Model) -> int:
+    priors = (dirichlet(model.nodes, name) for name in model.nodes)
+    return sum(prior.size for prior in priors if prior is not None)
+
+
+def _brief(error: DsepError) -> str:
+    """The first sentence of a message. Its cure is for a model that the user wrote."""
+    return str(error).split("\n")[0].split(". ")[0].rstrip(".") + "."

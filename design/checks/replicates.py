@@ -1,0 +1,171 @@
+"""Data sets drawn from a posterior, censored and sought as the real one was."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dsep.design.arrays import Flags, Floats, Integers
+from dsep.design.beliefs.kinds import Listed, NoisyOr
+from dsep.design.beliefs.types import setting_of
+from dsep.design.checks.seeking import Seeking, holds, mentioned
+from dsep.design.data.cases import UNSEEN, Cases
+from dsep.design.data.likelihood import log_chances
+from dsep.design.draws import Draws
+from dsep.design.model import Model
+from dsep.errors import LimitError
+
+MAX_JOINT = 2**10
+"""Up to this many complete patterns, a replicate is one multinomial draw, whatever its size."""
+
+MAX_SIMULATED = 2**31
+"""Past that, cases are drawn one by one: at most this many replicates times cases times nodes."""
+
+BATCH_CELLS = 2**21
+
+
+@dataclass(frozen=True, eq=False)
+class Replicates:
+    """`count` data sets in one table, in order: row r is `counts[r]` cases of set `which[r]`."""
+
+    count: int
+    which: Integers
+    levels: Mapping[str, Integers]
+    counts: Integers
+
+    @classmethod
+    def of(cls, cases: Cases) -> Replicates:
+        """The real data, as a batch of one."""
+        columns = dict(zip(cases.nodes, cases.patterns.T, strict=True))
+        return cls(1, np.zeros(len(cases.counts), dtype=int), columns, cases.counts)
+
+    def totals(self, values: Floats | Flags) -> Floats:
+        """For each data set, the sum over its cases of `values`, which are [row]."""
+        return np.bincount(self.which, self.counts * values, minlength=self.count).astype(float)
+
+
+def replicates(
+    model: Model,
+    cases: Cases,
+    seeking: Seeking,
+    draws: Draws,
+    picks: Integers,
+    rng: np.random.Generator,
+) -> Iterator[Replicates]:
+    """In batches, one data set of the size of `cases` for each of the draws in `picks`."""
+    stated = (mentioned(rule.stated) for rule in seeking.rules.values())
+    wanted = frozenset(cases.nodes).union(*stated)
+    names = [name for name in model.nodes if name in wanted]
+    cells = math.prod(model.variables[name].size for name in names)
+    rows = min(cases.total, cells << len(seeking.rules)) if cells <= MAX_JOINT else cases.total
+    if cells > MAX_JOINT and len(picks) * rows * len(model.nodes) > MAX_SIMULATED:
+        raise LimitError(
+            f"{len(picks):,} replicates of {cases.total:,} cases with this many columns would take "
+            "too long. Ask for fewer replicates, or check a sample of the cases."
+        )
+    shares = sum(each[0].size for each in draws.shares.values())
+    step = max(1, BATCH_CELLS // max(rows * len(model.nodes), shares, min(cells, MAX_JOINT)))
+    for start in range(0, len(picks), step):
+        some = picks[start : start + step]
+        batch = Draws(len(some), {name: each[some] for name, each in draws.shares.items()})
+        make = _by_pattern if cells <= MAX_JOINT else _by_case
+        yield _sought(model, make(model, names, batch, cases.total, rng), cases.nodes, seeking, rng)
+
+
+def _by_pattern(
+    model: Model, names: Sequence[str], draws: Draws, total: int, rng: np.random.Generator
+) -> Replicates:
+    grid = np.indices([model.variables[name].size for name in names]).reshape(len(names), -1).T
+    every = Cases.of(names, grid)
+    chances = np.exp(log_chances(model, every, draws))
+    counts = rng.multinomial(total, chances / chances.sum(axis=1, keepdims=True))
+    which, pattern = np.nonzero(counts)
+    levels = dict(zip(names, every.patterns[pattern].T, strict=True))
+    return Replicates(draws.count, which, levels, counts[which, pattern])
+
+
+def _by_case(
+    model: Model, names: Sequence[str], draws: Draws, total: int, rng: np.random.Generator
+) -> Replicates:
+    """Draw every case, and draw again those that are censored."""
+    which = np.repeat(np.arange(draws.count), total)
+    levels = {name: np.empty(len(which), dtype=np.int16) for name in names}
+    pending, spent = np.arange(len(which)), 0
+    while len(pending):
+        if (spent := spent + len(pending) + 100) > 200 * (len(which) + 1000):
+            raise LimitError("Nearly every case is censored, so replicates would take too long.")
+        found = _cases(model, draws, which[pending], rng)
+        for name in names:
+            levels[name][pending] = found[name]
+        is_censored = np.zeros(len(pending), dtype=bool)
+        for rule in model.censored:
+            is_censored |= holds(rule, found, model.variables)
+        pending = pending[is_censored]
+    return Replicates(draws.count, which, levels, np.ones(len(which), dtype=np.int64))
+
+
+def _cases(
+    model: Model, draws: Draws, which: Integers, rng: np.random.Generator
+) -> dict[str, Integers]:
+    """Every node's level in one case for each entry of `which`, the draw that it comes from."""
+    types: dict[str, Integers] = {}
+    for name in model.type_order:
+        node = model.nodes[name]
+        if isinstance(node.beliefs, Listed):
+            if name in draws.shares:
+                table, cell = draws.shares[name], [which, *(types[other] for other in node.earlier)]
+            else:
+                classes = (of_type[types[other]] for other, of_type in node.beliefs.classes.items())
+                table, cell = node.beliefs.shares[None], [np.zeros_like(which), *classes]
+            row = np.ravel_multi_index(cell, table.shape[:-1])
+            types[name] = _choose(table.reshape(-1, table.shape[-1]), row, rng)
+    levels: dict[str, Integers] = {}
+    for name, node in model.nodes.items():
+        beliefs, inputs = node.beliefs, [levels[parent] for parent in node.parents]
+        if isinstance(beliefs, Listed):
+            setting = setting_of(node.signature.shape, inputs)
+            levels[name] = beliefs.types.responses[types[name], setting]
+        elif isinstance(beliefs, NoisyOr) and name in draws.shares:
+            fails = draws.shares[name][..., 0].T  # [leak and then each parent, draw]
+            off = fails[0, which]
+            for level, present, chance in zip(inputs, beliefs.present, fails[1:], strict=True):
+                off = off * np.where(level == present, chance[which], 1)
+            levels[name] = (rng.random(len(which)) >= off).astype(np.uint8)
+        else:
+            chances = np.broadcast_to(
+                beliefs.response_chances(inputs), (len(which), node.variable.size)
+            )
+            levels[name] = _choose(chances, np.arange(len(which)), rng)
+    return levels
+
+
+def _choose(chances: Floats, rows: Integers, rng: np.random.Generator) -> Integers:
+    """One column for each of `rows`. With row r stacked from r to r + 1, one search serves all."""
+    ends = chances.cumsum(axis=1)
+    ends = ends / ends[:, -1:] + np.arange(len(chances))[:, None]
+    found = np.searchsorted(ends.ravel(), rows + rng.random(len(rows)), side="right")
+    return np.asarray(np.minimum(found - rows * chances.shape[1], chances.shape[1] - 1))
+
+
+def _sought(
+    model: Model,
+    whole: Replicates,
+    nodes: Sequence[str],
+    seeking: Seeking,
+    rng: np.random.Generator,
+) -> Replicates:
+    """Split each row into the cases in which a node is sought and those in which it is not."""
+    true, which, counts = whole.levels, whole.which, whole.counts
+    seen = {name: true[name] for name in nodes}
+    for name, rule in seeking.rules.items():
+        found = rng.binomial(counts, rule.chances(true, seen, model.variables, len(counts)))
+        halves = np.column_stack([found, counts - found])
+        row, is_unseen = np.nonzero(halves)
+        which, counts = which[row], halves[row, is_unseen]
+        if len(row) > len(halves):
+            true, seen = ({key: each[row] for key, each in one.items()} for one in (true, seen))
+        seen[name] = np.where(is_unseen, UNSEEN, seen[name])
+    return Replicates(whole.count, which, seen, counts)

@@ -1,0 +1,217 @@
+"""How the data were sought: what decided whether each node was observed in a case.
+
+Clues are often looked for only in some cases, such as those with the outcome. A test on the cases
+that have a clue is then conditional on whatever decided that, and a replicate of the data has to
+seek the clue by the same rule.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from dsep.design.arrays import Flags, Floats, Integers
+from dsep.design.data.cases import UNSEEN, Cases, group_rows
+from dsep.design.model import Model
+from dsep.design.query.expressions import Expression, evaluate, outcomes
+from dsep.design.variables import Variable
+from dsep.wording import listing, percent
+
+EVIDENT = 0.01
+"""The p-value under which a node's absence is taken to follow other nodes."""
+
+MAX_PAIRED = 24
+"""Up to this many signals, pairs are tried too, which finds rules such as `X==Y`."""
+
+Signal = tuple[str, bool]
+"""A node, and whether its value counts, or only whether it was observed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """`node` is sought only where `stated` holds, and there at a rate that depends on `signals`.
+
+    `rates` is [setting], for the `settings` [setting, signal] that occur in the data. At any other,
+    the rate is `usual`.
+    """
+
+    node: str
+    stated: Expression | None
+    signals: tuple[Signal, ...]
+    settings: Integers
+    rates: Floats
+    usual: float
+
+    def chances(
+        self,
+        true: Mapping[str, Integers],
+        seen: Mapping[str, Integers],
+        variables: Mapping[str, Variable],
+        rows: int,
+    ) -> Floats:
+        """The chance that the node is sought in each row, from its `true` and its `seen` levels."""
+        known = len(self.settings)
+        _, which = group_rows(np.concatenate([self.settings, _settings(self.signals, seen, rows)]))
+        rates = np.full(which.max() + 1, self.usual)
+        rates[which[:known]] = self.rates
+        allowed = True if self.stated is None else holds(self.stated, true, variables)
+        return np.asarray(rates[which[known:]] * allowed)
+
+    def sentence(self, variables: Mapping[str, Variable]) -> str:
+        """What was inferred from the data; empty if nothing was."""
+        if not self.signals:
+            return ""
+        sought = self.settings[self.rates > 0]
+        if len(sought) > 3 or (self.rates > 0).all():
+            names = listing(dict.fromkeys(name for name, _ in self.signals))
+            return f"Whether {self.node} was observed depends on {names}."
+        places = (
+            listing(_words(*each, variables) for each in zip(self.signals, row, strict=True))
+            + (f" (in {percent(rate)} of such cases)" if rate < 1 else "")
+            for row, rate in zip(sought.tolist(), self.rates[self.rates > 0], strict=True)
+        )
+        return f"{self.node} was observed only where {', or '.join(places)}."
+
+
+@dataclass(frozen=True, eq=False)
+class Seeking:
+    """A rule for each node that was not always observed, each after those that it depends on."""
+
+    rules: Mapping[str, Rule]
+    notes: tuple[str, ...]
+
+    def chances(self, cases: Cases, variables: Mapping[str, Variable]) -> Floats:
+        """[pattern]: the chance that just these nodes are sought in a case with these values.
+
+        It is NaN where a stated rule turns on a node that the pattern lacks.
+        """
+        columns = dict(zip(cases.nodes, cases.patterns.T, strict=True))
+        unseen = np.full(len(cases.counts), UNSEEN)
+        chances = np.ones(len(unseen))
+        for name, rule in self.rules.items():
+            true = {each: columns.get(each, unseen) for each in mentioned(rule.stated)}
+            chance = rule.chances(true, columns, variables, len(unseen))
+            for column in true.values():
+                chance = np.where(column == UNSEEN, np.nan, chance)
+            chances *= np.where(columns[name] == UNSEEN, 1 - chance, chance)
+        return chances
+
+    def selectors(self, names: Iterable[str]) -> set[frozenset[str]]:
+        """Sets of nodes whose values decide, each set jointly, that all `names` are observed."""
+        found: set[frozenset[str]] = set()
+        for rule in filter(None, map(self.rules.get, names)):
+            direct = {name for name, by_value in rule.signals if by_value}
+            indirect = self.selectors(name for name, _ in rule.signals)
+            found.add(mentioned(rule.stated).union(direct, *indirect))
+        return found - {frozenset()}
+
+
+def how_sought(model: Model, cases: Cases) -> Seeking:
+    """Each node's `sought_when`, and whatever else its absence evidently follows.
+
+    >>> cases = Cases.of("XMY", [[0, -1, 0], [1, -1, 0], [0, 0, 1], [1, 1, 1]], [9, 9, 9, 9])
+    >>> how_sought(Model("X -> M -> Y"), cases).rules["M"].sentence(Model("X -> M -> Y").variables)
+    'M was observed only where Y=1.'
+    """
+    kept = cases.counts > 0
+    columns = dict(zip(cases.nodes, cases.patterns[kept].T, strict=True))
+    counts = cases.counts[kept]
+    absent = {name: int(counts[column == UNSEEN].sum()) for name, column in columns.items()}
+    signals: list[Signal] = []
+    rules = {}
+    for name in sorted(columns, key=absent.__getitem__):
+        if absent[name] or model.nodes[name].sought_when is not None:
+            rules[name] = _rule(model, name, columns, counts, signals)
+        signals += [(name, False)] * bool(absent[name]) + [(name, True)]
+    inferred = " ".join(filter(None, (rule.sentence(model.variables) for rule in rules.values())))
+    note = f"Inferred from the data: {inferred} The checks allow for this."
+    return Seeking(rules, (note,) * bool(inferred))
+
+
+def mentioned(statement: Expression | None) -> frozenset[str]:
+    """The nodes that a statement is about."""
+    return frozenset(each.node for each in outcomes(statement)) if statement else frozenset()
+
+
+def holds(
+    statement: Expression, levels: Mapping[str, Integers], variables: Mapping[str, Variable]
+) -> Flags:
+    """Where a statement about the real world is true."""
+    values = evaluate(statement, lambda o: np.array(variables[o.node].numbers)[levels[o.node]])
+    return np.asarray(values != 0)
+
+
+def _rule(
+    model: Model,
+    name: str,
+    columns: Mapping[str, Integers],
+    counts: Integers,
+    signals: Sequence[Signal],
+) -> Rule:
+    stated, is_seen = model.nodes[name].sought_when, columns[name] != UNSEEN
+    if stated is not None:
+        # Rates are among the cases in which the rule is known to hold.
+        eligible = is_seen.copy()
+        if (needed := mentioned(stated)) <= columns.keys():
+            known = np.all([columns[other] != UNSEEN for other in needed], axis=0)
+            eligible |= known & holds(stated, columns, model.variables)
+        columns = {other: column[eligible] for other, column in columns.items()}
+        counts, is_seen = counts[eligible], is_seen[eligible]
+    chosen = _evident(signals, columns, counts, is_seen) if not is_seen.all() else ()
+    settings = _settings(chosen, columns, len(counts))
+    first, which = group_rows(settings)
+    rates = np.bincount(which, counts * is_seen) / np.bincount(which, counts)
+    usual = float(counts @ is_seen / max(counts.sum(), 1))
+    return Rule(name, stated, chosen, settings[first], rates, usual)
+
+
+def _evident(
+    signals: Sequence[Signal], columns: Mapping[str, Integers], counts: Integers, is_seen: Flags
+) -> tuple[Signal, ...]:
+    """Add signals, the most telling first, for as long as a likelihood-ratio test asks for them."""
+    from scipy.special import chdtrc, xlogy
+
+    def fit(chosen: Sequence[Signal]) -> tuple[float, int]:
+        _, which = group_rows(_settings(chosen, columns, len(counts)))
+        cells = np.array([np.bincount(which, counts * each) for each in (is_seen, ~is_seen)])
+        return -2 * float(xlogy(cells, cells / cells.sum(axis=0)).sum()), cells.shape[1]
+
+    def steps(
+        chosen: tuple[Signal, ...], size: int
+    ) -> Iterator[tuple[float, float, tuple[Signal, ...]]]:
+        deviance, strata = fit(chosen)
+        for more in combinations([each for each in signals if each not in chosen], size):
+            left, finer = fit((*chosen, *more))
+            if finer > strata:
+                p_value = float(chdtrc(finer - strata, max(deviance - left, 0)))
+                yield p_value, left + 2 * finer, (*chosen, *more)
+
+    chosen: tuple[Signal, ...] = ()
+    while fit(chosen)[0] > 1e-9:
+        for size in (1, 2) if len(signals) <= MAX_PAIRED else (1,):
+            level = min(EVIDENT, 5 * EVIDENT / max(math.comb(len(signals), size), 1))
+            if telling := [step for step in steps(chosen, size) if step[0] < level]:
+                chosen = min(telling, key=lambda step: step[1])[2]
+                break
+        else:
+            break
+    return chosen
+
+
+def _settings(signals: Sequence[Signal], columns: Mapping[str, Integers], rows: int) -> Integers:
+    """[row, signal]: a level or `UNSEEN`, where 0 stands for any level if only that counts."""
+    found = [
+        columns[name] if by_value else np.minimum(columns[name], 0) for name, by_value in signals
+    ]
+    return np.array(found, dtype=np.int16).reshape(len(signals), rows).T
+
+
+def _words(signal: Signal, level: int, variables: Mapping[str, Variable]) -> str:
+    name, by_value = signal
+    if level == UNSEEN:
+        return f"{name} was not observed"
+    return f"{name}={variables[name].values[level]}" if by_value else f"{name} was observed"
