@@ -18,7 +18,7 @@ from dsep.design.variables import Value
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import DsepError, LimitError, at
 from dsep.graph import theta
-from dsep.results import Result, Row
+from dsep.results import Result, Row, csv_cell
 from dsep.wording import counted
 
 if TYPE_CHECKING:
@@ -50,6 +50,14 @@ class Simulation(Result):
             map(values.__getitem__, codes[:stop].tolist()) for codes, values in self.data.values()
         )
         return (dict(zip(self.data, row, strict=True)) for row in zip(*cells, strict=True))
+
+    def _csv_rows(self) -> Iterator[tuple[Any, ...]]:
+        """Each distinct value is made into text once, not once a case."""
+        columns = (
+            np.array([str(csv_cell(value)) for value in values], dtype=object)[codes]
+            for codes, values in self.data.values()
+        )
+        return zip(*columns, strict=True)
 
     def blocks(self) -> Iterator[Block]:
         """The first few cases."""

@@ -53,10 +53,13 @@ class Result(ABC):
         """The rows as CSV in which a spreadsheet finds no formula."""
         out = io.StringIO()
         writer = csv.writer(out, lineterminator="\n")
-        columns = self.columns
-        writer.writerow(map(_cell, columns))
-        writer.writerows([_cell(row[column]) for column in columns] for row in self.rows())
+        writer.writerow(map(csv_cell, self.columns))
+        writer.writerows(self._csv_rows())
         return out.getvalue()
+
+    def _csv_rows(self) -> Iterable[Iterable[Any]]:
+        columns = self.columns
+        return ([csv_cell(row[column]) for column in columns] for row in self.rows())
 
     def __repr__(self) -> str:
         return as_text(self.blocks())
@@ -76,7 +79,8 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _cell(value: Any) -> Any:
+def csv_cell(value: Any) -> Any:
+    """`value` for one cell, with a quote before any text that a spreadsheet would run."""
     value = _plain(value)
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         value = ", ".join(value)
