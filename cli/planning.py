@@ -61,6 +61,7 @@ def plan(
     frontier: Annotated[
         bool, typer.Option("--frontier", help="List the best plans at every expected cost.")
     ] = False,
+    seed: SeedOption = 0,
 ) -> Result:
     """Say what to look for first, what next after each finding, and when to stop.
 
@@ -71,9 +72,9 @@ def plan(
     study = inputs.study()
     with progress_bar("Planning") as progress:
         if frontier:
-            return study.frontier(budget, loss=loss, progress=progress)
+            return study.frontier(budget, loss=loss, seed=seed, progress=progress)
         search = study.best_bundle if bundle else study.plan
-        return search(budget, price=price, loss=loss, progress=progress)
+        return search(budget, price=price, loss=loss, seed=seed, progress=progress)
 
 
 @study_command(commands)

@@ -17,12 +17,17 @@ from dsep.display import Block, Table
 from dsep.results import Result, Row
 from dsep.wording import number, percent
 
-FIGURES = ("clues", "expected_variance", "expected_loss", "learning", "cost", "optimal", "bound")
+PROOF = ("optimal", "bound", "bound_error")
+FIGURES = ("clues", "expected_variance", "expected_loss", "learning", "cost", *PROOF)
+NOTHING_FOUND = "The search found no clues worth looking for."
 
 
 @dataclass(frozen=True, repr=False)
 class Bundle(Result):
-    """A fixed list of `clues`. Unless it is proven `optimal`, none has a loss under `bound`."""
+    """A fixed list of `clues`. Unless it is proven `optimal`, none has a loss under `bound`.
+
+    A bound that had to be simulated has a standard error, `bound_error`.
+    """
 
     clues: tuple[str, ...]
     expected_variance: float
@@ -31,6 +36,7 @@ class Bundle(Result):
     optimal: bool
     bound: float
     problem: Problem = field(compare=False)
+    bound_error: float = 0.0
 
     @property
     def answer(self) -> Answer:
@@ -72,22 +78,26 @@ class Bundle(Result):
         problem = self.problem
         yield self.recommendation()
         if not self.optimal:
-            yield unproven(problem, self.bound)
+            yield unproven(problem, self.bound, self.bound_error)
         yield self.answer.sentence()
         if self.clues:
             yield f"The expected {problem.loss} afterwards is {number(self.expected_loss)}."
             yield Table(["clue", "cost"], [[problem.title(c), problem.cost(c)] for c in self.clues])
 
 
-NOTHING_FOUND = "The search found no clues worth looking for."
-
-
-def unproven(problem: Problem, bound: float) -> str:
+def unproven(problem: Problem, bound: float, error: float) -> str:
     """What to say of the result of a look-ahead search."""
+    limit = (
+        f"No search can bring the expected {problem.loss} under {number(bound)}, a learning of "
+        f"{percent(problem.learning(bound))}"
+    )
+    if error:
+        margin = percent(error / problem.loss_now)
+        limit += f" (simulated, allowing for three standard errors of {margin})"
     return (
         f"This is not proven optimal: {len(problem.clues):,} candidates have too many evidence "
-        f"states to try, so it comes from a look-ahead search. Nothing can bring the expected "
-        f"{problem.loss} under {number(bound)}, a learning of {percent(problem.learning(bound))}. "
+        "states to try, so it comes from a look-ahead search. "
+        f"{limit if bound else f'The only bound known on the expected {problem.loss} is 0'}. "
         "For a proof, lower the budget or list fewer clues."
     )
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dsep.design.planning import lookahead
-from dsep.design.planning.bundles import unproven
+from dsep.design.planning.bounds import lower_bound
+from dsep.design.planning.bundles import PROOF, unproven
 from dsep.design.planning.plans import condition_of, fixed_run
 from dsep.design.planning.problem import Problem
 from dsep.design.planning.search import workable_lattice
@@ -46,6 +46,7 @@ class Frontier(Result):
     optimal: bool
     bound: float
     problem: Problem = field(compare=False)
+    bound_error: float = 0.0
 
     @property
     def columns(self) -> Sequence[str]:
@@ -63,7 +64,7 @@ class Frontier(Result):
 
     def summary(self) -> Row:
         """What kind of frontier this is, and the answer before any clue."""
-        labels = {"kind": self.kind, "optimal": self.optimal, "bound": self.bound}
+        labels = {name: getattr(self, name) for name in ("kind", *PROOF)}
         return {**labels, "loss": self.problem.loss, **self.problem.answer.summary()}
 
     def blocks(self) -> Iterator[Block]:
@@ -77,7 +78,7 @@ class Frontier(Result):
             f"{counted(count, 'plan')}. {KINDS[self.kind]}"
         )
         if not self.optimal:
-            yield unproven(problem, self.bound)
+            yield unproven(problem, self.bound, self.bound_error)
         yield problem.answer.sentence()
         rows: list[list[Cell]] = []
         for at in np.linspace(0, count - 1, min(count, SHOWN_ROWS)).round().astype(int):
@@ -115,5 +116,7 @@ def frontier(problem: Problem, progress: Progress = quietly) -> Frontier:
     if plans is None:
         plans, is_complete = hull(lattice, progress)
         kind = "hull" if is_complete else "part of hull"
-    bound = plans[-1].expected_loss if is_whole else lookahead.bound(problem)
-    return Frontier(tuple(plans), on_hull(plans, problem.loss_now), kind, is_whole, bound, problem)
+    least = plans[-1].expected_loss
+    bound, error = (least, 0.0) if is_whole else lower_bound(problem, progress)
+    marks = on_hull(plans, problem.loss_now)
+    return Frontier(tuple(plans), marks, kind, is_whole, min(bound, least), problem, error)

@@ -5,7 +5,6 @@ A new plan for a branch is taken only if it is better, so the search never loses
 
 import math
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,14 +14,11 @@ from dsep.design.planning.induction import best_tree
 from dsep.design.planning.lattice import Lattice
 from dsep.design.planning.problem import Problem
 from dsep.design.planning.steps import Step
-from dsep.design.query.expressions import deciding_nodes
 from dsep.design.ranking.joints import Joints, Members, outcome_counts
 from dsep.design.ranking.losses import TINY, stakes
 from dsep.design.ranking.scores import NEGLIGIBLE
-from dsep.design.ranking.screen import screen
 from dsep.errors import LimitError
 from dsep.progress import Progress, quietly
-from dsep.separation import d_connected_to
 
 FIRST_STATES = 3**13
 """The most evidence states of the first shortlist."""
@@ -35,8 +31,6 @@ EFFORT = 3000
 
 PAIRED = 40_000
 """The clues that are tried with every other at the start, times the nodes of the model."""
-
-MAX_BOUND_CELLS = 2**23
 
 
 def expected_losses(
@@ -131,7 +125,7 @@ class _Search:
         if (clue := step.clue) is None:
             return step
         branches = [
-            each._replace(step=self.at(problem.after(clue, each.found), each.step, share))
+            each._replace(step=self.at(problem.after({clue: each.found}), each.step, share))
             if (share := effort * each.chance) >= 1
             else each
             for each in step.branches
@@ -145,30 +139,3 @@ class _Search:
         rival = best_tree(shortlist(problem, promising(problem, 3), LATER_STATES), problem.rate)
         is_better = _total(problem, rival) < _total(problem, step) - NEGLIGIBLE * problem.loss_now
         return self.after(problem, rival if is_better else step, effort - 1)
-
-
-def bound(problem: Problem) -> float:
-    """A loss that no plan can get under, since it is that of knowing more than any plan can.
-
-    That is every clue's finding or, if those are too many, the truth about nodes that screen the
-    query off from all the clues. If those are too many as well, the bound is 0.
-    """
-    case = problem.case
-    for nodes, truth in ((problem.clues, False), (_screening_nodes(problem), True)):
-        sizes = [case.model.variables[node].size for node in nodes] if truth else problem.counts
-        if math.prod(sizes) * len(problem.possible) * problem.draws <= MAX_BOUND_CELLS:
-            with suppress(LimitError):
-                tables = case.tabulate(together=nodes, truth=truth).pooled()
-                table = tables.joint.reshape(len(tables.values), -1)
-                return float(stakes(tables.values, table, problem.loss).risk.sum())
-    return 0.0
-
-
-def _screening_nodes(problem: Problem) -> list[str]:
-    """The nodes that decide the query, their parents, and any clue that those leave connected."""
-    graph, seen = problem.case.model.graph, screen(problem.case)
-    deciding = deciding_nodes(graph, problem.case.query)
-    known = seen.given.union(deciding, *map(graph.parents, deciding))
-    while leaks := d_connected_to(seen.graph, seen.query, given=known) & {*problem.clues} - known:
-        known |= leaks
-    return [node for node in graph.nodes if node in known - seen.given]

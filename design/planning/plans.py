@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 
 from dsep.design.answers import Answer
-from dsep.design.planning.bundles import NOTHING_FOUND, Bundle, unproven
+from dsep.design.planning.bundles import NOTHING_FOUND, PROOF, Bundle, unproven
 from dsep.design.planning.problem import Problem
 from dsep.design.planning.steps import Outline, Step, outline
 from dsep.design.ranking.losses import LOSSES
@@ -18,14 +18,15 @@ from dsep.display import SHOWN_ROWS, Block, Verbatim
 from dsep.results import Result, Row
 from dsep.wording import listing, number, percent
 
-FIGURES = ("expected_variance", "expected_loss", "expected_cost", "learning", "optimal", "bound")
+FIGURES = ("expected_variance", "expected_loss", "expected_cost", "learning", *PROOF)
 
 
 @dataclass(frozen=True, repr=False)
 class Plan(Result):
     """A `tree` of searches, beside the best `bundle` on the same terms.
 
-    Unless the plan is proven `optimal`, none has an expected loss under `bound`.
+    Unless the plan is proven `optimal`, none has an expected loss under `bound`, whose
+    standard error is `bound_error`.
     """
 
     tree: Step
@@ -33,6 +34,7 @@ class Plan(Result):
     optimal: bool
     bound: float
     problem: Problem = field(compare=False)
+    bound_error: float = 0.0
 
     @property
     def answer(self) -> Answer:
@@ -135,7 +137,7 @@ class Plan(Result):
         """The recommendation, the answer now, the outline, and the best fixed list."""
         yield self.recommendation()
         if not self.optimal:
-            yield unproven(self.problem, self.bound)
+            yield unproven(self.problem, self.bound, self.bound_error)
         yield self.answer.sentence()
         if self.tree.clue is None:
             return

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dsep.design.answers import Answer, answer
-from dsep.design.arrays import Flags, Floats
+from dsep.design.arrays import Flags, Floats, Seed
 from dsep.design.inference.case import Case
 from dsep.design.inference.evidence import Evidence
 from dsep.design.ranking.joints import outcome_counts
@@ -27,7 +27,8 @@ class Problem:
 
     `budget` and `price` are as the user gave them, or infinite. `cap` is what a path may still
     cost, and `rate` is the loss that one unit of cost is worth. `possible` marks the values of the
-    query, among those that the engine tabulates, that `answer` gives a chance.
+    query, among those that the engine tabulates, that `answer` gives a chance. `seed` serves only
+    to simulate a bound.
     """
 
     case: Case
@@ -41,6 +42,7 @@ class Problem:
     price: float
     cap: float
     rate: float
+    seed: Seed
 
     @classmethod
     def of(
@@ -51,6 +53,7 @@ class Problem:
         budget: float | None = None,
         price: float | None = None,
         loss: str = "variance",
+        seed: Seed = 0,
     ) -> Problem:
         """Check the options, and screen out what stays separated whatever else is seen."""
         budget, price = checked_amount(budget, "budget"), checked_amount(price, "price")
@@ -67,7 +70,9 @@ class Problem:
             for clue in (() if now.settled else within)
             if reasons.verdict(clue) == "connected" or reasons.openers(clue, limit=1)
         )
-        return cls(case, now, possible, offered, useful, loss, before, budget, price, cap, rate)
+        return cls(
+            case, now, possible, offered, useful, loss, before, budget, price, cap, rate, seed
+        )
 
     @property
     def costs(self) -> Floats:
@@ -106,14 +111,12 @@ class Problem:
         """The same problem with fewer candidates."""
         return replace(self, clues=tuple(filter(set(clues).__contains__, self.clues)))
 
-    def after(self, clue: str, found: Value) -> Problem:
-        """What is left to plan after a finding. Learning is still measured from the start."""
-        before, new = self.case.evidence, Evidence.of(self.case.model.nodes, (), {clue: found})
-        case = replace(
-            self.case, evidence=Evidence(before.facts + new.facts, before.sought | {clue})
-        )
-        cap = max(self.cap - self.cost(clue), 0.0)
-        rest = tuple(each for each in self.clues if each != clue and self.cost(each) <= cap)
+    def after(self, findings: Mapping[str, Value]) -> Problem:
+        """What is left to plan after some findings. Learning is still measured from the start."""
+        old, new = self.case.evidence, Evidence.of(self.case.model.nodes, (), findings)
+        case = replace(self.case, evidence=Evidence(old.facts + new.facts, old.sought | new.sought))
+        cap = max(self.cap - self.cost(*findings), 0.0)
+        rest = tuple(c for c in self.clues if c not in findings and self.cost(c) <= cap)
         return replace(self, case=case, clues=rest, cap=cap)
 
     def terms(self) -> str:

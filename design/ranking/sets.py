@@ -66,7 +66,7 @@ def affordable_sets(costs: Floats, cap: float, size: int | None = None) -> list[
             if (total := total + len(grown[-1])) > MAX_SETS:
                 raise LimitError(
                     f"There are over {MAX_SETS:,} sets of clues to compare. Ask for smaller sets, "
-                    "lower the budget, or list fewer clues."
+                    "list fewer clues, or ask only for the best bundle within a budget."
                 )
         if not len(stems := np.concatenate(grown)):
             break

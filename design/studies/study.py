@@ -170,6 +170,7 @@ class Study:
         *,
         price: float | None = None,
         loss: str = "variance",
+        seed: Seed = 0,
         progress: Progress = quietly,
     ) -> Bundle:
         """The fixed list of clues within `budget` that teaches most; the cheaper one on a tie.
@@ -179,7 +180,7 @@ class Study:
         """
         from dsep.design.planning.search import best_bundle
 
-        return best_bundle(self._problem(budget, price, loss), progress)
+        return best_bundle(self._problem(budget, price, loss, seed), progress)
 
     def plan(
         self,
@@ -187,12 +188,14 @@ class Study:
         *,
         price: float | None = None,
         loss: str = "variance",
+        seed: Seed = 0,
         progress: Progress = quietly,
     ) -> Plan:
         """The best plan in which each search depends on what the earlier ones turned up.
 
         No path may cost more than `budget`. With a `price`, which is what removing all the
         uncertainty would be worth in units of cost, the plan searches only while that pays.
+        The `seed` matters only past the exact range, where a bound may have to be simulated.
 
         >>> plan = Study.example("democracy").plan(budget=2.5)
         >>> plan.tree.clue, round(plan.expected_cost, 3)
@@ -200,10 +203,15 @@ class Study:
         """
         from dsep.design.planning.search import best_plan
 
-        return best_plan(self._problem(budget, price, loss), progress)
+        return best_plan(self._problem(budget, price, loss, seed), progress)
 
     def frontier(
-        self, budget: float | None = None, *, loss: str = "variance", progress: Progress = quietly
+        self,
+        budget: float | None = None,
+        *,
+        loss: str = "variance",
+        seed: Seed = 0,
+        progress: Progress = quietly,
     ) -> Frontier:
         """The plans that no other beats on both expected cost and expected loss.
 
@@ -212,7 +220,7 @@ class Study:
         """
         from dsep.design.planning.frontier import frontier
 
-        return frontier(self._problem(budget, None, loss), progress)
+        return frontier(self._problem(budget, None, loss, seed), progress)
 
     def evidence_states(
         self, budget: float | None = None, *, price: float | None = None, loss: str = "variance"
@@ -283,10 +291,10 @@ class Study:
 
         return query_types(self.case(name))
 
-    def _problem(self, budget: float | None, price: float | None, loss: str) -> Problem:
+    def _problem(self, budget: float | None, price: float | None, loss: str, seed: Seed) -> Problem:
         from dsep.design.planning.problem import Problem
 
-        return Problem.of(self.case(), self.clues, budget=budget, price=price, loss=loss)
+        return Problem.of(self.case(), self.clues, budget=budget, price=price, loss=loss, seed=seed)
 
     def __repr__(self) -> str:
         keys = "".join(f", {key}={value!r}" for key, value in self.spec.stated().items())

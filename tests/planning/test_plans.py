@@ -5,7 +5,7 @@ import pytest
 
 from dsep import DsepError
 from dsep.design import Model, Study
-from dsep.design.planning import lattice, lookahead
+from dsep.design.planning import bounds, lattice, lookahead
 from dsep.errors import LimitError
 from tests.planning.twins import EFFECT, documents, reference, walked
 
@@ -92,6 +92,24 @@ def test_past_the_exact_range_a_search_says_so_and_gives_a_bound(monkeypatch, co
     if exact:
         assert plan.bound < exact.expected_variance
         assert 0.9 * exact.learning < plan.learning <= exact.learning + 1e-12
+
+
+@pytest.mark.parametrize("loss", ["variance", "entropy", "error"])
+def test_a_simulated_bound_lies_a_little_under_the_exact_one(monkeypatch, loss):
+    study = reference("audit")
+    exact = study.plan(loss=loss)
+    monkeypatch.setattr(bounds, "MAX_CELLS", 1)
+    monkeypatch.setattr(bounds, "GROUP_FINDINGS", 16)
+    monkeypatch.setattr(bounds, "SEARCHES", range(30, 61))
+    monkeypatch.setattr(lattice, "MAX_STATES", 3**3)
+    bundle = study.best_bundle(loss=loss)
+    assert 0 < exact.expected_loss - bundle.bound < 6 * bundle.bound_error < bundle.bound
+    assert "simulated, allowing for three standard errors" in said(bundle)
+
+
+def test_many_clues_that_teach_nothing_together_are_proven_worthless():
+    plan = Study(Model(" -> ".join("XABCDEFGHIJKLMNOPQY")), EFFECT, "X==1 & Y==1").plan()
+    assert (plan.optimal, plan.tree.clue) == (True, None)
 
 
 def test_the_search_finds_clues_that_teach_only_together(monkeypatch):
