@@ -55,6 +55,22 @@ class Header:
         if ignored := [f'"{name}"' for name in self.ignored]:
             yield f"Columns ignored: {listing(ignored)}."
 
+    def check_counting(self, *, rows_differ: bool) -> None:
+        """Refuse to guess whether a column counts cases. Rows that all differ look like a tally."""
+        ignored = self.ignored
+        if self.count is None:
+            is_likely = rows_differ or len(ignored) == 1
+            doubtful = [name for name in ignored if is_likely and _bare(name) in PERHAPS_COUNTS]
+        else:
+            name = tidy(self.names[self.count])
+            is_plain = rows_differ or not ignored or _bare(name).startswith("count")
+            doubtful = [] if is_plain else [name]
+        if doubtful:
+            raise DsepError(
+                f'The column "{doubtful[0]}" may or may not count the cases of each row. '
+                'Name it "count" if it does, or "other" if it does not.'
+            )
+
     def hint(self, node: str) -> str:
         """A question about the ignored column that is most like the name of `node`, if any is."""
         ignored = {_bare(name): name for name in self.ignored}
@@ -94,11 +110,6 @@ class Matcher:
         if len(counts) > 1 or len(events) > 1:
             twice = listing(f'"{names[at]}"' for at in max(counts, events, key=len))
             raise DsepError(f"The columns {twice} do the same job. Keep one.")
-        if len(rest) == 1 and rest[at := min(rest)] in PERHAPS_COUNTS:
-            raise DsepError(
-                f'The column "{names[at]}" may or may not count the cases of each row. '
-                'Name it "count" if it does, or "id" if it does not.'
-            )
         if len(found) < len(self.nodes) and any(UNREADABLE in names[at] for at in rest):
             raise DsepError(f"The name of a column is not UTF-8 text. {AS_UTF8}")
         nodes = {name: found[name] for name in self.nodes if name in found}

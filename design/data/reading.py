@@ -72,6 +72,7 @@ def _from_cells(model: Model, cells: Cells) -> Cases:
     is_blank = (levels == UNSEEN).all(axis=1)
     rows = _Rows(nodes, levels, _counts(cells, is_blank), cells.rows)
     cases = _checked(model, rows)
+    cells.header.check_counting(rows_differ=len(cases.patterns) == np.count_nonzero(rows.counts))
     notes = [*cells.header.notes(), *cells.notes, *_node_notes(model, cases, cells.header.hint)]
     if len(blank := np.flatnonzero(is_blank)):
         where = listing((cells.rows[row] for row in blank.tolist()), limit=5)

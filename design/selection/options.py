@@ -28,6 +28,8 @@ MAX_KINDS = 12
 MAX_MIXES = 20
 """Up to this many ways to spread a search over kinds of case are all weighed."""
 
+LONGEST_TEXT = 200
+
 
 @dataclass(frozen=True)
 class Option:
@@ -59,7 +61,12 @@ class Option:
         if self.action == "add":
             return f"add {counted(self.cases, 'new case')}, observing {nodes}"
         kinds = (f"{counted(count, 'case')} with ({label})" for label, count in self.among)
-        return f"look for {nodes} in {listing(kinds)}"
+        if len(where := listing(kinds, limit=len(self.among))) > LONGEST_TEXT:
+            where = (
+                f"{counted(self.cases, 'case')} of {counted(len(self.among), 'kind')} "
+                '(listed under "among" by --format json)'
+            )
+        return f"look for {nodes} in {where}"
 
 
 Candidate = tuple[Option, list[Search]]

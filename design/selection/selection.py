@@ -90,7 +90,7 @@ class Selection(Result):
         if close := sum(
             best.learning - each.learning < 2 * math.hypot(best.mcse, each.mcse) for each in others
         ):
-            advice += f" Monte Carlo error leaves {counted(close, 'other option')} as good."
+            advice += f" Within Monte Carlo error, {counted(close, 'other option')} may do as well."
         thrifty = max(self._teaching(), key=lambda option: option.learning_per_cost)
         if thrifty.learning_per_cost > best.learning_per_cost:
             advice += f" To learn most for the cost, {self.title(thrifty)}."

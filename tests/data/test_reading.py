@@ -127,6 +127,11 @@ def test_compact_events_give_their_cases(read):
     assert cases == Cases.of("XMY", [[0, -1, 0], [1, 1, 1]], [4, 2])
 
 
+def test_a_tally_is_told_from_cases_with_an_unrelated_number(read):
+    assert read(",X,Y,Freq,share\n1,0,1,3,0.75\n2,1,1,1,0.25\n").total == 4
+    assert read("id,X,Y,n\n1,0,1,30\n2,0,1,50\n").total == 2
+
+
 def test_a_declared_value_is_never_missing_and_a_number_is_never_a_level(read):
     model = Model("X -> Y").with_node("X", values=["none", "NA"]).with_node("Y", values=[1, 2.5])
     assert read("X;Y\nNone;1\nNA;2,5\n;.\n", model).patterns.tolist() == [[0, 0], [1, 1]]
@@ -167,6 +172,8 @@ def test_notes_leave_nothing_in_silence(read):
         ("X,Y,count\n0,1,1e30\n", "A count is at most"),
         ("X,Y,count\n0,1,12.000\n", "could be 12 or 12000 cases"),
         ("X,Y,n\n0,1,12\n", 'Name it "count" if it does'),
+        ("X,Y,n,share\n0,1,3,0.75\n1,1,1,0.25\n", '"n" may or may not count'),
+        ("id,X,Y,frequency\n1,0,1,3\n2,0,1,5\n", '"frequency" may or may not count'),
         ("X,Y,count,freq\n0,1,1,1\n", "do the same job"),
         ("event,count\nX0Z1,2\n", 'row 2, column "event": "X0Z1" is not an event'),
         ("event,count\nX0X1,2\n", "is not an event"),

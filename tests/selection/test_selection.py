@@ -141,6 +141,12 @@ def test_kinds_of_case_that_were_not_weighed_are_counted(six, monkeypatch):
     assert "Of 4 kinds of case" in found.notes[-1]
 
 
+def test_a_long_mix_is_summed_up():
+    among = tuple((f"A={at}, B=0, C=1", 1) for at in range(20))
+    text = options.Option("look", ("K",), 20, among, 20).text({"K": "K"})
+    assert text.startswith("look for K in 20 cases of 20 kinds")
+
+
 def test_a_bound_is_shown_as_a_bound():
     found = select_cases(CHAIN, add=5000, ess=2000, seed=1)
     assert found.best.at_least
