@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from dsep.cli import checks, clues, fitting, graphs, planning, selection, studies
+from dsep.cli import checks, clues, fitting, graphs, planning, report, selection, studies
 from dsep.display import printable
 from dsep.errors import DsepError
 
@@ -22,6 +22,7 @@ for module in (
     fitting,
     selection,
     checks,
+    report,
     clues,
     studies,
     graphs,

@@ -58,6 +58,7 @@ def independencies(
         int | None, option("--per-pair", "N", "At most this many minimal separators of a pair.")
     ] = None,
     form: FormatOption = Format.TABLE,
+    plot: PlotOption = None,
 ) -> None:
     """List the conditional independencies that a graph implies."""
     theory, study = read_graph(file, example, graph)
@@ -66,9 +67,9 @@ def independencies(
     if per_pair is not None and kind is not Listing.MINIMAL:
         raise DsepError(f"--per-pair caps minimal separators. Drop it, or drop --list {kind}.")
     if kind is Listing.BASIS:
-        show(dsep.markov_basis(theory), form)
+        show(dsep.markov_basis(theory), form, plot)
     else:
-        show(dsep.implied_independencies(theory, separators=kind, per_pair=per_pair), form)
+        show(dsep.implied_independencies(theory, separators=kind, per_pair=per_pair), form, plot)
 
 
 @commands.command()

@@ -55,6 +55,24 @@ def wrap(text: str, width: float, size: float = FONT_SIZE, *, bold: bool = False
     return lines
 
 
+def fitted(
+    text: str, width: float, size: float = FONT_SIZE, *, bold: bool = False, lines: int = 6
+) -> str:
+    """`text` within `width`, even if that splits a word, and ending in "…" after so many `lines`.
+
+    >>> fitted("Democratization", 40).split(), fitted("one two three", 20, lines=2).split()
+    (['Democr', 'atizatio', 'n'], ['one', 'two…'])
+    """
+    rows: list[str] = []
+    for line in wrap(text[: int(lines * width)], width, size, bold=bold):
+        while len(rows) <= lines and (whole := text_width(line, size, bold=bold)) > width:
+            cut = max(int(0.95 * len(line) * width / whole), 1)
+            rows.append(line[:cut])
+            line = line[cut:]
+        rows.append(line)
+    return "\n".join(rows[:lines]) + "…" * (len(rows) > lines)
+
+
 @cache
 def _family_with(letter: str) -> str:
     # "Last Resort" has a placeholder for every character.

@@ -35,6 +35,19 @@ SAND = "#f6c667"
 SERIES = (BLUE, ORANGE, INK, ICE)
 """Colours for data series. Any two differ in lightness too, so that they survive a grey print."""
 
+LINES: tuple[dict[str, Any], ...] = tuple(
+    {"color": colour, "linestyle": dashes, "marker": marker, "markersize": 4.5, "linewidth": 1.2}
+    for colour, dashes, marker in (
+        (BLUE, "-", "o"),
+        (ORANGE, "--", "s"),
+        (INK, "-.", "^"),
+        (VERMILION, ":", "D"),
+        (SKY, "-", "v"),
+        (GREY, "--", "X"),
+    )
+)
+"""Looks for lines, each with a marker of its own."""
+
 FONT = "DejaVu Sans"
 """It comes with matplotlib, so every machine measures text alike."""
 FONT_SIZE = 9.0

@@ -1,0 +1,1 @@
+"""What reports and figures need worked out: the `report` itself, its `guide`, and `shifts`."""

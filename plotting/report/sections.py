@@ -1,0 +1,126 @@
+"""The sections of a report, each a run of text, tables and figures."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from matplotlib.axes import Axes
+
+from dsep.design.ranking.ranking import Ranking
+from dsep.design.reporting.report import Learned, Missing, Report
+from dsep.design.views.nodal_types import NodalTypes
+from dsep.display import Block, Heading, Table
+from dsep.errors import LimitError
+from dsep.plotting.dispatch import plot
+from dsep.plotting.results.studies import draw_study
+from dsep.plotting.saving import Drawing, inline_svg
+from dsep.results import Result
+from dsep.wording import counted, listing
+
+MAX_TYPES = 8
+
+
+@dataclass(frozen=True)
+class Figure:
+    """An `<svg>` element, and what it shows."""
+
+    svg: str
+    description: str
+
+
+Part = Block | Figure
+
+
+@dataclass(frozen=True)
+class Section:
+    """`name` is its anchor on the page."""
+
+    name: str
+    heading: str
+    parts: list[Part]
+
+
+def sections(report: Report) -> Iterator[Section]:
+    """All that follows the recommendation and the field guide, but for the study's file."""
+    graph = partial(draw_study, report.ranking, title="")
+    yield Section("graph", "The theory", [_ARROWS, _figure(graph, _arrows(report))])
+    yield Section("beliefs", "The beliefs", list(_beliefs(report)))
+    if report.trace is not None:
+        parts = _shown(report.trace, "The answer after each finding so far")
+        yield Section("findings", "What has been found", parts)
+    yield Section("clues", "The clues", list(_clues(report.ranking)))
+    yield Section("plan", "The plan", _shown(report.plan, "The plan as a tree of searches"))
+    parts = _shown(report.robustness, "How often each clue is best, and its expected regret")
+    yield Section("robustness", "How robust the advice is", [_ONE_CLUE, *parts])
+    if report.learned is not None:
+        yield from _data(report.learned)
+
+
+_ARROWS = "Each arrow runs from a cause to one of its direct effects."
+_ONE_CLUE = (
+    "The beliefs are themselves uncertain. This asks which single clue would be best if they "
+    "turned out otherwise."
+)
+
+
+def _arrows(report: Report) -> str:
+    arrows = (f"{cause} to {effect}" for cause, effect in report.study.model.graph.edges)
+    return f"The causal graph, with arrows from {listing(arrows, limit=40)}"
+
+
+def _beliefs(report: Report) -> Iterator[Part]:
+    if report.learned is not None:
+        yield "These are the beliefs as the study states them, before the data."
+    yield from _shown(report.description, "The chances of each arrow's effects")
+    nodes = report.study.model.nodes
+    for name, types in report.types.items():
+        if nodes[name].parents:
+            yield Heading(f"How {nodes[name].title} responds to its causes")
+            yield from [types.reason] if isinstance(types, Missing) else _types(types)
+    if left := len(nodes) - len(report.types):
+        yield f"The study file has the beliefs about {counted(left, 'more node')}."
+
+
+def _types(types: NodalTypes) -> Iterator[Part]:
+    """A node's types in words if they are few, and otherwise the signs that they obey."""
+    node = types.node
+    verbs = {"+": "never lowers it", "-": "never raises it"}
+    signs = [f"{p} {verbs[s]}" for p, s in zip(node.parents, node.signs, strict=True) if s in verbs]
+    overview, *rest = types.blocks()
+    yield f"{overview} {listing(signs, limit=20)}." if signs else overview
+    for table in rest:
+        if isinstance(table, Table) and len(types.responses) <= MAX_TYPES:
+            yield Table(table.headers[1:], [row[1:] for row in table.rows])
+
+
+def _clues(ranking: Ranking) -> Iterator[Part]:
+    yield from _shown(ranking, "Each clue's expected learning, and the answer after each finding")
+    if useful := [score for score in ranking.scores if score.learning][:20]:
+        why = [[ranking.title(score), ranking.reasons.sentence(score.clues)] for score in useful]
+        yield Table(["clue", "why it can teach something"], why)
+        yield "A name such as theta_Y stands for the way in which Y responds to its causes."
+
+
+def _data(learned: Learned) -> Iterator[Section]:
+    parts = _shown(learned.posterior, "Each share before and after the data")
+    estimates = _shown(learned.estimates, "The query's average before and after the data")
+    parts += [part for part in estimates if part not in parts]
+    yield Section("data", "What the data say", parts)
+    yield Section("checks", "Checks of the model", _shown(learned.checks, "The checks"))
+
+
+def _shown(result: Result | Missing, description: str) -> list[Part]:
+    """A result's conclusion, then its figure, then the rest."""
+    if isinstance(result, Missing):
+        return [f"This part is left out. {result.reason}"]
+    first, *rest = result.blocks()
+    return [first, _figure(partial(plot, result), description), *rest]
+
+
+def _figure(draw: Callable[[], Drawing], description: str) -> Part:
+    try:
+        drawing = draw()
+    except LimitError as error:
+        return f"The figure is left out. {error}"
+    assert isinstance(drawing, Axes)
+    return Figure(inline_svg(drawing, description=description), description)

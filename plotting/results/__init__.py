@@ -1,0 +1,1 @@
+"""Figures of the results of `dsep.design`. `plot` loads each module when it is first needed."""

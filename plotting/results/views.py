@@ -1,0 +1,73 @@
+"""Figures of what a model's beliefs say."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+
+from dsep.design.views.description import Description
+from dsep.design.views.nodal_types import SHOWN_DIGITS, NodalTypes
+from dsep.design.views.words import in_words
+from dsep.plotting.charts import MAX_ROWS, NOTE, bars, first_rows, remark, row_chart
+from dsep.plotting.dispatch import plot
+from dsep.plotting.lettering import fitted
+from dsep.plotting.style import BLUE, MIST, ORANGE, WHITE, ink_on
+from dsep.wording import percent
+
+MAX_CONDITIONS = 3
+
+_EFFECTS = {
+    "positive": ("raises the effect", BLUE),
+    "no_effect": ("makes no difference", MIST),
+    "negative": ("lowers the effect", ORANGE),
+}
+
+
+@plot.register(Description)
+def draw_description(description: Description, *, ax: Axes | None = None) -> Axes:
+    """For each arrow, the chances that its cause raises its effect, lowers it, or does neither."""
+    if not description.arrows:
+        return remark("The model has no arrows, so no node has an effect on another.", ax)
+    nodes, (arrows, more) = description.model.nodes, first_rows(description.arrows, "arrows")
+    labels = [f"{nodes[arrow.cause].title} → {nodes[arrow.effect].title}" for arrow in arrows]
+    note = "Direct effects, averaged over the settings of each effect's other causes." + more
+    title = "What the beliefs say of each arrow"
+    with row_chart(ax, title, note, labels, label_width=220) as drawn:
+        left, key = np.zeros(len(arrows)), {}
+        for effect, (meaning, colour) in _EFFECTS.items():
+            chances = [getattr(arrow, effect) for arrow in arrows]
+            parts = drawn.ax.barh(range(len(arrows)), chances, 0.7, left, color=colour, ec=WHITE)
+            texts = [f"{chance:.0%}" * (chance >= 0.1) for chance in chances]
+            drawn.ax.bar_label(parts, texts, label_type="center", size=NOTE, color=ink_on(colour))
+            left, key[meaning] = left + chances, parts.patches[0]
+        drawn.ax.set(xlabel="chance, on raising the cause", xlim=(0, 1))
+        drawn.ax.xaxis.set_major_formatter(PercentFormatter(1))
+        drawn.key(key)
+    return drawn.ax
+
+
+@plot.register(NodalTypes)
+def draw_types(types: NodalTypes, *, ax: Axes | None = None) -> Axes:
+    """Each type's share: overall and, beside that, under each of the first few `when`s."""
+    if not len(types.responses):
+        return remark(types.summary()["beliefs"], ax)
+    signature, count = types.node.signature, len(types.responses)
+    places = np.sort(np.argsort(-types.shares["share"].round(12), kind="stable")[:MAX_ROWS])
+    labels = [
+        f"{in_words(signature, responses)}  [{label}]"
+        if len(label := signature.label(responses)) <= SHOWN_DIGITS
+        else in_words(signature, responses)
+        for responses in types.responses[places]
+    ]
+    columns, more = first_rows(list(types.shares), "columns", 1 + MAX_CONDITIONS)
+    note = types.summary()["beliefs"] + f" The likeliest {MAX_ROWS} are shown." * (count > MAX_ROWS)
+    title, widths = f"The types of {types.node.title}", [1] * len(columns)
+    width = 230 if len(columns) < 3 else 170
+    with row_chart(ax, title, note + more, labels, widths=widths, label_width=width) as drawn:
+        most = max(types.shares[column][places].max() for column in columns)
+        for panel, column in zip(drawn.panels, columns, strict=True):
+            shares = types.shares[column][places].tolist()
+            bars(panel, shares, [*map(percent, shares)])
+            panel.set(xlabel=fitted(column, 220 / len(columns), 9), xlim=(0, most))
+            if len(columns) > 1:
+                panel.set_xticks([])
+    return drawn.ax
