@@ -22,8 +22,19 @@ FIGURES = ("clues", "expected_variance", "expected_loss", "learning", "cost", *P
 NOTHING_FOUND = "The search found no clues worth looking for."
 
 
+class Advice(Result):
+    """A result that solves a planning `problem`."""
+
+    problem: Problem
+
+    @property
+    def answer(self) -> Answer:
+        """The answer before any clue."""
+        return self.problem.answer
+
+
 @dataclass(frozen=True, repr=False)
-class Bundle(Result):
+class Bundle(Advice):
     """A fixed list of `clues`. Unless it is proven `optimal`, none has a loss under `bound`.
 
     A bound that had to be simulated has a standard error, `bound_error`.
@@ -37,11 +48,6 @@ class Bundle(Result):
     bound: float
     problem: Problem = field(compare=False)
     bound_error: float = 0.0
-
-    @property
-    def answer(self) -> Answer:
-        """The answer before any clue."""
-        return self.problem.answer
 
     @property
     def learning(self) -> float:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from dsep.design.planning.bounds import lower_bound
-from dsep.design.planning.bundles import PROOF, unproven
+from dsep.design.planning.bundles import PROOF, Advice, unproven
 from dsep.design.planning.plans import condition_of, fixed_run
 from dsep.design.planning.problem import Problem
 from dsep.design.planning.search import workable_lattice
@@ -16,7 +16,7 @@ from dsep.design.planning.steps import Outline, Step, outline
 from dsep.design.planning.undominated import hull, on_hull, undominated
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.progress import Progress, quietly
-from dsep.results import Result, Row
+from dsep.results import Row
 from dsep.wording import counted, listing, percent
 
 KINDS = {
@@ -34,7 +34,7 @@ MAX_WORDS = 200
 
 
 @dataclass(frozen=True, repr=False)
-class Frontier(Result):
+class Frontier(Advice):
     """`plans`, cheapest first, and whether each is `on_hull`. `kind` is a key of `KINDS`.
 
     Unless it is `optimal`, the frontier is that of a shortlist, and no plan gets under `bound`.
@@ -65,7 +65,7 @@ class Frontier(Result):
     def summary(self) -> Row:
         """What kind of frontier this is, and the answer before any clue."""
         labels = {name: getattr(self, name) for name in ("kind", *PROOF)}
-        return {**labels, "loss": self.problem.loss, **self.problem.answer.summary()}
+        return {**labels, "loss": self.problem.loss, **self.answer.summary()}
 
     def blocks(self) -> Iterator[Block]:
         """What is listed, then plans from all along the frontier."""

@@ -7,22 +7,21 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 
-from dsep.design.answers import Answer
-from dsep.design.planning.bundles import NOTHING_FOUND, PROOF, Bundle, unproven
+from dsep.design.planning.bundles import NOTHING_FOUND, PROOF, Advice, Bundle, unproven
 from dsep.design.planning.problem import Problem
 from dsep.design.planning.steps import Outline, Step, outline
 from dsep.design.ranking.losses import LOSSES
 from dsep.design.ranking.scores import NEGLIGIBLE
 from dsep.design.ranking.sets import ceiling
 from dsep.display import SHOWN_ROWS, Block, Verbatim
-from dsep.results import Result, Row
+from dsep.results import Row
 from dsep.wording import listing, number, percent
 
 FIGURES = ("expected_variance", "expected_loss", "expected_cost", "learning", *PROOF)
 
 
 @dataclass(frozen=True, repr=False)
-class Plan(Result):
+class Plan(Advice):
     """A `tree` of searches, beside the best `bundle` on the same terms.
 
     Unless the plan is proven `optimal`, none has an expected loss under `bound`, whose
@@ -35,11 +34,6 @@ class Plan(Result):
     bound: float
     problem: Problem = field(compare=False)
     bound_error: float = 0.0
-
-    @property
-    def answer(self) -> Answer:
-        """The answer before any clue."""
-        return self.problem.answer
 
     @property
     def expected_variance(self) -> float:
