@@ -19,8 +19,10 @@ from dsep.wording import number
 MAX_WORK = 3e11
 """The work after which a fit gives up, at an effort of 1: about five minutes."""
 
-SLOW = 4000
-"""Chains that look like needing more sweeps than this are given trajectories as well."""
+FEWEST_SWEEPS = 160
+
+SLOW = 60
+"""Chains that need more sweeps than this for an effective draw are given trajectories as well."""
 
 DRAWS_PER_EFFECTIVE = 8
 """Chains are thinned to at most this many draws for each effective draw that is asked for."""
@@ -44,7 +46,7 @@ def run(
     """
     record = _Record.with_room(sampler, ess, others)
     allowed = effort * MAX_WORK
-    left, goal = allowed, max(int(1.25 * min(4 * ess / sampler.chains, record.room)), 160)
+    left, goal = allowed, max(int(1.25 * min(4 * ess / sampler.chains, record.room)), FEWEST_SWEEPS)
     while True:
         left -= (goal - sampler.sweeps) * sampler.work
         draws = record.extend(goal, progress)
@@ -56,10 +58,15 @@ def run(
         is_hopeless = left < 0.8 * allowed and goal * shortfall * sampler.work > 10 * allowed
         if left < 0.01 * allowed or is_hopeless:
             raise _failure(found, ess, goal)
-        more = int(goal * np.clip(1.1 * shortfall - 1, 0.3, 2))
-        is_slow = goal > 160 and goal / min(found.ess / sampler.chains / 100, 1) > SLOW
-        sampler.adapt(draws[:, draws.shape[1] // 2 :], more, is_slow=is_slow)
-        goal += min(more, math.ceil(left / sampler.work))
+        recent = draws[:, draws.shape[1] // 2 :]
+        lag = (goal * 0.8) / (found.ess / sampler.chains)  # sweeps for one effective draw
+        if lag > SLOW and sampler.add_trajectories(recent):
+            record.forget()
+            goal = FEWEST_SWEEPS
+        else:
+            more = int(goal * np.clip(1.1 * shortfall - 1, 0.3, 2))
+            sampler.adapt(recent, more)
+            goal += min(more, math.ceil(left / sampler.work))
 
 
 @dataclass(eq=False)
@@ -85,6 +92,10 @@ class _Record:
     def room(self) -> int:
         return int(self.kept.shape[1])
 
+    def forget(self) -> None:
+        """Start again from where the chains are."""
+        self.sampler.sweeps, self.times = 0, []
+
     def extend(self, goal: int, progress: Progress) -> Floats:
         """Sweep on until there have been `goal` sweeps, and give the draws worth keeping."""
         sampler, warm_up = self.sampler, goal // 5
@@ -95,8 +106,8 @@ class _Record:
         self.times = [self.times[at] for at in staying]
         while sampler.sweeps < goal:
             sampler.sweep()
-            if sampler.sweeps == 24:  # by now the chains show which types matter
-                sampler.adapt(sampler.shares.T[None], goal)
+            if sampler.sweeps == FEWEST_SWEEPS // 6:  # by now the chains show which types matter
+                sampler.plan(sampler.shares.T[None], goal)
             if sampler.sweeps > warm_up and sampler.sweeps % stride == 0:
                 self.kept[:, len(self.times)] = sampler.shares.T
                 self.times.append(sampler.sweeps)

@@ -34,8 +34,8 @@ class Hamiltonian:
     def tuned(
         cls, likelihood: Likelihood, draws: Floats, shares: Floats, rng: np.random.Generator
     ) -> Hamiltonian:
-        """Take the scale from `draws`, [draw, share], and a step that is mostly accepted."""
-        space = likelihood.space
+        """Take the scale from `draws`, [chain, draw, share], and a step that is mostly accepted."""
+        space, draws = likelihood.space, draws.reshape(-1, draws.shape[-1])
         # A share with a small weight has a long tail of logs, which the Gibbs steps see to.
         logs = np.log(draws + 0.01 * draws.mean(axis=0) + TINY).T
         logs -= ((space.row_sums @ logs) / np.bincount(space.row)[:, None])[space.row]

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 def difference(fitted: Model, other: Model) -> str | None:
     """The first way in which graph or beliefs differ. Labels, costs and sources do not count."""
-    if lone := sorted(fitted.nodes.keys() ^ other.nodes.keys()):
-        return f"only one of the two has {listing(lone)}"
+    if fitted.nodes.keys() != other.nodes.keys():
+        return f"its nodes are {listing(fitted.nodes)}"
     if set(fitted.censored) != set(other.censored):
         return "other cases are censored"
     for name, node in fitted.nodes.items():

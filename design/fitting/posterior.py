@@ -25,6 +25,7 @@ from dsep.results import Result, Row
 from dsep.wording import counted, number
 
 if TYPE_CHECKING:
+    from dsep.design.checks.loo import LeaveOneOut
     from dsep.design.data.reading import Data
     from dsep.design.model import Model
     from dsep.design.studies.study import Study
@@ -95,6 +96,14 @@ class Posterior(Result):
         cases = map(study.case, study.query_names)
         found = (posterior.estimate(case, progress=progress) for case in cases)
         return Estimates(study.query_names, tuple(found), self.cases.notes)
+
+    def loo(
+        self, *, refit: bool = False, seed: Seed = None, progress: Progress = quietly
+    ) -> LeaveOneOut:
+        """How well the model predicts each case from the others."""
+        from dsep.design.checks.loo import leave_one_out
+
+        return leave_one_out(self, refit=refit, seed=seed, progress=progress)
 
     def under(self, model: Model) -> Posterior:
         """This fit for a model that differs only in such things as labels, costs and sources."""

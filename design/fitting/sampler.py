@@ -68,7 +68,7 @@ class Sampler:
         self._hamiltonian: Hamiltonian | None = None
         seen = observed(cases)
         self._mirrors = list(mirrors(model, self.places, (n for n in priors if seen[n] < SELDOM)))
-        self.adapt(self.shares.T[None], 8)
+        self.plan(self.shares.T[None], 8)
 
     @property
     def work(self) -> float:
@@ -94,15 +94,26 @@ class Sampler:
         self.shares = space.dirichlet(space.alpha[:, None] + space.typed(counts, joint, rng), rng)
         self.sweeps += 1
 
-    def adapt(self, draws: Floats, sweeps: int, *, is_slow: bool = False) -> None:
-        """Plan the next `sweeps` from earlier `draws`, which are [chain, draw, share]."""
+    def plan(self, draws: Floats, sweeps: int) -> None:
+        """Choose the moves of the next `sweeps` from earlier `draws`: [chain, draw, share]."""
         if self._bundles:
             typical = self.space.joint(draws.mean(axis=(0, 1))[:, None])[:, 0]
             count = int(np.clip(sweeps * self.rounds_per_sweep // 12, 16, 400))
             self._rounds = cycle([self._bundles.round(typical) for _ in range(count)])
-        if self._hamiltonian or (is_slow and (self.circuit.layers or self.circuit.censor)):
-            rows = draws.reshape(-1, draws.shape[-1])
-            self._hamiltonian = Hamiltonian.tuned(self.likelihood, rows, self.shares, self.rng)
+
+    def adapt(self, draws: Floats, sweeps: int) -> None:
+        """Plan the moves, and tune any trajectories again."""
+        self.plan(draws, sweeps)
+        if self._hamiltonian:
+            self._hamiltonian = Hamiltonian.tuned(self.likelihood, draws, self.shares, self.rng)
+
+    def add_trajectories(self, draws: Floats) -> bool:
+        """Give most of the work to trajectories from now on, if that is new and might help."""
+        if self._hamiltonian or not (self.circuit.layers or self.circuit.censor):
+            return False
+        self._hamiltonian = Hamiltonian.tuned(self.likelihood, draws, self.shares, self.rng)
+        self.rounds_per_sweep = math.ceil(self.rounds_per_sweep / 3)
+        return True
 
     @property
     def _plain_work(self) -> float:

@@ -1,0 +1,107 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from dsep import DsepError
+from dsep.design import Model
+from dsep.design.fitting.posterior import Posterior
+from tests.fitting.twins import cases_of
+
+NODES = {"Größe": {"values": ["low", "high"]}, "K": {"strengths": {"Y": 0.5}, "leak": 0.1}}
+MODEL = Model("Größe -> Y -> K; Größe <-> Y", nodes=NODES)
+QUERY = 'Y[Größe="high"] - Y[Größe="low"]'
+
+
+@pytest.fixture(scope="module")
+def posterior():
+    return MODEL.fit(cases_of(["Größe", "Y", "K"], c111=4, c00_=3), seed=1)
+
+
+def rewritten(path, about=None, **changes):
+    with np.load(path) as file:
+        arrays = dict(file) | changes
+    text = json.dumps(json.loads(arrays["about"].tobytes()) | (about or {}))
+    with path.open("wb") as file:
+        np.savez(file, **arrays | {"about": np.frombuffer(text.encode(), np.uint8)})
+
+
+def test_a_saved_fit_reads_back_the_same(posterior, tmp_path):
+    posterior.save(tmp_path / "a.fit")
+    again = Posterior.read(tmp_path / "a.fit")
+    assert (again.model, again.cases, str(again)) == (MODEL, posterior.cases, str(posterior))
+    assert again.query(QUERY).summary() == posterior.query(QUERY).summary()
+    assert [path.name for path in tmp_path.iterdir()] == ["a.fit"]
+
+
+def test_a_fit_in_the_first_format_still_opens():
+    posterior = Posterior.read(Path(__file__).with_name("format_1.fit"))
+    assert posterior.model == Model("X -> Y", signs="+")
+    assert posterior.cases == cases_of("XY", c11=8, c00=6, c1_=2)
+    assert posterior.query("X").mean == pytest.approx(11 / 18, abs=0.015)
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"about": {"format": 2}}, "format 2.*Upgrade"),
+        ({"about": {"chains": 0}}, "damaged"),
+        ({"about": {"drawn": ["Y"]}}, "damaged"),
+        ({"shares_1": np.zeros((3, 2))}, "damaged"),
+        ({"patterns": np.full((2, 3), 7)}, "damaged"),
+        ({"counts": np.array([print, 1], dtype=object)}, "damaged"),  # would need unpickling
+    ],
+)
+def test_a_damaged_or_newer_fit_is_refused(posterior, tmp_path, changes, words):
+    posterior.save(path := tmp_path / "a.fit")
+    rewritten(path, **changes)
+    with pytest.raises(DsepError, match=words):
+        Posterior.read(path)
+
+
+def test_other_files_are_neither_read_as_fits_nor_overwritten(posterior, tmp_path):
+    (path := tmp_path / "cases.csv").write_text("X,Y\n1,1\n")
+    with pytest.raises(DsepError, match="not a saved fit"):
+        Posterior.read(path)
+    with pytest.raises(DsepError, match="exists and is not a fit"):
+        posterior.save(path)
+    with pytest.raises(DsepError, match="Cannot read"):
+        Posterior.read(tmp_path / "none.fit")
+    assert path.read_text() == "X,Y\n1,1\n"
+
+
+@pytest.mark.parametrize(
+    ("other", "words"),
+    [
+        (Model("X -> Y"), "its nodes are"),
+        (MODEL.replace(graph="Größe -> Y -> K"), "confounds of Y"),
+        (MODEL.with_signs("Y", {"Größe": "+"}), "beliefs about Y"),
+        (MODEL.with_signs("K", {"Y": "-"}), "beliefs about K"),
+        (MODEL.replace(prior_weight=3), "beliefs about Größe"),
+        (MODEL.replace(censored=["Y==0"]), "censored"),
+    ],
+)
+def test_a_fit_serves_no_model_with_another_graph_or_other_beliefs(posterior, other, words):
+    with pytest.raises(DsepError, match=words):
+        posterior.under(other)
+
+
+def test_a_fit_serves_a_model_with_other_labels_and_costs(posterior):
+    relabelled = MODEL.with_node("Y", label="Growth", cost=3)
+    assert posterior.under(relabelled).model == relabelled
+
+
+def test_the_draws_for_arviz_have_chains_and_labelled_types(posterior):
+    exported = posterior.to_arviz()
+    arrays = exported["data"]["posterior"]
+    for name, array in arrays.items():
+        lengths = [len(exported["coords"][dim]) for dim in exported["dims"][name]]
+        assert array.shape == (
+            posterior.chains,
+            posterior.draws.count // posterior.chains,
+            *lengths,
+        )
+    assert exported["dims"]["lambda_Y"] == ["theta_Größe", "theta_Y"]
+    assert exported["coords"]["theta_Y"] == ["00", "10", "01", "11"]
+    assert arrays["lambda_K"][0, 1, 1] == posterior.draws.shares["K"][1, 1, 1]
