@@ -41,13 +41,12 @@ def clues(
         ):
             graph = graph.with_thetas()
     else:
-        from dsep.design.ranking.screen import screen
+        from dsep.design.ranking.screen import worded_screen
 
         asked = "1" if plain_query else inputs.query
         study = replace(inputs, query=asked, given="" if plain_given else inputs.given).study()
-        found = screen(study.case())
+        found = worded_screen(study.case())
         graph, query, given, labels = found.graph, found.query, found.given, found.labels
-        labels |= {name: node.title for name, node in study.model.nodes.items()}
         offered = study.clues if study.spec.clues else None
         roles = {"cause": cause or found.cause, "outcome": outcome or found.outcome}
     if plain_query:

@@ -148,7 +148,8 @@ class Inputs:
         elif self.file is None and self.graph is None and self._saved is not None:
             study = Study.parse(Study(self._saved.model).to_toml(), **keys)
         else:
-            study = Study.parse("", **keys | {"graph": self.bare_graph()})
+            keys["graph"] = self.bare_graph()
+            study = Study.parse("", **keys)
         if self.found:
             study = study.replace(
                 findings={**study.spec.findings, **settings("--found", self.found)}

@@ -16,6 +16,7 @@ from dsep.cli.inputs import (
 )
 from dsep.cli.output import Format, FormatOption, SeedOption, show, write_new
 from dsep.errors import DsepError
+from dsep.files import read_text
 from dsep.results import Result
 
 commands = typer.Typer()
@@ -24,6 +25,7 @@ commands = typer.Typer()
 @commands.command()
 def example(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", show_default=False)] = None,
+    data: Annotated[bool, option("--data", "", "Print its simulated cases, as CSV.")] = False,
     output: OutputOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
@@ -31,9 +33,13 @@ def example(
     from dsep.design import examples
     from dsep.design.studies.file import example_text
 
-    if name is not None:
+    if name is not None and data:
+        from dsep.design.data import example_data
+
+        write_new(read_text(example_data(name)), output)
+    elif name is not None:
         write_new(example_text(name), output)
-    elif output is not None:
+    elif output is not None or data:
         raise DsepError("Name the example to write, as in: dsep example democracy -o study.toml")
     else:
         show(examples(), form)

@@ -64,7 +64,7 @@ def statements(draw: st.DrawFn, model: Model) -> str:
 
 
 @st.composite
-def studies(draw: st.DrawFn, **limits: Any) -> Study:
+def studies(draw: st.DrawFn, /, **limits: Any) -> Study:
     """Studies with a query, costs, and a `given` that can hold. `limits` go to `models`."""
     model = draw(models(**limits))
     for name in model.graph.nodes:

@@ -7,6 +7,7 @@ import json
 import pytest
 
 from dsep.design import Study
+from dsep.design.data import read_cases
 
 CHAIN = ["--graph", "X -> M -> Y", "--query", "Y[X=1] > Y[X=0]", "--given", "X==1 & Y==1"]
 
@@ -42,6 +43,11 @@ def test_an_example_can_be_saved_and_ranked_but_never_overwrites(cli, tmp_path):
     assert cli("rank", path).out == cli("rank", "--example", "audit").out
     assert cli("example", "democracy", "-o", path).status == 2
     assert path.read_text(encoding="utf-8") == cli("example", "audit").out
+
+
+def test_the_example_data_can_be_saved_and_read(cli, tmp_path):
+    assert cli("example", "democracy", "--data", "-o", tmp_path / "cases.csv").status == 0
+    assert read_cases(Study.example("democracy").model, tmp_path / "cases.csv").total == 200
 
 
 def test_a_drawing_becomes_a_study(cli, tmp_path):

@@ -92,7 +92,7 @@ class NoisyOr:
         off = np.array(1 - self.chances[0])
         for level, present, chance in zip(levels, self.present, self.chances[1:], strict=True):
             off = off * np.where(level == present, 1 - chance, 1)
-        return np.stack([off, 1 - off], axis=-1, dtype=float)
+        return np.asarray(np.stack([off, 1 - off], axis=-1))
 
     def causes_present(self) -> Flags:
         """[leak and then each parent, setting]."""

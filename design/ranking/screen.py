@@ -1,7 +1,7 @@
 """Proposition 1 on a model's own θ graph: which clues could bear on the query at all."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dsep.design.inference.case import Case
 from dsep.design.inference.evidence import Sighting
@@ -41,6 +41,14 @@ def screen(case: Case) -> Screen:
     query = frozenset(map(theta, deciding_nodes(model.graph, case.query)))
     labels = {fact: fact for _, fact in edges}
     return Screen(graph, query, frozenset([*observed, *labels]), labels, *_roles(case))
+
+
+def worded_screen(case: Case) -> Screen:
+    """The screen, with its nodes called what people call them."""
+    found, nodes = screen(case), case.model.nodes
+    titles = {name: node.title for name, node in nodes.items()}
+    types = {theta(name): f"{name}'s type" for name in nodes}
+    return replace(found, labels=found.labels | titles | types)
 
 
 def _roles(case: Case) -> tuple[str | None, str | None]:

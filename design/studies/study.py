@@ -17,6 +17,7 @@ from dsep.design.model import Model
 from dsep.design.query.binding import Query, read_conditions, read_query
 from dsep.design.ranking.rank import rank
 from dsep.design.ranking.ranking import Ranking
+from dsep.design.ranking.screen import worded_screen
 from dsep.design.sources import NOTHING
 from dsep.design.studies import file
 from dsep.design.studies.file import StudySpec
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from dsep.design.tracing.probative import ProbativeValues
     from dsep.design.tracing.teaching import TypeTable
     from dsep.design.tracing.trace import Trace
+    from dsep.verdicts import ClueVerdicts
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -149,6 +151,25 @@ class Study:
         """The answers to all the queries."""
         self.case()
         return Answers(self.query_names, tuple(map(answer, self._cases.values())))
+
+    def verdicts(self) -> ClueVerdicts:
+        """Which clues can be informative and why, by the graph alone.
+
+        >>> Study.example("three-clues", clues=["K3", "X"]).verdicts().verdicts
+        {('K3',): 'connected', ('X',): 'observed'}
+        """
+        from dsep.verdicts import clue_verdicts
+
+        asked = worded_screen(self.case())
+        return clue_verdicts(
+            asked.graph,
+            asked.query,
+            given=asked.given,
+            clues=self.clues,
+            cause=asked.cause,
+            outcome=asked.outcome,
+            labels=asked.labels,
+        )
 
     def rank(
         self,

@@ -112,3 +112,17 @@ def test_a_model_too_wide_is_refused_before_allocating_and_names_the_nodes():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 30e6
+
+
+def test_a_fallible_report_on_a_collider_opens_the_path_through_it():
+    model = Model("X -> Y", signs="+").with_node("Y", source={"false_positive": 0.1})
+    assert Study(model, EFFECT).rank().scores[0].verdict == "separated"
+    assert Study(model, EFFECT, findings={"Y": 1}).rank().best.clues == ("X",)
+
+
+def test_a_counterfactual_given_links_the_types_that_decide_it():
+    graph, given = "X -> Y; A -> B", "Y[X=1] == B[A=1]"
+    assert verdicts(graph, "Y[X=1]", "A==1")["B"] == "separated"
+    assert verdicts(graph, "Y[X=1]", f"A==1 & {given}")["B"] == "informative"
+    # Once B is seen, only its type can carry the news to A.
+    assert verdicts(graph, "Y[X=1]", "B==1 & Y[X=1] == B[A=0]")["A"] == "informative"
