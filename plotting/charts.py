@@ -1,6 +1,6 @@
 """What the charts of results share: a heading, panels side by side, labelled rows and a key."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -87,7 +87,7 @@ def chart(
         yield Chart(panels, own=ax is None)
         if ax is not None:
             room = ax.bbox.width * 72 / ax.figure.dpi
-            ax.set_title(fitted(title, room, 10, bold=True), pad=6 if len(panels) == 1 else 22)
+            ax.set_title(fitted(title, room, 10, bold=True), pad=6)
         for part in panels[0].figure.get_children() if ax is None else {ax, *panels}:
             for text in part.findobj(Text):
                 if not text.get_text().isascii():
@@ -113,11 +113,30 @@ def row_chart(
         for panel in drawn.panels:
             panel.set_ylim(len(texts) - 0.4, -0.6)
             panel.set_yticks([])
-            panel.tick_params(axis="y", length=0)
+            panel.tick_params(axis="y", length=0, pad=6)
             panel.spines["left"].set_visible(False)
             panel.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         drawn.ax.set_yticks(range(len(texts)), texts)
         yield drawn
+
+
+def stacked(parts: Mapping[str, Callable[..., Any]], ax: Axes | None) -> Axes:
+    """Charts one above another, each under its heading. A part draws when called with `ax`."""
+    # Drawn alone, a chart finds the height that it needs.
+    heights = [draw(ax=None).figure.get_figheight() for draw in parts.values()]
+    with styled():
+        if ax is not None:
+            places = _divided(ax, (1,), len(parts), heights)
+        else:
+            figure = Picture((PAGE_WIDTH, sum(heights) - 0.25 * len(parts)), layout="constrained")
+            rows = figure.subfigures(len(parts), squeeze=False, height_ratios=heights).ravel()
+            places = [row.add_subplot(axes_class=PictureAxes) for row in rows]
+        for place, (heading, draw) in zip(places, parts.items(), strict=True):
+            draw(ax=place)
+            place.set_title("" if ax is None else heading)
+            if ax is None:
+                place.figure.suptitle(heading, x=0.012, ha="left", size=10, weight="bold")
+    return places[0]
 
 
 def first_rows(
@@ -209,11 +228,14 @@ def _headed(title: str, note: str, width: float, height: float) -> Picture:
     return figure
 
 
-def _divided(ax: Axes, widths: Sequence[float], down: int) -> list[Axes]:
+def _divided(
+    ax: Axes, widths: Sequence[float], down: int, heights: Sequence[float] | None = None
+) -> list[Axes]:
     if down * len(widths) == 1:
         return [ax]
     if (place := ax.get_subplotspec()) is None:
         raise DsepError("This figure has several panels. Give it an Axes that subplots() made.")
     ax.set_axis_off()
-    grid = place.subgridspec(down, len(widths), width_ratios=widths)
-    return [ax.figure.add_subplot(grid[cell]) for cell in range(down * len(widths))]
+    grid = place.subgridspec(down, len(widths), width_ratios=widths, height_ratios=heights)
+    cells = (grid[cell] for cell in range(down * len(widths)))
+    return [ax.figure.add_subplot(cell, axes_class=PictureAxes) for cell in cells]

@@ -13,6 +13,7 @@ from dsep.plotting.saving import Drawing
 # The module that draws the results of each package. Drawing a graph loads none of them.
 _FIGURES = {
     "dsep.design.answers": "answers",
+    "dsep.design.checks": "checks",
     "dsep.design.fitting": "fitting",
     "dsep.design.model": "studies",
     "dsep.design.planning": "planning",

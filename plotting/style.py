@@ -131,7 +131,8 @@ class PictureAxes(Axes):
     """The Axes of a `Picture`, which shows that picture in Jupyter."""
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]] | None:
-        return self.figure._repr_png_() if isinstance(self.figure, Picture) else None
+        whole = self.figure.figure  # past any subfigure
+        return whole._repr_png_() if isinstance(whole, Picture) else None
 
 
 def resolution(figure: Figure, dpi: float) -> float:

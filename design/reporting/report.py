@@ -20,9 +20,9 @@ from dsep.design.views.description import Description
 from dsep.design.views.nodal_types import NodalTypes
 from dsep.errors import DsepError, LimitError
 from dsep.progress import Progress, quietly
-from dsep.results import Result
 
 if TYPE_CHECKING:
+    from dsep.design.checks import Evaluation
     from dsep.design.data.reading import Data
     from dsep.design.fitting.estimates import Estimates
     from dsep.design.fitting.posterior import Posterior
@@ -46,7 +46,7 @@ class Learned:
 
     posterior: Posterior
     estimates: Estimates
-    checks: Result | Missing
+    checks: Evaluation | Missing
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +115,7 @@ def compile_report(
 
 
 def _learned(study: Study, data: Data | Posterior, seed: Seed, progress: Progress) -> Learned:
+    from dsep.design.checks import check
     from dsep.design.fitting.estimates import prior_estimates
     from dsep.design.fitting.posterior import Posterior
 
@@ -123,7 +124,8 @@ def _learned(study: Study, data: Data | Posterior, seed: Seed, progress: Progres
     else:
         posterior = study.model.fit(data, seed=seed, progress=progress)
     estimates = posterior.estimates(study) + prior_estimates(study, seed=seed)
-    return Learned(posterior, estimates, Missing("The checks are not available."))
+    checks = _unless_too_large(lambda: check(study, posterior, seed=seed, progress=progress))
+    return Learned(posterior, estimates, checks)
 
 
 def _unless_too_large(work: Callable[[], _Part]) -> _Part | Missing:

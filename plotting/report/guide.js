@@ -40,7 +40,7 @@ function advice(state, row) {
     if (at < 0) return [-1, "The plan stops sooner. Clear the ticks that it did not ask for."];
     return [at, `These ticks are off the plan, which asks for ${title(at)}.`];
   }
-  if (!text(table.answer, row)) return [-1, "The theory rules out these findings. Check both."];
+  if (!text(table.answer, row)) return [-1, "The theory rules out these findings together."];
   const at = table.next[row];
   return [at, at < 0 ? "Stop: no further search pays" : `Look for ${title(at)}`];
 }

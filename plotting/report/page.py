@@ -12,8 +12,11 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
+from dsep.design.inference.case import Case
+from dsep.design.query.expressions import outcomes
 from dsep.design.reporting.guide import Guide
 from dsep.design.reporting.report import Missing, Report, compile_report
+from dsep.design.variables import spelled
 from dsep.display import Table, as_html
 from dsep.errors import DsepError
 from dsep.files import FilePath, write_text
@@ -90,16 +93,31 @@ def _advice(report: Report) -> Iterator[Part]:
                 f"teach most: {percent(ranking.best.learning)}."
             )
     yield from report.answers.blocks()
+    yield from _notation(ranking.case)
     if report.learned is not None:
         yield report.learned.posterior.caveat()
         if not isinstance(checks := report.learned.checks, Missing):
-            yield next(iter(checks.blocks()))
+            yield checks.verdict()
+
+
+def _notation(case: Case) -> Iterator[str]:
+    """How to read the query, by way of its first simple potential outcome."""
+    for outcome in outcomes(case.query):
+        match outcome.world:
+            case [(name, int(level))]:
+                cause, effect = case.model.nodes[name], case.model.nodes[outcome.node]
+                value = cause.variable.values[level]
+                yield (
+                    f"Here {effect.name}[{name}={spelled(value)}] is what {effect.title} would be "
+                    f"if {cause.title} were set to {value}."
+                )
+                return
 
 
 def _set(part: Part) -> Markup:
-    """A part as HTML. What may be wider than a phone scrolls, by touch or by keyboard."""
+    """A part as HTML. A table wider than a phone scrolls, by touch or by keyboard."""
     if isinstance(part, Figure):
-        return Markup('<figure class="scrolls" tabindex="0">{}</figure>').format(Markup(part.svg))
+        return Markup("<figure>{}</figure>").format(Markup(part.svg))
     html = Markup(as_html([part]))
     if isinstance(part, Table):
         return Markup('<div class="scrolls" tabindex="0">{}</div>').format(html)

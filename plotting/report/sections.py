@@ -1,11 +1,16 @@
 """The sections of a report, each a run of text, tables and figures."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 
+from dsep.design.model import Model
+from dsep.design.planning.plans import Plan
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.reporting.report import Learned, Missing, Report
 from dsep.design.views.nodal_types import NodalTypes
@@ -16,6 +21,9 @@ from dsep.plotting.results.studies import draw_study
 from dsep.plotting.saving import Drawing, inline_svg
 from dsep.results import Result
 from dsep.wording import counted, listing
+
+if TYPE_CHECKING:
+    from dsep.design.checks import Evaluation
 
 MAX_TYPES = 8
 
@@ -72,25 +80,27 @@ def _beliefs(report: Report) -> Iterator[Part]:
     if report.learned is not None:
         yield "These are the beliefs as the study states them, before the data."
     yield from _shown(report.description, "The chances of each arrow's effects")
-    nodes = report.study.model.nodes
+    model, nodes = report.study.model, report.study.model.nodes
     for name, types in report.types.items():
         if nodes[name].parents:
             yield Heading(f"How {nodes[name].title} responds to its causes")
-            yield from [types.reason] if isinstance(types, Missing) else _types(types)
+            yield from [types.reason] if isinstance(types, Missing) else _types(types, model)
     if left := len(nodes) - len(report.types):
         yield f"The study file has the beliefs about {counted(left, 'more node')}."
 
 
-def _types(types: NodalTypes) -> Iterator[Part]:
-    """A node's types in words if they are few, and otherwise the signs that they obey."""
-    node = types.node
-    verbs = {"+": "never lowers it", "-": "never raises it"}
-    signs = [f"{p} {verbs[s]}" for p, s in zip(node.parents, node.signs, strict=True) if s in verbs]
-    overview, *rest = types.blocks()
-    yield f"{overview} {listing(signs, limit=20)}." if signs else overview
+def _types(types: NodalTypes, model: Model) -> Iterator[Part]:
+    """The signs that a node obeys and, if they are few, its types in words."""
+    node, (overview, *rest) = types.node, types.blocks()
+    sentences = [str(overview)]
+    for sign, verb in (("+", "lowered"), ("-", "raised")):
+        signed = [p for p, own in zip(node.parents, node.signs, strict=True) if own == sign]
+        if titles := [model.nodes[parent].title for parent in signed]:
+            sentences.append(f"It is never directly {verb} by {listing(titles, last='or')}.")
+    yield " ".join(sentences)
     for table in rest:
         if isinstance(table, Table) and len(types.responses) <= MAX_TYPES:
-            yield Table(table.headers[1:], [row[1:] for row in table.rows])
+            yield Table([f"{node.name} is", *table.headers[2:]], [row[1:] for row in table.rows])
 
 
 def _clues(ranking: Ranking) -> Iterator[Part]:
@@ -106,7 +116,19 @@ def _data(learned: Learned) -> Iterator[Section]:
     estimates = _shown(learned.estimates, "The query's average before and after the data")
     parts += [part for part in estimates if part not in parts]
     yield Section("data", "What the data say", parts)
-    yield Section("checks", "Checks of the model", _shown(learned.checks, "The checks"))
+    yield Section("checks", "Checks of the model", list(_checks(learned.checks)))
+
+
+def _checks(checks: Evaluation | Missing) -> Iterator[Part]:
+    """The checks' own text, with each one's figure under its heading."""
+    if isinstance(checks, Missing):
+        yield from _shown(checks, "")
+        return
+    results = iter((checks.independence, checks.predictive, checks.comparison, checks.sensitivity))
+    for block in checks.blocks():
+        yield block
+        if isinstance(block, Heading) and (result := next(results, None)) is not None:
+            yield _figure(partial(plot, result), block.text)
 
 
 def _shown(result: Result | Missing, description: str) -> list[Part]:
@@ -114,6 +136,8 @@ def _shown(result: Result | Missing, description: str) -> list[Part]:
     if isinstance(result, Missing):
         return [f"This part is left out. {result.reason}"]
     first, *rest = result.blocks()
+    if isinstance(result, Ranking | Plan):
+        rest = [block for block in rest if block != result.answer.sentence()]  # said on top
     return [first, _figure(partial(plot, result), description), *rest]
 
 

@@ -129,17 +129,19 @@ def _draw_twig(
     scene: Scene, twig: _Twig, plan: Plan, labelled: bool, left: float, top: float
 ) -> tuple[float, float]:
     """Draw a box and all that follows it, below `top`. Return the box's level, and the bottom."""
+    last = ""
     if twig.part.clue is None:
         low, high = (number(round(answer, 14)) for answer in twig.part.answers)
         face, pen = _face(low if low == high else f"{low} to {high}", 120), _STOP
     else:
         run, _ = fixed_run(twig.part)
+        last = f"{run[-1]}=" if run[1:] else ""  # of several clues, only the last one decides
         names = [plan.problem.title(clue) if labelled else clue for clue in run]
         text = listing(names, limit=8) if labelled else ", ".join(names)
         face, pen = _face(text, 100 if labelled else 56), _LOOK if twig.then else _GOES_ON
     width, height = face.size
     fork, part, bottom, ends = left + width + 7, Scene(), 0.0, []
-    captions = [_caption(each, len(twig.then)) for each in twig.then]
+    captions = [_caption(each, last) if twig.then[1:] else [] for each in twig.then]
     reach = max((line.width for lines in captions for line in lines), default=0) + 13
     for each in twig.then:
         level, bottom = _draw_twig(part, each, plan, labelled, fork + reach, bottom)
@@ -171,11 +173,9 @@ def _face(text: str, width: float) -> marks.Face:
     return marks.Face(words, (max(max(line.width for line in words) + 13, height), height))
 
 
-def _caption(twig: _Twig, siblings: int) -> list[Words]:
+def _caption(twig: _Twig, clue: str) -> list[Words]:
     """The findings that lead to a box, over its arrow, and their chance, under it."""
-    if siblings == 1:
-        return []
-    found = fitted(listing(twig.part.found, last="or"), 90, SMALL, lines=1)
+    found = fitted(clue + listing(twig.part.found, last="or"), 110, SMALL, lines=1)
     chance = f"{twig.chance:.0%}" if 0.01 <= twig.chance <= 0.99 else percent(twig.chance)
     return [
         Words(f"if {found}", 0, 5.5, SMALL, align="left"),

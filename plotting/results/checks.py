@@ -1,0 +1,164 @@
+"""Figures of the checks of a model against data: one for each, and all four together."""
+
+import math
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+
+from dsep.design.checks.comparison import CLEAR, Comparison
+from dsep.design.checks.evaluation import TITLES, Evaluation
+from dsep.design.checks.loo import LeaveOneOut
+from dsep.design.checks.predictive import PredictiveChecks, Statistic
+from dsep.design.checks.statements import IndependenceTests
+from dsep.plotting.charts import (
+    FILLED,
+    GUIDE,
+    HOLLOW,
+    beside,
+    chart,
+    dots,
+    first_rows,
+    remark,
+    row_chart,
+    stacked,
+)
+from dsep.plotting.dispatch import plot
+from dsep.plotting.lettering import fitted
+from dsep.plotting.results import sensitivity  # noqa: F401  (registers the fourth check)
+from dsep.plotting.style import BLUE, GREY, INK, PAGE_WIDTH, SILVER, VERMILION
+from dsep.wording import counted, number
+
+MAX_STATEMENTS = 20
+MAX_STRATA = 8
+MAX_STATISTICS = 6
+MAX_MODELS = 20
+
+
+@plot.register(IndependenceTests)
+def draw_independence_tests(tests: IndependenceTests, *, ax: Axes | None = None) -> Axes:
+    """For each statement, the slope in each stratum, which it says is 0, and the verdict."""
+    ordered = [each for v in ("failed", "passed", "untestable") for each in tests.having(v)]
+    shown, more = first_rows(ordered, "statements", MAX_STATEMENTS)
+    if not shown:
+        return remark(tests.sentence(), ax)
+    note = (
+        "Each dot is the slope of one node on the other in a stratum of what is given, for up to "
+        f"{MAX_STRATA} of the largest. Verdicts rest on one test over all strata, with p adjusted "
+        f"for the number of tests.{more}"
+    )
+    title = f"Do {counted(tests.cases, 'case')} obey the model's independencies?"
+    with row_chart(ax, title, note, [each.words for each in shown], pitch=0.34) as drawn:
+        drawn.ax.axvline(0, **GUIDE)
+        for row, each in enumerate(shown):
+            strata = [stratum for stratum in each.strata if math.isfinite(stratum.estimate)]
+            strata = sorted(strata, key=lambda stratum: -stratum.cases)[:MAX_STRATA]
+            colour = {"failed": VERMILION, "passed": BLUE}.get(each.verdict, GREY)
+            if strata and each.verdict != "untestable":
+                levels = row + np.linspace(-0.45, 0.45, len(strata) + 2)[1:-1]
+                slopes, errors = np.array([(s.estimate, s.error) for s in strata]).T
+                drawn.ax.hlines(levels, slopes - 2 * errors, slopes + 2 * errors, colour, lw=0.8)
+                dots(drawn.ax, slopes, levels, FILLED, color=colour, markersize=3.2)
+            p = f", p = {each.adjusted:.2g}" * (each.verdict != "untestable")
+            _verdict(drawn.ax, row, each.verdict + p, each.verdict == "failed")
+        drawn.ax.set_xlabel("slope in each stratum ± 2 standard errors")
+    return drawn.ax
+
+
+@plot.register(PredictiveChecks)
+def draw_predictive(checks: PredictiveChecks, *, ax: Axes | None = None) -> Axes:
+    """The most unusual features of the data, each against its replicates."""
+    shown = checks.by_surprise[:MAX_STATISTICS]
+    if not shown:
+        return remark(checks.sentence(), ax)
+    across = min(len(shown), 3)
+    down = math.ceil(len(shown) / across)
+    note = (
+        f"Each histogram is of {counted(checks.replicates, 'data set')} drawn from the fitted "
+        f"model, and the line is the real one. Shown are the {len(shown)} most unusual of "
+        f"{counted(len(checks.statistics), 'feature')}; p is adjusted for their number."
+    )
+    title, size = "Can the fitted model reproduce the data?", (PAGE_WIDTH, 1.55 * down)
+    with chart(ax, title, note, size=size, widths=[1] * across, down=down) as drawn:
+        for panel, statistic in zip(drawn.panels, shown, strict=False):
+            _replicates(panel, statistic, statistic.adjusted <= checks.level)
+        for panel in drawn.panels[len(shown) :]:
+            panel.set_axis_off()
+    return drawn.ax
+
+
+def _replicates(ax: Axes, statistic: Statistic, is_unusual: bool) -> None:
+    values = statistic.replicated[np.isfinite(statistic.replicated)]
+    # Counts and means fall on a grid. Bins that hold unequal numbers of its points look ragged.
+    step = np.diff(np.unique(values.round(9))).min(initial=np.ptp(values) or 1)
+    width = step * max(math.ceil(np.ptp(values) / step / 30), 1)
+    edges = np.arange(values.min() - step / 2, values.max() + width, width)
+    ax.stairs(np.histogram(values, edges)[0], edges, fill=True, color=SILVER)
+    ax.axvline(statistic.observed, color=VERMILION if is_unusual else INK, lw=1 + is_unusual)
+    ax.set_yticks([])
+    ax.spines["left"].set_visible(False)
+    ax.xaxis.set_major_locator(MaxNLocator(4, integer=statistic.kind == "count"))
+    verdict = f"{'unusual: ' * is_unusual}p = {statistic.adjusted:.2g}"
+    label = f"{fitted(statistic.name, 145, 7.5, lines=2)}\n{verdict}"
+    ax.set_xlabel(label, size=7.5, weight="bold" if is_unusual else "normal")
+
+
+@plot.register(LeaveOneOut)
+def draw_loo(loo: LeaveOneOut, *, ax: Axes | None = None) -> Axes:
+    """How often each type of data occurs, and how often the other cases predict that it would."""
+    ordered = sorted(loo.types, key=lambda each: -each.count)
+    shown, more = first_rows(ordered, "types of data", 30)
+    note = (
+        f"The leave-one-out log-likelihood is {number(loo.log_likelihood)}, with a standard error "
+        f"of {number(loo.error)}.{more}"
+    )
+    title = "Each type of data, predicted from the other cases"
+    with row_chart(ax, title, note, [each.label for each in shown], pitch=0.2) as drawn:
+        rows = range(len(shown))
+        counts, expected = [each.count for each in shown], [each.expected for each in shown]
+        drawn.ax.hlines(rows, counts, expected, color=SILVER, linewidth=1.5, zorder=1)
+        dots(drawn.ax, expected, rows, HOLLOW, markersize=7.5)
+        dots(drawn.ax, counts, rows, FILLED, markersize=4.5)
+        drawn.ax.set(xlabel="cases", xlim=(0, None))
+        drawn.ax.grid(axis="y")
+        drawn.key({"observed": FILLED, "predicted": HOLLOW})
+    return drawn.ax
+
+
+@plot.register(Comparison)
+def draw_comparison(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
+    """How far each model falls short of the best at predicting cases left out."""
+    shown, more = first_rows(comparison.entries, "models", MAX_MODELS)
+    note = f"Each case is predicted from all the others. Further right is better.{more}"
+    labels = [each.name for each in shown]
+    with row_chart(ax, "Which model predicts best?", note, labels) as drawn:
+        drawn.ax.axvline(0, **GUIDE)
+        for row, each in enumerate(shown):
+            gap, reach = each.difference, CLEAR * each.difference_error
+            colour = VERMILION if each.is_clearly_worse else BLUE
+            drawn.ax.hlines(row, gap - reach, gap + reach, colour, linewidth=1)
+            dots(drawn.ax, gap, row, FILLED, color=colour)
+            text = number(round(gap, 2)) + ", clearly worse" * each.is_clearly_worse
+            _verdict(drawn.ax, row, text if row else "best", each.is_clearly_worse)
+        drawn.ax.set_xlabel(f"log-likelihood less the best, ± {number(CLEAR)} standard errors")
+    return drawn.ax
+
+
+@plot.register(Evaluation)
+def draw_evaluation(evaluation: Evaluation, *, ax: Axes | None = None) -> Axes:
+    """The four checks, one above the other."""
+    results = (
+        evaluation.independence,
+        evaluation.predictive,
+        evaluation.comparison,
+        evaluation.sensitivity,
+    )
+    named = enumerate(zip(TITLES, results, strict=True), 1)
+    return stacked(
+        {f"{at}. {title}": partial(plot, result) for at, (title, result) in named if result}, ax
+    )
+
+
+def _verdict(ax: Axes, row: int, text: str, is_fault: bool) -> None:
+    beside(ax, text, 1, row, gap=6, on_edge=True).set(weight="bold" if is_fault else "normal")
