@@ -61,7 +61,7 @@ def fitted(
     """`text` within `width`, even if that splits a word, and ending in "…" after so many `lines`.
 
     >>> fitted("Democratization", 40).split(), fitted("one two three", 20, lines=2).split()
-    (['Democr', 'atizatio', 'n'], ['one', 'two…'])
+    (['Democra', 'tization'], ['one', 'two…'])
     """
     rows: list[str] = []
     for line in wrap(text[: int(lines * width)], width, size, bold=bold):

@@ -1,12 +1,14 @@
-"""Checks on a drawn graph or sheet, read from its artists in pixels and not from its layout."""
+"""Checks on a drawn figure, read from its artists in pixels and not from its layout."""
 
 from contextlib import nullcontext
 from itertools import combinations
+from unittest.mock import patch
 
 import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import same_color
 from matplotlib.path import Path
+from matplotlib.text import Text
 
 from dsep.plotting.style import Picture, styled
 
@@ -46,6 +48,34 @@ def faults(ax):
         for kind, others in (("an edge", edges), ("a sign", signs), ("a node", nodes)):
             if any(other is not node and _meets(other, node, bound) for other in others):
                 found.append(f"{kind} passes through {name!r}")
+    return found
+
+
+def texts_drawn(figure):
+    """Each text that a reader sees, ticks and keys included, with its box in pixels."""
+    seen, draw = {}, Text.draw
+
+    def watched(text, renderer):
+        draw(text, renderer)
+        if text.get_visible() and text.get_text().strip():
+            seen[text] = text.get_text(), Text.get_window_extent(text, renderer)
+
+    with styled(), patch.object(Text, "draw", watched):
+        figure.draw_without_rendering()
+    return list(seen.values())
+
+
+def chart_faults(ax):
+    """Texts that overlap or leave the figure, and panels that the labels have squeezed."""
+    figure = ax.figure.figure
+    inked = [(text, box.padded(-1.5)) for text, box in texts_drawn(figure)]
+    pairs = combinations(inked, 2)
+    found = [f"{a!r} overlaps {b!r}" for (a, first), (b, second) in pairs if first.overlaps(second)]
+    for text, box in inked:
+        if not all(figure.bbox.contains(*corner) for corner in box.corners()):
+            found.append(f"{text!r} is clipped")
+    if any(panel.bbox.width < 0.5 * figure.dpi for panel in figure.axes):
+        found.append("a panel is under half an inch wide")
     return found
 
 
