@@ -83,7 +83,8 @@ def shuffle_test(tables: Integers, most: int, rng: np.random.Generator) -> Shuff
     least = float((scores >= max(scores.max(), observed) - slack).mean())
     margins = _entropy(rows).sum() + _entropy(columns).sum() - _entropy(rows.sum(axis=1)).sum()
     error = math.sqrt(p_value * (1 - p_value) / drawn)
-    return Shuffled(max(2 * (observed - float(margins)), 0.0), p_value, error, least)
+    gain = observed - float(margins)
+    return Shuffled(2 * gain if gain > slack else 0.0, p_value, error, least)
 
 
 def holm(p_values: Floats) -> Floats:

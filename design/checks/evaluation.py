@@ -33,7 +33,7 @@ from dsep.display import Block, Heading, Table
 from dsep.errors import DsepError
 from dsep.progress import Progress, quietly
 from dsep.results import Result, Row
-from dsep.wording import counted, listing
+from dsep.wording import counted
 
 TITLES = ("Conditional independence", "Bayesian p-values", "Leave-one-out", "Sensitivity")
 
@@ -109,9 +109,9 @@ class Evaluation(Result):
             but = f" But they cannot test {untested:,} of its independencies." * bool(untested)
             return f"These {cases} show no fault in the model, which is not to prove it.{but}"
         charges = [f"they contradict its claim that {each.words}" for each in failures[:1]]
-        charges += [f"it cannot reproduce the {each.name}" for each in unusual[:1]]
+        charges += [f"it cannot reproduce the {each.title}" for each in unusual[:1]]
         charges += [f'"{self.comparison.best.name}" predicts them clearly better'] * self.faults[2]
-        verdict = f"These {cases} speak against the model: {listing(charges)}."
+        verdict = f"These {cases} speak against the model: {'; '.join(charges)}."
         if failures and (repairs := failures[0].repairs):
             places = {each.name: at for at, each in enumerate(self.comparison.entries)}
             repair = min(repairs, key=lambda link: places.get(f"add {link}", len(places)))
@@ -123,9 +123,8 @@ class Evaluation(Result):
         yield self.verdict()
         if self.sensitivity:
             yield self.sensitivity.sentence()
-        yield from self.independence.notes
         yield Heading(f"1. {TITLES[0]}")
-        yield from (b for b in self.independence.blocks() if b not in self.independence.notes)
+        yield from self.independence.blocks()
         yield Heading(f"2. {TITLES[1]}")
         yield from (b for b in self.predictive.blocks() if b not in self.predictive.notes)
         yield Heading(f"3. {TITLES[2]}")

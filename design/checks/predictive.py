@@ -63,6 +63,12 @@ class Statistic:
     at_least: float = math.nan
     adjusted: float = math.nan
 
+    @property
+    def title(self) -> str:
+        """Its name as it stands after "the" in a sentence."""
+        forms = {"count": f"number of {self.name}", "own": f'statistic "{self.name}"'}
+        return forms.get(self.kind, self.name)
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class PredictiveChecks(Result):
@@ -114,8 +120,9 @@ class PredictiveChecks(Result):
         worst = failures[0]
         return (
             f"Of {total} of the data, the updated model fails to reproduce {len(failures):,}"
-            f"{', above all' if failures[1:] else ':'} the {worst.name}: {number(worst.observed)} "
-            f"in the data, and {number(worst.low)} to {number(worst.high)} in 95% of replicates."
+            f"{'. Above all,' if failures[1:] else ':'} the {worst.title} is "
+            f"{number(worst.observed)} in the data, and {number(worst.low)} to "
+            f"{number(worst.high)} in 95% of replicates."
         )
 
     def blocks(self) -> Iterator[Block]:

@@ -102,7 +102,8 @@ class Relaxations(Result):
             return f"{opening}, and no assumption could be relaxed."
         most, total = self.relaxations[0], counted(len(self.relaxations), "assumption")
         if abs(most.move) <= 2 * most.error:
-            moved = f"{opening}, and relaxing any one of {total} leaves it there."
+            within = ", within simulation error" * bool(most.error)
+            moved = f"{opening}, and relaxing any one of {total} leaves it there{within}."
         else:
             moved = (
                 f'{opening}. Of {total} relaxed in turn, "{most.label}" moves it most, to '

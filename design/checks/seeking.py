@@ -19,7 +19,8 @@ from dsep.design.data.cases import UNSEEN, Cases, group_rows
 from dsep.design.model import Model
 from dsep.design.query.expressions import Expression, evaluate, outcomes
 from dsep.design.variables import Variable
-from dsep.wording import listing, percent
+from dsep.errors import DsepError, at
+from dsep.wording import counted, listing, percent
 
 EVIDENT = 0.01
 """The p-value under which a node's absence is taken to follow other nodes."""
@@ -158,7 +159,14 @@ def _rule(
         eligible = is_seen.copy()
         if (needed := mentioned(stated)) <= columns.keys():
             known = np.all([columns[other] != UNSEEN for other in needed], axis=0)
-            eligible |= known & holds(stated, columns, model.variables)
+            allowed = holds(stated, columns, model.variables)
+            if stray := int(counts[is_seen & known & ~allowed].sum()):
+                with at(f"nodes.{name}.sought_when"):
+                    raise DsepError(
+                        f"The data have {name} in {counted(stray, 'case')} where this is false. "
+                        "Correct the rule or the data, or remove the rule to have it inferred."
+                    )
+            eligible |= known & allowed
         columns = {other: column[eligible] for other, column in columns.items()}
         counts, is_seen = counts[eligible], is_seen[eligible]
     chosen = _evident(signals, columns, counts, is_seen) if not is_seen.all() else ()

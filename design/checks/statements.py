@@ -183,7 +183,8 @@ class IndependenceTests(Result):
         if untestable := self.having("untestable"):
             why = [[str(each), each.reason] for each in untestable[:SHOWN_ROWS]]
             yield Table(["untestable", "why"], why, len(untestable) - len(why))
-        yield from self.notes
+        if self.notes:
+            yield " ".join(self.notes)
 
 
 def _stratum_row(statement: Statement, place: int) -> list[Cell]:

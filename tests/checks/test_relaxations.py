@@ -1,0 +1,117 @@
+import numpy as np
+import pytest
+from hypothesis import assume, given, settings
+
+from dsep import DsepError
+from dsep.design import ImpossibleEvidence, Model, Study
+from dsep.design.checks import relaxations, side_by_side
+from dsep.design.checks.assumptions import Assumption, assumptions, relaxed, variants
+from dsep.design.strategies import studies
+from tests.checks.running import ATTRIBUTION, STRONG, WEAK, direct_effect
+
+
+def test_every_kind_of_restriction_is_given_up_alone():
+    keys = {"M": {"signs": "+", "drop": ["00"]}, "Y": {"keep": ["?1", "00"], "shares": {"11": 0}}}
+    model = Model("X -> M -> Y", nodes=keys)
+    left = {
+        each.change: len(relaxed(model, each).nodes[each.node].listed().types)
+        for each in assumptions(model)
+        if each.kind not in ("arrow", "confound")
+    }
+    assert left == {
+        "unsign X -> M": 3,
+        'restore "00" to M': 3,
+        "lift the keep of Y": 3,
+        'allow "11" in Y': 3,
+    }
+
+
+def test_assumptions_are_listed_by_how_far_they_move_the_answer():
+    study = Study.example("democracy")
+    found = relaxations(study)
+    moves = [abs(each.move) for each in found.relaxations]
+    assert moves == sorted(moves, reverse=True)
+    assert len(moves) == 14
+    assert found.is_complete
+    by_change = {each.assumption.change: each for each in found.relaxations}
+    for parent, node in study.model.graph.edges:
+        slow = study.replace(model=study.model.with_signs(node, {parent: "?"})).rank()
+        each = by_change[f"unsign {parent} -> {node}"]
+        assert each.answer == pytest.approx(slow.answer.value)
+        assert each.changes_best == (slow.best.clues != ("P",))
+
+
+def test_a_new_arrow_carries_stated_shares_over():
+    model = STRONG.with_shares("Y", {"01": 0.7, "10": 0})
+    looser = relaxed(model, Assumption("arrow", "Y", "X"))
+    for x in (0, 1):
+        assert looser.query(f"Y[X={x}, M=1] > Y[X={x}, M=0]").value == pytest.approx(0.7)
+    assert looser.query("Y[X=1, M=1] != Y[X=0, M=1]").value > 0
+    rising = relaxed(model, Assumption("arrow", "Y", "X"), sign="+")
+    assert rising.query("Y[X=1, M=.] < Y[X=0, M=.]").value == 0
+
+
+def test_a_new_confound_ties_types_and_leaves_their_own_shares():
+    model = Model("X -> Y").with_shares("X", {"1": 0.3}).with_shares("Y", {"01": 0.5})
+    gaps = {}
+    for each in variants(model, Assumption("confound", "Y", "X")):
+        study = Study(each.model, "Y[X=1] > Y[X=0]", draws=each.draws)
+        assert study.answer().value == pytest.approx(0.5)
+        high, low = (study.replace(query="Y[X=0]", given=f"X=={x}").answer().value for x in (1, 0))
+        gaps[each.how] = high - low
+    assert gaps["aligned"] > 0.1 > -0.1 > gaps["opposed"]
+
+
+@settings(max_examples=15)
+@given(studies(max_nodes=3))
+def test_each_assumption_of_any_model_is_tried_or_given_a_reason(study):
+    try:
+        found = relaxations(study)
+    except ImpossibleEvidence:
+        assume(False)
+    tried = {each.assumption for each in found.relaxations}
+    assert tried | set(found.skipped) == set(assumptions(study.model))
+    assert all(np.isfinite(each.answer) for each in found.relaxations)
+    assert repr(found)
+
+
+def test_strengths_and_wide_nodes_are_relaxed_or_named_as_not_tried():
+    strengths = dict.fromkeys("ABCDE", 0.3)
+    model = Model("{A B C D E} -> Y; K").with_node("Y", strengths=strengths)
+    found = relaxations(Study(model, "Y[A=1] > Y[A=0]", "A==1 & Y==1"))
+    moves = {each.assumption.change: each.move for each in found.relaxations}
+    assert moves["add K -> Y"] < 0
+    assert moves["let the causes of Y interact"]
+    assert "not listed" in found.skipped[Assumption("confound", "Y", "A")]
+
+
+def test_only_the_nearest_are_tried_and_the_result_says_so():
+    found = relaxations(ATTRIBUTION, most=2)
+    assert {each.assumption.change for each in found.relaxations} == {"add X <-> M", "add M <-> Y"}
+    assert "Only the nearest" in repr(found)
+
+
+def test_with_data_the_missing_direct_effect_moves_the_answer():
+    study = Study(STRONG, "Y[X=1] - Y[X=0]")
+    found = relaxations(study, direct_effect(), most=3)
+    moves = {each.assumption.change: each for each in found.relaxations}
+    assert abs(found.answer) < 0.03
+    assert moves["add X -> Y"].move > 0.2
+    assert 0 < moves["add X -> Y"].error < 0.01
+
+
+def test_models_stand_side_by_side_on_every_query():
+    queries = {"cause": "Y[X=1] > Y[X=0]", "harm": "Y[X=1] < Y[X=0]"}
+    study = Study(STRONG, queries, "X==1")
+    models = {"strong": STRONG.replace(signs="+"), "weak": WEAK.replace(signs="+")}
+    for row, model in zip(side_by_side(study, models).rows(), models.values(), strict=True):
+        own = study.replace(model=model)
+        assert row["answers"] == {name: own.answer(name).value for name in queries}
+        assert (row["best_clue"],) == own.rank().best.clues
+
+
+def test_a_model_that_cannot_answer_is_named():
+    with pytest.raises(DsepError, match=r'^other, .*"X"'):
+        side_by_side(ATTRIBUTION, {"other": Model("M -> Y")})
+    with pytest.raises(DsepError, match="Give each model a name"):
+        side_by_side(ATTRIBUTION, [STRONG])
