@@ -34,7 +34,8 @@ def clues(
     """
     plain_query, plain_given = _is_plain(inputs.query), _is_plain(inputs.given)
     labels, offered, roles = dict[str, str](), None, {"cause": cause, "outcome": outcome}
-    if plain_query and not inputs.names_a_study and (plain_given or not inputs.given):
+    has_values = inputs.found or (inputs.given and not plain_given)
+    if plain_query and not (inputs.names_a_study or has_values):
         graph, query, given = inputs.bare_graph(), frozenset[str](), frozenset[str]()
         if re.search(rf"\b{theta('')}", f"{inputs.query} {inputs.given}") and not any(
             node.startswith(theta("")) for node in graph.nodes

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,8 +16,10 @@ import typer
 from dsep.cli.output import Format, FormatOption, PlotOption, SeedOption, progress_bar, show
 from dsep.display import as_text
 from dsep.errors import DsepError, at
+from dsep.files import read_text
 from dsep.graph import Graph
 from dsep.results import Result
+from dsep.wording import listing
 
 if TYPE_CHECKING:
     from dsep.design import Study
@@ -52,7 +55,9 @@ class Inputs:
     graph: GraphOption = None
     query: Annotated[str | None, option("--query", "TEXT", 'As in "Y[X=1] > Y[X=0]".')] = None
     given: Annotated[str | None, option("--given", "TEXT", 'Known: "X==1 & Y==1".')] = None
-    signs: Annotated[str | None, option("--signs", "SIGN", "+, - or ? for every arrow.")] = None
+    signs: Annotated[
+        str | None, option("--signs", "SIGN", "+, - or ? for each unsigned arrow.")
+    ] = None
     found: Annotated[
         list[str] | None, option("--found", "K=VALUE", "A finding, or K=nothing; repeatable.")
     ] = None
@@ -99,8 +104,11 @@ class Inputs:
 
     @property
     def notes(self) -> list[str]:
-        """What must be said beside a result, once `study` has handed out a posterior's draws."""
-        return list(vars(self).get("_notes", ()))
+        """What must be said beside a result: of signs that stood, and of a posterior's draws."""
+        nodes = self._stated_study.model.nodes.values() if self.signs else ()
+        kept = [node.name for node in nodes if set(node.signs) - {self.signs}]
+        stood = [f"--signs leaves the signs that the study gives {listing(kept)}."] if kept else []
+        return [*stood, *vars(self).get("_notes", ())]
 
     @cached_property
     def _cases(self) -> Cases | None:
@@ -148,7 +156,10 @@ class Inputs:
         elif self.file is None and self.graph is None and self._saved is not None:
             study = Study.parse(Study(self._saved.model).to_toml(), **keys)
         else:
-            keys["graph"] = self.bare_graph()
+            from dsep.design.studies.template import marked_query
+
+            graph = keys["graph"] = self.bare_graph()
+            keys.setdefault("query", marked_query(graph))
             study = Study.parse("", **keys)
         if self.found:
             study = study.replace(
@@ -223,4 +234,6 @@ def study_command(
 
 
 def _is_study(file: Path) -> bool:
-    return ".toml" in map(str.lower, file.suffixes)  # Notepad saves study.toml.txt
+    if file.suffix.lower() in ("", ".txt") and file.is_file():  # as Notepad saves either kind
+        return re.search(r"(?m)^\s*graph(_file)?\s*=", read_text(file)) is not None
+    return file.suffix.lower() == ".toml"

@@ -53,6 +53,11 @@ class Keys(BaseModel):
             error = DsepError(f'The key "{fault["loc"][-1]}" is missing. Add it.')
         elif fault["type"] == "missing":
             error = DsepError("The list is too short. Write a lowest and a highest: [0, 0.25].")
+        elif len(path) > 1 and isinstance(inner := fault["input"], Mapping) and len(inner) == 1:
+            dotted = f"{path[-1]}.{next(iter(inner))}"
+            error = DsepError(
+                f'A table will not do here. A key with a dot needs quotes: "{dotted}".'
+            )
         else:
             problem = fault["msg"].split(" or instance of")[0]
             for jargon, words in PLAIN_WORDS.items():

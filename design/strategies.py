@@ -131,9 +131,8 @@ def _outcomes(draw: st.DrawFn, model: Model, node: str | None = None, depth: int
     for cause in filter(causes.__contains__, model.graph.nodes if depth else ()):
         if draw(st.booleans()):
             constants = st.sampled_from(model.variables[cause].values).map(spelled)
-            settings.append(
-                f"{quoted(cause)}={draw(constants | _outcomes(model, cause, depth - 1))}"
-            )
+            nested = _alike(model, cause).flatmap(lambda other: _outcomes(model, other, depth - 1))
+            settings.append(f"{quoted(cause)}={draw(constants | nested)}")
     return f"{quoted(node)}[{', '.join(settings)}]" if settings else quoted(node)
 
 
@@ -141,8 +140,19 @@ def _outcomes(draw: st.DrawFn, model: Model, node: str | None = None, depth: int
 def _comparisons(draw: st.DrawFn, model: Model) -> str:
     node = draw(st.sampled_from(model.graph.nodes[::-1]))
     values = model.variables[node].values
-    alike = st.sampled_from([n for n, other in model.variables.items() if other.values == values])
-    right = st.sampled_from(values).map(spelled) | _outcomes(model, node) | alike.map(quoted)
+    right = (
+        st.sampled_from(values).map(spelled)
+        | _outcomes(model, node)
+        | _alike(model, node).map(quoted)
+    )
     return (
         f"{draw(_outcomes(model, node))} {draw(st.sampled_from(list(COMPARISONS)))} {draw(right)}"
+    )
+
+
+def _alike(model: Model, node: str) -> st.SearchStrategy[str]:
+    """`node`, or another with the same values."""
+    values = model.variables[node].values
+    return st.just(node) | st.sampled_from(
+        [n for n, v in model.variables.items() if v.values == values]
     )

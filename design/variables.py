@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -38,7 +39,8 @@ class Variable:
             raise DsepError("Use names for all of the values, or numbers for all.")
         if any(low > high for low, high in pairwise(numbers)):
             raise DsepError("List the numbers from lowest to highest.")
-        return cls(name, values)
+        whole = (int(v) if isinstance(v, float) and v.is_integer() else v for v in values)
+        return cls(name, tuple(whole))
 
     @property
     def size(self) -> int:
@@ -70,7 +72,7 @@ class Variable:
         """
         if typed in self.values:
             return self.values[self.level(typed)]
-        word = str(typed).strip().strip("\"'").casefold()
+        word = re.sub(r"(?<=\d)\.0+$", "", str(typed).strip().strip("\"'").casefold())
         if self.values == (0, 1):
             word = TRUTHS.get(word, word)
         meant = [value for value in self.values if word == spelled(value).strip('"').casefold()]

@@ -42,7 +42,7 @@ class Table:
     def is_numeric(self, column: int) -> bool:
         """Whether a column holds figures, which are set flush right."""
         return all(
-            not isinstance(cell := row[column], str) or re.fullmatch(r"[-+.,e\d]+%|", cell)
+            not isinstance(cell := row[column], str) or re.fullmatch(r"[-+>.,e\d]+%|", cell)
             for row in self.rows
         )
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from unicodedata import normalize
 
 from dsep.wording import listing
 
@@ -43,5 +44,7 @@ def unknown(name: object, kind: str, known: Iterable[str]) -> DsepError:
     folded = {choice.casefold(): choice for choice in choices}
     nearest = get_close_matches(str(name)[:200].casefold().strip(), folded, n=1)
     hint = f' Did you mean "{folded[nearest[0]]}"?' if nearest else ""
+    if any(normalize("NFC", str(name)) == normalize("NFC", choice) for choice in choices):
+        hint = " Its accents are encoded differently there. Copy the name, to spell it alike."
     menu = f" The choices are {listing(choices, limit=20)}." if choices else ""
     return DsepError(f'"{name}" is not {kind}.{hint}{menu}')

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import filterfalse
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
 
 from dsep.errors import DsepError, unknown
 
@@ -82,6 +84,11 @@ class Graph:
         for node in parents:
             if not (isinstance(node, str) and node.strip()) or "\n" in node or "\r" in node:
                 raise DsepError(f"{node!r} cannot name a node. Use one line of text, not blank.")
+
+        spellings: dict[str, str] = {}
+        for node in filterfalse(str.isascii, parents):
+            if spellings.setdefault(normalize("NFC", node), node) != node:
+                raise DsepError(f'The accents of "{node}" are encoded in two ways. Retype them.')
 
         order = causal_order(parents)
         rank = {node: place for place, node in enumerate(order)}.__getitem__

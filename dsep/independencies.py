@@ -11,7 +11,7 @@ from dsep.errors import DsepError, LimitError, unknown
 from dsep.graph import Graph, as_names
 from dsep.masks import bits
 from dsep.results import Result, Row
-from dsep.separation import HIDDEN_CAUSES
+from dsep.separation import confound_note
 from dsep.separators import Separators
 from dsep.wording import counted, listing
 
@@ -66,7 +66,7 @@ class Independencies(Result, Generic[Side]):
 
     def summary(self) -> Row:
         """Which statements these are."""
-        note = {"note": HIDDEN_CAUSES} if self.graph.confounds else {}
+        note = confound_note(self.graph)
         return {"listed": self.description, **note}
 
     def blocks(self) -> Iterator[Block]:
@@ -83,8 +83,7 @@ class Independencies(Result, Generic[Side]):
             yield Table(["node", "is independent of", "given"], shown, omitted)
         if endless:
             yield f"These are the first {SHOWN_ROWS}. The Markov basis says it more briefly."
-        if self.graph.confounds:
-            yield HIDDEN_CAUSES
+        yield from confound_note(self.graph).values()
 
 
 def implied_independencies(

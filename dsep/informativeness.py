@@ -9,7 +9,7 @@ from dsep.graph import Graph, Names, as_names, in_order
 from dsep.masks import digits, ones, subset, subsets_holding
 from dsep.reasons import check_observable
 from dsep.results import Result, Row
-from dsep.separation import HIDDEN_CAUSES
+from dsep.separation import confound_note
 from dsep.sweep import sweep, wire
 from dsep.wording import counted, listing
 
@@ -110,7 +110,7 @@ class InformativenessTable(Result):
             "always_given": sorted(self.given),
             "over": self.over,
             "clues": {c: {"subsets": self.count(c), "when": self.when(c)} for c in self.clues},
-            **({"note": HIDDEN_CAUSES} if self.graph.confounds else {}),
+            **confound_note(self.graph),
         }
 
     def blocks(self) -> Iterator[Block]:
@@ -133,8 +133,7 @@ class InformativenessTable(Result):
         ]
         headers = ["clue", "given (0 is nothing)" if in_full else "subsets", "can be informative"]
         yield Table(headers, shown, len(self.masks) - len(shown))
-        if self.graph.confounds:
-            yield HIDDEN_CAUSES
+        yield from confound_note(self.graph).values()
 
     def _mask(self, clue: Names) -> int:
         mask = 0

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from dsep.errors import DsepError
-from dsep.graph import Graph, Names
+from dsep.graph import Graph, Names, theta
 from dsep.sweep import Links, Wiring, flood, wire
 
 ROLES = {
@@ -41,8 +41,12 @@ def clue_roles(
     taken = graph.latent | causes | outcomes | queries
     clues = {node: place for node, place in index.items() if node not in taken}
     masks = role_masks(wiring, clues.values(), cause=x, outcome=y, query=q, latent=hidden)
+
+    def trivial(clue: str, role: str) -> bool:
+        return role == "symptom" and theta(clue) in queries  # every node reflects its own type
+
     return {
-        clue: tuple(role for role, holds in roles.items() if holds)
+        clue: tuple(role for role, holds in roles.items() if holds and not trivial(clue, role))
         for clue, roles in zip(clues, masks, strict=True)
     }
 

@@ -6,7 +6,7 @@ See Humphreys and Jacobs, *Integrated Inferences*, section 7.4.
 from typing import TYPE_CHECKING
 
 from dsep.errors import DsepError, unknown
-from dsep.graph import Graph, Names, as_names
+from dsep.graph import Graph, Names, as_names, theta
 from dsep.sweep import Front
 
 if TYPE_CHECKING:
@@ -16,7 +16,18 @@ MAX_FRONT = 10_000
 """The most nodes that are swept as masks, whose cost grows as the square of their number."""
 
 HIDDEN_CAUSES = "Each A <-> B is read as a hidden common cause of A and B, as in dagitty."
-"""What a result says about a bare graph with confounds. A model reads them otherwise."""
+
+LINKED_TYPES = (
+    "Each A <-> B is read as in a model: the later node's type depends on the earlier node's."
+)
+
+
+def confound_note(graph: Graph) -> dict[str, str]:
+    """The "note" of a result that says how `<->` is read in `graph`, if that matters."""
+    if graph.confounds:
+        return {"note": HIDDEN_CAUSES}
+    types = set(map(theta, graph.nodes))
+    return {"note": LINKED_TYPES} if any(map(types.issuperset, graph.edges)) else {}
 
 
 def d_connected_to(graph: Graph, nodes: Names, *, given: Names = ()) -> frozenset[str]:

@@ -9,7 +9,7 @@ from dsep.graph import Graph, Names, in_order
 from dsep.reasons import Reasons, check_observable
 from dsep.results import Result, Row
 from dsep.roles import ROLES, clue_roles
-from dsep.separation import HIDDEN_CAUSES
+from dsep.separation import confound_note
 from dsep.wording import listing
 
 Clue = tuple[str, ...]
@@ -75,7 +75,7 @@ class ClueVerdicts(Result):
 
     def summary(self) -> Row:
         """The query and what is given."""
-        note = {"note": HIDDEN_CAUSES} if self.graph.confounds else {}
+        note = confound_note(self.graph)
         return {"query": sorted(self.query), "given": sorted(self.given), **note}
 
     def blocks(self) -> Iterator[Block]:
@@ -83,7 +83,7 @@ class ClueVerdicts(Result):
         verdicts, label = self.verdicts, self.reasons.label
         connected = [self._name(clue) for clue in self.clues if verdicts[clue] == "connected"]
         given = listing(map(label, sorted(self.given)), limit=6)
-        query = listing(map(label, sorted(self.query)), limit=6) if self.query else "the query"
+        query = listing(map(label, sorted(self.query))) if 0 < len(self.query) < 4 else "the query"
         subject = listing(connected) if connected else "No clue"
         yield f"{subject} can be informative about {query}, given {given}."
         roles = self.roles is not None
@@ -98,8 +98,7 @@ class ClueVerdicts(Result):
             yield Table(headers, shown, len(self.clues) - len(shown))
         if connected:
             yield "The graph only rules clues out. How much the others teach depends on beliefs."
-        if self.graph.confounds:
-            yield HIDDEN_CAUSES
+        yield from confound_note(self.graph).values()
 
     def _name(self, clue: Clue) -> str:
         return " + ".join(self.labels.get(node) or node for node in clue)

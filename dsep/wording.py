@@ -22,8 +22,17 @@ def number(value: float) -> str:
 
     >>> number(0.127659), number(1.5), number(12345.6), number(-0.0)
     ('0.128', '1.5', '12,346', '0')
+
+    What is not certain never rounds to certainty.
+
+    >>> number(0.9996), number(1e-308)
+    ('>0.999', '<1e-300')
     """
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value + 0.0:.3g}"
+    if 0.9995 <= value < 1 - 1e-12:
+        return ">0.999"
+    if 0 < value < 1e-300:
+        return "<1e-300"
+    return _rounded(value)
 
 
 def percent(share: float) -> str:
@@ -32,7 +41,7 @@ def percent(share: float) -> str:
     >>> percent(0.0365)
     '3.65%'
     """
-    return f"{number(100 * share)}%"
+    return ">99.9%" if number(share) == ">0.999" else f"{_rounded(100 * share)}%"
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -42,3 +51,7 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     ('1 clue', '1,200 clues')
     """
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def _rounded(value: float) -> str:
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value + 0.0:.3g}"

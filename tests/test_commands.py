@@ -128,3 +128,25 @@ def test_bad_input_gets_one_message_and_status_2(cli, arguments, message):
     run = cli(*arguments)
     assert (run.status, run.out) == (2, "")
     assert message in run.err
+
+
+def test_clues_counts_findings_and_names_its_reading_of_a_confound(cli):
+    found = verdicts(cli, *CHAIN[:2], "--query", "theta_Y", "--found", "Y=1")
+    assert found == {"X": "connected", "M": "connected"}
+    assert "later node's type" in cli("clues", "--graph", "A <-> B", "--query", "A==1").out
+
+
+def test_signs_that_the_study_states_itself_are_said_to_stand(cli):
+    assert "the study gives M and D" in cli("query", "--example", "democracy", "--signs", "-").out
+
+
+def test_a_text_file_may_be_a_study_or_a_marked_graph(cli, tmp_path):
+    (tmp_path / "a.txt").write_text(cli("example", "audit").out, encoding="utf-8")
+    assert cli("rank", tmp_path / "a.txt").out == cli("rank", "--example", "audit").out
+    (tmp_path / "b.txt").write_text("X [exposure]; Y [outcome]; X -> Y")
+    assert "Y[X=1] > Y[X=0] is 0.25" in cli("query", tmp_path / "b.txt").out
+
+
+def test_no_node_is_called_a_symptom_of_its_own_type(cli):
+    found = rows(cli("clues", "--example", "democracy", "--format", "json"))
+    assert [row["roles"] for row in found] == [["mediator"], ["moderator"]]

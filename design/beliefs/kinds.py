@@ -54,7 +54,7 @@ class Unlisted:
     def mixture(self) -> Floats:
         """The chance of picking each named type outright, then of drawing from all the types."""
         even = (1 - self.shares.sum()) / (1 - len(self.shares) / self.allowed.count)
-        return np.append(self.shares - even / self.allowed.count, even)
+        return np.append(np.maximum(self.shares - even / self.allowed.count, 0), even)
 
     def response_chances(self, levels: Sequence[Integers]) -> Floats:
         """[..., level of the node] where its parents have these levels."""
@@ -89,10 +89,10 @@ class NoisyOr:
 
     def response_chances(self, levels: Sequence[Integers]) -> Floats:
         """[..., level of the node] where its parents have these levels."""
-        off = np.array(1 - self.chances[0])
+        off: Floats = np.array(1 - self.chances[0])
         for level, present, chance in zip(levels, self.present, self.chances[1:], strict=True):
             off = off * np.where(level == present, 1 - chance, 1)
-        return np.asarray(np.stack([off, 1 - off], axis=-1))
+        return np.stack([off, 1 - off], axis=-1)
 
     def causes_present(self) -> Flags:
         """[leak and then each parent, setting]."""

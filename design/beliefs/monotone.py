@@ -58,13 +58,15 @@ def joint(shape: Shape, size: int, settings: Integers) -> Floats:
     """
     shape = shape or (1,)
     rows, copies = settings.shape
-    patterns = np.indices((size,) * copies).reshape(copies, -1).T
-    demands = np.sort(settings[:, None, :] * size + patterns, axis=-1).reshape(-1, copies)
+    small = np.min_scalar_type(math.prod(shape) * size)
+    patterns = np.indices((size,) * copies, dtype=small).reshape(copies, -1).T
+    demands = ((settings * size).astype(small)[:, None, :] + patterns).reshape(-1, copies)
+    demands.sort(axis=-1)
     demands, which = distinct_rows(demands)
     if len(demands) * count(shape[:-1], size) * shape[-1] > MAX_WORK:
         raise LimitError(
-            "The query needs this node in too many worlds for so many signed parents. "
-            'Leave some unsigned ("?"), or give strengths instead.'
+            "The query needs this node in too many worlds for its signed parents. Add some of "
+            'them to given, leave some unsigned ("?"), or give the nodes fewer values.'
         )
     chunks = np.array_split(demands, math.ceil(len(demands) / 128))
     counts = np.concatenate([_meeting(shape, size, chunk) for chunk in chunks])
@@ -101,7 +103,7 @@ def _meeting(shape: Shape, size: int, demands: Integers) -> Floats:
     """How many functions meet each row of demands, a demand being `setting * size + level`."""
     layers = listed(shape[:-1], size)
     meets = (layers[:, :, None] == np.arange(size)).reshape(len(layers), -1)
-    depths, demands = np.divmod(demands, meets.shape[1])
+    depths, demands = np.divmod(demands.astype(int), meets.shape[1])
     counts = np.ones((len(layers), len(demands)))
     for depth in range(shape[-1]):
         if depth:

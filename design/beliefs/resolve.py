@@ -16,6 +16,9 @@ from dsep.design.beliefs.weights import disjoint_groups, remainder, reweighted
 from dsep.errors import DsepError, at
 
 STRENGTH_WEIGHT = 10
+COUNTLESS = 1e18
+"""Among more types than this, an equal share is below rounding error, and may as well be 0."""
+
 TYPE_KEYS = ("drop", "keep", "alpha", "shares", "ranges", "when")
 
 
@@ -96,8 +99,8 @@ def _unlisted(
     if not remainder(list(shares.values())):
         # The named types take everything, and with it the weight of all the others.
         return Listed(named.where(values > 0), min(weight, 1e300) * values[values > 0])
-    beliefs = Unlisted(space, weight, named, values)
-    return beliefs if (beliefs.mixture > 0).all() else None
+    lowers = (values * space.count < 1).any() if space.count < COUNTLESS else False
+    return None if lowers else Unlisted(space, weight, named, values)
 
 
 def _noisy_or(

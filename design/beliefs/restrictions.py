@@ -50,7 +50,8 @@ def listed(signature: Signature, space: Allowed) -> Types:
     if not space.is_listable:
         raise LimitError(
             f"{signature.node.name} has too many types to go through (over {MAX_LISTED:,}). "
-            f"These forms work without doing so:\n{compact_forms(signature)}"
+            "Take out the keys that pick among them. "
+            f"These forms need no list:\n{compact_forms(signature)}"
         )
     return space.listed
 

@@ -76,10 +76,14 @@ class Claim:
 
     def as_sign(self) -> tuple[int, str] | None:
         """The parent's place and the sign that dropping these types amounts to, if it does."""
+        spellings = [self.statement]
+        if isinstance(self.statement, Apply) and self.statement.operator in ("<", ">"):
+            mirrored = "<" if self.statement.operator == ">" else ">"
+            spellings.append(Apply(mirrored, self.statement.operands[::-1]))
         if not self.always:
             for place, parent in enumerate(self.signature.parents):
                 for comparator, sign in (("<", "+"), (">", "-")):
-                    if self.statement == stepwise(comparator, parent, self.signature.node):
+                    if stepwise(comparator, parent, self.signature.node) in spellings:
                         return place, sign
         return None
 
@@ -101,9 +105,12 @@ def read_selector(text: str, signature: Signature, *, dropping: bool = False) ->
     """
     text = text.strip()
     node = signature.node
-    if not signature.parents and text in (names := [str(value) for value in node.values]):
-        return Pattern(bytes([names.index(text)]))
-    if re.fullmatch(r"[0-9a-z?]+" if node.size > 10 else r"[0-9?]+", text):
+    is_label = bool(text) and not text.strip(f"?0123456789{signature.digits}")
+    if not signature.parents and text != "?":
+        is_place = is_label and node.is_named and text not in node.values
+        if text in node.values or not (is_place or re.search("[=<>(]", text)):
+            return Pattern(bytes([node.level(node.read(text))]))
+    if is_label:
         return _label(text, signature)
     subject, syntax = parse_selector(text)
     binder = Binder(text, {variable.name: variable for variable in (node, *signature.parents)})
@@ -148,7 +155,7 @@ def _label(text: str, signature: Signature) -> Pattern:
         )
     if stray := set(text) - {"?", *digits}:
         choices = listing([*digits, "?"], last="or")
-        raise DsepError(f'"{min(stray)}" in "{text}" is no value of {name}. Use {choices}.')
+        raise DsepError(f'"{min(stray)}" in "{text}" stands for no value of {name}. Use {choices}.')
     if not signature.order_is_stated:
         parents = ", ".join(f'"{parent.name}"' for parent in signature.parents)
         raise DsepError(
@@ -171,6 +178,12 @@ def _formula(syntax: Syntax, binder: Binder, signature: Signature) -> Pattern:
     formula = binder.scope(syntax)
     if any(outcome.world or outcome.node == node.name for outcome in outcomes(formula)):
         raise binder.error(syntax, "A formula uses the parents alone, without brackets.")
+    copied = binder.variables[formula.node].values if isinstance(formula, Outcome) else ()
+    if node.is_named and any(
+        v in node.values and node.level(v) != at for at, v in enumerate(copied)
+    ):
+        cure = "The two nodes order their values differently. Reorder them, or use a label."
+        raise binder.error(syntax, cure)
     values = np.broadcast_to(_value(formula, signature, np.zeros((0, 0), int)), settings)
     is_truth = isinstance(formula, Apply) and formula.operator in LOGICAL and node.size == 2
     numbers = np.array((0, 1) if is_truth else node.numbers)

@@ -42,11 +42,18 @@ class Signature:
 
     @property
     def digits(self) -> str:
-        """The character for each level: the value itself if all are digits, else 0-9 and a-z."""
+        """The character for each level: its value if all are digits, and otherwise its place.
+
+        Places are letters where a digit could be taken for another value, as with -1, 0 and 1.
+        """
         values = [str(value) for value in self.node.values]
         if all(value in string.digits and len(value) == 1 for value in values):
             return "".join(values)
-        return (string.digits + string.ascii_lowercase)[: self.node.size]
+        places = (string.digits + string.ascii_lowercase)[: len(values)]
+        clash = any(
+            place in values and place != at for place, at in zip(places, values, strict=False)
+        )
+        return string.ascii_lowercase[: len(values)] if clash else places
 
     def label(self, responses: Integers) -> str:
         """The label of one type. A node with no parents goes by its value."""

@@ -117,6 +117,8 @@ class _Tree:
                 message = np.log(total) + peak
                 if clique.wanted or clique.parent is None:
                     weights /= np.maximum(total, 1)  # a total is at least 1, or else 0
+                    if clique.parent is None:  # what is possible stays so, however unlikely
+                        weights = np.maximum(weights, np.isfinite(flat) * np.finfo(float).tiny)
                     conditionals[clique] = weights.reshape(logs.shape)
                 if clique.parent is not None:
                     inbox[clique.parent].append((clique.scope[clique.summed :], message))

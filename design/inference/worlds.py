@@ -48,7 +48,7 @@ class Worlds:
                 raise LimitError("The query spans too many worlds. Use fewer wildcards or terms.")
 
     def _build(self, world: World, names: set[str]) -> None:
-        slots = {name: self._slot(to) for name, to in world}
+        slots = {name: self._setting(name, to) for name, to in world}
         needed = self.graph.ancestors(names, stop=slots)
         for name in filter(needed.__contains__, self.graph.nodes):
             node = self.nodes[name]
@@ -65,8 +65,16 @@ class Worlds:
             slots[name] = self._seen.get(copy, copy)
         self._slots[world] = slots
 
-    def _slot(self, to: int | Outcome) -> Slot:
-        return constant(to) if isinstance(to, int) else self._slots[to.world][to.node]
+    def _setting(self, name: str, to: int | Outcome) -> Slot:
+        if isinstance(to, int):
+            return constant(to)
+        if to.node == name:
+            return self._slot(to)
+        # In Y[X=M] a copy of M feeds another copy of M, and no table can hold a variable twice.
+        return self.network.gate(name, np.arange(self.nodes[name].variable.size), [self._slot(to)])
+
+    def _slot(self, outcome: Outcome) -> Slot:
+        return self._slots[outcome.world][outcome.node]
 
     def quantity(self, expression: Expression) -> Quantity:
         """Compute an expression inside the network, one small gate for each operator."""

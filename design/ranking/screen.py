@@ -47,7 +47,7 @@ def worded_screen(case: Case) -> Screen:
     """The screen, with its nodes called what people call them."""
     found, nodes = screen(case), case.model.nodes
     titles = {name: node.title for name, node in nodes.items()}
-    types = {theta(name): f"{name}'s type" for name in nodes}
+    types = {theta(name): f"the type of {name}" for name in nodes}
     return replace(found, labels=found.labels | titles | types)
 
 

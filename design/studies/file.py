@@ -38,7 +38,7 @@ class FileSpec(StudySpec, ModelSpec):
 def load(text: str, folder: Path, overrides: Mapping[str, Any]) -> tuple[Graph, FileSpec]:
     """The graph and the other keys of a study file that lies in `folder`."""
     keys = _toml(text)
-    if keys.get("format", FORMAT) != FORMAT:
+    if str(keys.get("format", FORMAT)) != str(FORMAT):
         raise DsepError(
             f"The file has format = {keys['format']!r}, and this dsep reads format {FORMAT}. "
             "Upgrade dsep."
@@ -107,6 +107,14 @@ def _cure(error: str, line: str) -> str:
         return 'Use straight quotes ("), not curly ones.'
     if "twice" in error or "overwrite" in error:
         return "State each key and each [section] once."
+    if "\xa0" in line:
+        return "It holds a no-break space. Type the spaces again."
+    if re.search(r"=\s*(True|False|TRUE|FALSE|yes|no)\b", line):
+        return "Write true or false, in lower case."
+    if re.fullmatch(r'[^"]*"[^"]*', line):
+        return 'Close the quotes, or put text of several lines between """ and """.'
+    if re.match(r'\w+\s*=\s*"[^"]*"[^\s#]', line):
+        return "Put text that holds \"quotes\" between 'single quotes'."
     if "\\" in line:
         return "Write a path with / in place of \\."
     if re.search(r"=\s*\d+,\d", line):

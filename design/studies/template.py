@@ -42,24 +42,31 @@ def template(graph: Graph) -> str:
     return "\n\n".join(parts) + "\n"
 
 
+def marked_query(graph: Graph) -> str | None:
+    """Whether the exposure raises the outcome, if the graph marks one of each."""
+    if len(graph.exposure) == len(graph.outcome) == 1:
+        return _effect(*graph.exposure, *graph.outcome)
+    return None
+
+
 def _question(graph: Graph) -> Iterator[str]:
     pairs = list(product(sorted(graph.exposure), sorted(graph.outcome)))
-    cause, outcome = map(quoted, pairs[0] if pairs else (graph.nodes[0], graph.nodes[-1]))
-    yield f"# The question. {outcome}[{cause}=1] is what {outcome} would be were {cause} set to 1."
+    cause, outcome = pairs[0] if pairs else (graph.nodes[0], graph.nodes[-1])
+    yield "# The question. Y[X=1] stands for what Y would be, were X set to 1."
     if len(pairs) > 1:
         for x, y in pairs:
-            yield f"query.{_text(f'{x} raises {y}')} = {_effect(quoted(x), quoted(y))}"
+            yield f"query.{_text(f'{x} raises {y}')} = {_text(_effect(x, y))}"
     else:
-        yield f"{'' if pairs else '# '}query = {_effect(cause, outcome)}"
+        yield f"{'' if pairs else '# '}query = {_text(_effect(cause, outcome))}"
     yield "\n# What is already known. Change this to fit your case."
     present = [*(pairs[0] if pairs else ()), *sorted(graph.selected)]
     known = dict.fromkeys(f"{quoted(node)}==1" for node in present if node not in graph.latent)
-    given = " & ".join(known or [f"{cause}==1", f"{outcome}==1"])
+    given = " & ".join(known or [f"{quoted(cause)}==1", f"{quoted(outcome)}==1"])
     yield f"{'' if known else '# '}given = {_text(given)}"
 
 
 def _effect(cause: str, outcome: str) -> str:
-    return _text(f"{outcome}[{cause}=1] > {outcome}[{cause}=0]")
+    return " > ".join(f"{quoted(outcome)}[{quoted(cause)}={level}]" for level in (1, 0))
 
 
 def _section(graph: Graph, node: str) -> Iterator[str]:

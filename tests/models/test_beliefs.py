@@ -147,7 +147,7 @@ def test_draws_have_the_stated_means_and_wide_nodes_are_held_fixed_visibly():
         ({"drop": ["Y[X=1] < Y[X=0]"]}, 'drop: "X" is not a parent of Y'),
         ({"keep": ["0001"]}, 'parents = ["Z", "M"]'),
         ({"keep": ["0"]}, 'keep: The label "0" has 1 digit, but a type of Y has 4'),
-        ({"keep": ["0002"]}, '"2" in "0002" is no value of Y'),
+        ({"keep": ["0002"]}, '"2" in "0002" stands for no value of Y'),
         ({"keep": ["Y[M=1] > Y[M=0]"]}, "sometimes(Y[M=1] > Y[M=0]) or always("),
         ({"keep": ["Y = M + Z"]}, "can give 2, which is no value of Y"),
         ({"keep": ["M = Z"]}, "starts with Y ="),
@@ -180,3 +180,31 @@ def test_bad_beliefs_name_the_place_and_the_cure(keys, message):
         Model("X -> M -> Y <- Z", nodes={"Y": keys})
     assert str(error.value).startswith("nodes.Y")
     assert message in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("values", "selector", "mean"),
+    [
+        ([1.0, 2.0, 3.0], "1", 1),
+        ([10, 20, 30], "20.0", 20),
+        ([-1, 0, 1], "0", 0),
+        (["a", "b"], "B", 1),
+    ],
+)
+def test_a_root_is_selected_by_its_value_never_its_place(values, selector, mean):
+    assert Model("X", nodes={"X": {"values": values, "keep": selector}}).query("X").value == mean
+
+
+def test_a_digit_that_could_be_a_place_or_a_value_is_refused():
+    with pytest.raises(DsepError, match="is not a value of X"):
+        Model("X", nodes={"X": {"values": [10, 20, 30], "keep": "2"}})
+    model = Model("X -> Y").with_node("Y", values=[-1, 0, 1])
+    with pytest.raises(DsepError, match=r"Use a, b, c or \?"):
+        model.keep("Y", "01")
+    assert model.keep("Y", "ac").query("te(X, Y)").value == 2
+
+
+def test_a_formula_never_copies_a_name_onto_another_of_the_nodes_names():
+    nodes = {"X": {"values": ["no", "yes"]}, "Y": {"values": ["yes", "no"], "keep": "Y = X"}}
+    with pytest.raises(DsepError, match="order their values differently"):
+        Model("X -> Y", nodes=nodes)

@@ -121,3 +121,15 @@ def test_the_deepest_nesting_allowed_does_not_exhaust_the_stack():
     for _ in range(40):
         text = f"M | X & !!1 == 0 + 1 * --({text})"
     assert MEDIATION.query(text).value == pytest.approx(MEDIATION.query("M | X").value)
+
+
+def test_a_cause_can_be_set_to_one_of_its_own_effects():
+    same = "Y[X=M] == M * Y[X=1] + (1 - M) * Y[X=0]"
+    assert MEDIATION.query(same).value == pytest.approx(1)
+
+
+def test_names_that_differ_only_in_their_encoding_are_pointed_out():
+    with pytest.raises(DsepError, match="encoded in two ways"):
+        Model("Gro\u0308ße -> Y; Größe -> Z")
+    with pytest.raises(DsepError, match="encoded differently"):
+        Model("Größe -> Y").query("Gro\u0308ße")

@@ -70,6 +70,10 @@ def test_a_study_as_editors_save_it_gives_the_same_ranking(saved, tmp_path):
         ("[nodes.P]", "[nodes.M]", "State each key and each [section] once"),
         ("cost = 1.5", 'given = "I==1"', 'nodes.P: "given" belongs at the top of the file'),
         ("cost = 1.5", "cost = 1,5", "Write decimals with a point"),
+        ("cost = 1.5", "latent = True", "in lower case"),
+        ("cost = 1.5", "shares = { 0.5 = 1 }", 'needs quotes: "0.5"'),
+        ("I==1 &", 'I=="high" &', "between 'single quotes'"),
+        ("; I -> D", "\nI -> D", "text of several lines"),
         ("cost = 1.5", "cost = nan", "nodes.P.cost: nan will not do"),
         ('"Inequality"', "“Inequality”", "Use straight quotes"),
         ('["M", "P"]', '["M", "Z"]', 'study.toml, clues: "Z" is not a node'),
@@ -82,7 +86,7 @@ def test_a_study_as_editors_save_it_gives_the_same_ranking(saved, tmp_path):
         ("title =", "findings = { M = 2 }\ntitle =", "findings.M: 2 is not a value of M"),
         ("title =", f"x = {'[' * 5000}\ntitle =", "nested too deeply"),
     ],
-    ids=range(18),
+    ids=lambda text: text[:12],
 )
 def test_a_mistyped_study_names_the_place_and_the_cure(old, new, message, tmp_path):
     (tmp_path / "study.toml").write_text(DEMOCRACY.replace(old, new), encoding="utf-8")

@@ -109,7 +109,7 @@ def test_draws_of_strengths_reach_the_engine():
 
 
 def test_dropping_negative_effects_on_a_wide_node_is_a_sign():
-    dropped, _ = mediators(8, drop=["decreasing(M0, Y)", "Y[M1=1] > Y[M1=0]"])
+    dropped, _ = mediators(8, drop=["decreasing(M0, Y)", "Y[M1=0] < Y[M1=1]"])
     signed, _ = mediators(8, signs={"M0": "+", "M1": "-"})
     assert dropped.query(EFFECT) == signed.query(EFFECT)
 
@@ -134,3 +134,8 @@ def test_seven_signed_parents_are_refused_with_forms_that_work():
 def test_a_statement_on_a_wide_node_is_refused_with_forms_that_work():
     with pytest.raises(LimitError, match=r"(?s)nodes.Y.keep: Y has too many types.*strengths"):
         mediators(6, keep=["sometimes(Y[M0=1] > Y[M0=0])"])
+
+
+def test_a_share_of_zero_on_a_very_wide_node():
+    model, _ = mediators(8, shares={"Y = M0": 0.5, "Y = M1": 0})
+    assert model.query(EFFECT).value == pytest.approx(0.5 * 0.5 + 0.5 * (1 - 0.5**8) / 4)

@@ -126,3 +126,9 @@ def test_a_counterfactual_given_links_the_types_that_decide_it():
     assert verdicts(graph, "Y[X=1]", f"A==1 & {given}")["B"] == "informative"
     # Once B is seen, only its type can carry the news to A.
     assert verdicts(graph, "Y[X=1]", "B==1 & Y[X=1] == B[A=0]")["A"] == "informative"
+
+
+def test_a_query_too_unlikely_for_a_float_is_not_called_settled(chain):
+    answer = chain.query(EFFECT, "X==1 & Y==1")
+    assert not answer.settled
+    assert "<1e-300" in answer.sentence()
