@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from dsep.design.arrays import Floats, Integers
-from dsep.design.fitting.moves import Round
 from dsep.design.fitting.matrices import Matrix, quickest
+from dsep.design.fitting.moves import Round
 from dsep.design.fitting.space import Space, Span
 
 MAX_EDGES = 256
@@ -25,10 +25,12 @@ class Bundles:
 
     def __init__(self, space: Space, spans: Sequence[Span], rng: np.random.Generator) -> None:
         self.space, self.spans, self.rng = space, spans, rng
-        powers = np.zeros(len(space.alpha))
+        powers = np.zeros(len(space.prior.alpha))
         for span in spans:
             earlier, later = span.shares[:, :-1], span.shares[:, 1:]
-            powers[earlier] = space.alpha[earlier] - space.row_weight[space.row[later]]
+            powers[earlier] = (
+                space.prior.alpha[earlier] - space.prior.weight[space.prior.row[later]]
+            )
         tied = np.flatnonzero(powers)
         self.prior_powers = powers[tied, None]
         sums = csr_array(vstack([space.in_cell, space.in_share[tied]]))

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from dsep.design.arrays import Floats
 from dsep.design.draws import MAX_SHARES
+from dsep.design.fitting.atoms import MANY_TYPES
 from dsep.design.fitting.convergence import MAX_RHAT, Convergence, NotConverged, diagnose, slowest
 from dsep.design.fitting.sampler import Sampler
 from dsep.errors import LimitError
@@ -44,17 +44,17 @@ def run(
 
     Each draw needs room in memory for `others` more numbers.
     """
-    record = _Record.with_room(sampler, ess, others)
+    record = _Record(sampler, ess, others)
     allowed = effort * MAX_WORK
     left, goal = allowed, max(int(1.25 * min(4 * ess / sampler.chains, record.room)), FEWEST_SWEEPS)
     while True:
-        left -= (goal - sampler.sweeps) * sampler.work
-        draws = record.extend(goal, progress)
-        found = _convergence(sampler, draws)
+        before = sampler.sweeps
+        draws, found, goal = record.extend(goal, progress), record.convergence(), sampler.sweeps
+        left -= (goal - before) * sampler.work
         if watch and found.shortfall(ess) < 1:
             found &= watch(draws)
         if (shortfall := found.shortfall(ess)) < 1:
-            return draws, found
+            return record.packed(), found
         is_hopeless = left < 0.8 * allowed and goal * shortfall * sampler.work > 10 * allowed
         if left < 0.01 * allowed or is_hopeless:
             raise _failure(found, ess, goal)
@@ -69,28 +69,21 @@ def run(
             goal += min(more, math.ceil(left / sampler.work))
 
 
-@dataclass(eq=False)
 class _Record:
-    """The draws so far, evenly thinned and without the first fifth, and the sweep of each."""
+    """The draws so far and their summaries: evenly thinned, and without the first fifth."""
 
-    sampler: Sampler
-    kept: Floats
-    times: list[int]
-
-    @classmethod
-    def with_room(cls, sampler: Sampler, ess: int, others: int) -> _Record:
-        width = len(sampler.shares)
-        room = min(DRAWS_PER_EFFECTIVE * ess, MAX_SHARES // (width + others))
+    def __init__(self, sampler: Sampler, ess: int, others: int) -> None:
+        width, summaries = len(sampler.shares), len(sampler.summaries())
+        room = min(DRAWS_PER_EFFECTIVE * ess, MAX_SHARES // (width + summaries + others))
         if room < 1.5 * ess:
             raise LimitError(
                 f"Enough draws of {width + others:,} shares would not fit in memory. Rule out "
                 "types with signs or keep, or use strengths, at the nodes with the most parents."
             )
-        return cls(sampler, np.empty((sampler.chains, room // sampler.chains, width)), [])
-
-    @property
-    def room(self) -> int:
-        return int(self.kept.shape[1])
+        self.sampler, self.room, self.is_tight = sampler, room // sampler.chains, room < 4 * ess
+        self.shares = np.empty((sampler.chains, self.room, width))
+        self.summaries = np.empty((sampler.chains, self.room, summaries))
+        self.times: list[int] = []  # the sweep at which each draw was made
 
     def forget(self) -> None:
         """Start again from where the chains are."""
@@ -98,29 +91,41 @@ class _Record:
 
     def extend(self, goal: int, progress: Progress) -> Floats:
         """Sweep on until there have been `goal` sweeps, and give the draws worth keeping."""
-        sampler, warm_up = self.sampler, goal // 5
-        stride = 2 ** max(math.ceil(math.log2((goal - warm_up) / self.room)), 0)
+        sampler = self.sampler
+        stride = 2 ** max(math.ceil(math.log2((goal - goal // 5) / self.room)), 0)
+        if self.is_tight:  # half of the room would be too few draws
+            goal = max(goal, 5 * (stride * self.room // 4))
+        warm_up = goal // 5
         staying = [at for at, t in enumerate(self.times) if t > warm_up and t % stride == 0]
         for place, at in enumerate(staying):
-            self.kept[:, place] = self.kept[:, at]
+            self.shares[:, place] = self.shares[:, at]
+            self.summaries[:, place] = self.summaries[:, at]
         self.times = [self.times[at] for at in staying]
         while sampler.sweeps < goal:
             sampler.sweep()
             if sampler.sweeps == FEWEST_SWEEPS // 6:  # by now the chains show which types matter
                 sampler.plan(sampler.shares.T[None], goal)
             if sampler.sweeps > warm_up and sampler.sweeps % stride == 0:
-                self.kept[:, len(self.times)] = sampler.shares.T
+                self.shares[:, len(self.times)] = sampler.shares.T
+                self.summaries[:, len(self.times)] = sampler.summaries().T
                 self.times.append(sampler.sweeps)
             progress(sampler.sweeps, goal)
-        return self.kept[:, : len(self.times)]
+        return self.shares[:, : len(self.times)]
 
+    def convergence(self) -> Convergence:
+        """Of the slowest shares and summaries. One among very many shares is mostly just 0."""
+        length, places = len(self.times), self.sampler.places.values()
+        few = [slice(at.min(), at.max() + 1) for at in places if at.shape[-1] <= MANY_TYPES]
+        groups = [self.summaries[:, :length], *(self.shares[:, :length, each] for each in few)]
+        return diagnose(slowest(groups))
 
-def _convergence(sampler: Sampler, draws: Floats) -> Convergence:
-    """Of the slowest shares, and of the slowest cells, which the data pin down more finely."""
-    space = sampler.space
-    cells = np.stack([(space.to_cells @ space.joint(chain.T)).T for chain in draws])
-    suspects = [values[..., slowest(values)] for values in (draws, cells)]
-    return diagnose(np.concatenate(suspects, axis=-1))
+    def packed(self) -> Floats:
+        """The draws with no gaps between chains, moved in place since they may fill the memory."""
+        chains, length = self.sampler.chains, len(self.times)
+        rows = self.shares.reshape(chains * self.room, -1)
+        for chain in range(chains):
+            rows[chain * length : (chain + 1) * length] = self.shares[chain, :length]
+        return rows[: chains * length].reshape(chains, length, -1)
 
 
 def _failure(found: Convergence, ess: int, sweeps: int) -> NotConverged:

@@ -28,7 +28,7 @@ Split = Callable[[Floats, Floats], Floats]
 class Layer:
     """Sums of `width` products each, which make up the `gates` of the circuit.
 
-    `factors` is [term, earlier gate] and `uses` is [own gate, later term]: how often it is a factor.
+    `factors`, [term, earlier gate], and `uses`, [own gate, later term], count a gate in a term.
     """
 
     gates: slice

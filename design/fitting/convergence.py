@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from dsep.design.arrays import Floats, Integers
+from dsep.design.arrays import Flags, Floats
 from dsep.errors import DsepError
 
 MAX_RHAT = 1.01
 MIN_ESS = 1000
 
-SUSPECTS = 4
+SUSPECTS = 6
 """How many quantities each screen passes on to the full diagnostics."""
 
 
@@ -29,7 +30,8 @@ class Convergence:
 
     def shortfall(self, ess: float = MIN_ESS) -> float:
         """About how many times as long the chains must be. Under 1, they are long enough."""
-        return max((self.rhat - 1) / (MAX_RHAT - 1), ess / self.ess)
+        # The margin keeps an R-hat that passes from being printed as 1.010.
+        return max((self.rhat - 1) / (0.94 * (MAX_RHAT - 1)), ess / self.ess)
 
     def __and__(self, other: Convergence) -> Convergence:
         return Convergence(max(self.rhat, other.rhat), min(self.ess, other.ess))
@@ -57,23 +59,33 @@ def mean_error(values: Floats) -> float:
     return float(array_stats.mcse(values / values.std(), chain_axis=0, draw_axis=1) * values.std())
 
 
-def slowest(values: Floats) -> Integers:
+def slowest(groups: Sequence[Floats]) -> Floats:
     """The quantities whose means over long, or short, stretches of a chain differ the most.
 
-    Ranking every quantity would cost more than sampling it.
+    Each group, and the result, is [chain, draw, quantity]. To rank the draws of every quantity,
+    as the full diagnostics do, would cost more than to sample them.
     """
+    scores = np.concatenate([_unevenness(values) for values in groups], axis=1)
+    starts = np.cumsum([0, *(values.shape[2] for values in groups)])
+    suspects = np.unique(np.argsort(-scores, axis=1)[:, :SUSPECTS])
+    homes = np.searchsorted(starts, suspects, side="right") - 1
+    return np.dstack(
+        [groups[g][..., at - starts[g]] for g, at in zip(homes, suspects, strict=True)]
+    )
+
+
+def _unevenness(values: Floats) -> Floats:
+    """[halves or sixteenths, quantity]: the part of the variance that lies between stretches."""
     chains, length, count = values.shape
-    varying = np.flatnonzero(_varies(values))
     variance = sum(chain.var(axis=0) for chain in values) / chains + values.mean(1).var(0)
-    suspects = []
-    for pieces in (2, 16):
-        stretches = values[:, length % pieces :].reshape(chains, pieces, -1, count).mean(axis=2)
-        ratios = stretches.var(axis=(0, 1))[varying] / np.maximum(variance[varying], 1e-300)
-        suspects += varying[np.argsort(-ratios)[:SUSPECTS]].tolist()
-    return np.unique(np.array(suspects, dtype=int))
+    between = [
+        values[:, length % pieces :].reshape(chains, pieces, -1, count).mean(2).var(axis=(0, 1))
+        for pieces in (2, 16)
+    ]
+    return np.asarray(np.where(_varies(values), between / np.maximum(variance, 1e-300), 0))
 
 
-def _varies(values: Floats) -> Integers:
+def _varies(values: Floats) -> Flags:
     """Whether each quantity differs between draws by more than rounding would make it."""
     low, high = values.min(axis=(0, 1)), values.max(axis=(0, 1))
     return np.asarray(high - low > 1e-12 * np.maximum(1, np.abs(high)))

@@ -10,7 +10,6 @@ import numpy as np
 
 from dsep.design.arrays import Floats
 from dsep.design.beliefs.kinds import MAX_DRAWN, Listed, NoisyOr
-from dsep.design.data.cases import UNSEEN, Cases
 from dsep.design.draws import Draws, dirichlet, draw_prior
 from dsep.design.fitting.convergence import Convergence
 from dsep.design.nodes import Node
@@ -20,6 +19,7 @@ from dsep.progress import Progress, quietly
 from dsep.wording import counted, listing, number
 
 if TYPE_CHECKING:
+    from dsep.design.data.cases import Cases
     from dsep.design.model import Model
 
 LIGHT = 64
@@ -76,7 +76,7 @@ def fitted_nodes(model: Model, cases: Cases) -> list[str]:
 def observed(cases: Cases) -> Counter[str]:
     """In how many cases each node was observed."""
     columns = zip(cases.nodes, cases.patterns.T, strict=True)
-    return Counter({name: int(cases.counts @ (levels != UNSEEN)) for name, levels in columns})
+    return Counter({name: int(cases.counts @ (levels >= 0)) for name, levels in columns})
 
 
 def behind(model: Model, names: Iterable[str]) -> list[str]:

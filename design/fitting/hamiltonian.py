@@ -35,10 +35,10 @@ class Hamiltonian:
         cls, likelihood: Likelihood, draws: Floats, shares: Floats, rng: np.random.Generator
     ) -> Hamiltonian:
         """Take the scale from `draws`, [chain, draw, share], and a step that is mostly accepted."""
-        space, draws = likelihood.space, draws.reshape(-1, draws.shape[-1])
+        prior, draws = likelihood.space.prior, draws.reshape(-1, draws.shape[-1])
         # A share with a small weight has a long tail of logs, which the Gibbs steps see to.
         logs = np.log(draws + 0.01 * draws.mean(axis=0) + TINY).T
-        logs -= ((space.row_sums @ logs) / np.bincount(space.row)[:, None])[space.row]
+        logs -= prior.totals(logs) / prior.totals(np.ones_like(logs))
         if len(logs) > MAX_DENSE:
             scale = diags_array(logs.std(axis=1))
         else:
@@ -54,7 +54,7 @@ class Hamiltonian:
 
     @property
     def steps(self) -> int:
-        """The mean length of a trajectory, which is to cover about 1.5 standard deviations."""
+        """The mean length of a trajectory, which is to cover about two standard deviations."""
         return int(np.clip(2 / self.step, 2, MAX_STEPS))
 
     def move(self, shares: Floats, rng: np.random.Generator) -> Floats:
@@ -63,13 +63,13 @@ class Hamiltonian:
 
     def travel(self, shares: Floats, steps: int, rng: np.random.Generator) -> tuple[Floats, float]:
         """Where the chains are after `steps` leapfrog steps, and the mean chance of acceptance."""
-        space = self.likelihood.space
-        alpha, chains = space.alpha[:, None], shares.shape[1]
+        prior = self.likelihood.space.prior
+        alpha, chains = prior.alpha[:, None], shares.shape[1]
         size = self.step * np.exp(rng.uniform(-1, 0.3, chains))  # the ridge's width varies
 
         def push(shares: Floats) -> Floats:
             weights = alpha + self.likelihood.gradient(shares)
-            weights -= shares * (space.row_sums @ weights)[space.row]
+            weights -= shares * prior.totals(weights)
             return np.asarray(size * (self.scale @ weights))
 
         momentum = rng.standard_normal(shares.shape)
@@ -80,9 +80,9 @@ class Hamiltonian:
             for _ in range(steps):
                 shift = size * (self.scale @ momentum)
                 new = new * np.exp(shift)
-                totals = space.row_sums @ new
-                new /= totals[space.row]
-                gain += space.alpha @ shift - space.row_weight @ np.log(totals)
+                totals = prior.sums @ new
+                new /= totals[prior.row]
+                gain += prior.alpha @ shift - prior.weight @ np.log(totals)
                 momentum += (force := push(new))
             momentum -= force / 2
             gain += self.likelihood.log(new) - 0.5 * (momentum**2).sum(axis=0)

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array
 
 from dsep.design.arrays import Integers
 
@@ -17,7 +17,7 @@ Matrix = Any
 def quickest(matrix: Matrix) -> Matrix:
     """`matrix` in the form that multiplies fastest."""
     rows, columns = matrix.shape
-    if issparse(matrix):
+    if not isinstance(matrix, np.ndarray):
         return matrix.toarray() if rows * columns < DENSE + 4 * matrix.nnz else csr_array(matrix)
     return np.ascontiguousarray(matrix) if matrix.size < DENSE else quickest(csr_array(matrix))
 

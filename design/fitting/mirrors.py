@@ -46,7 +46,7 @@ def reflect(
     likelihood: Likelihood, mirror: Integers, shares: Floats, rng: np.random.Generator
 ) -> Floats:
     """Offer half of the chains their image."""
-    alpha, image = likelihood.space.alpha, shares[mirror]
+    alpha, image = likelihood.space.prior.alpha, shares[mirror]
     gain = likelihood.log(image) - likelihood.log(shares)
     gain += (alpha[mirror] - alpha) @ np.log(np.maximum(shares, TINY))
     offered = (rng.random(len(gain)) < 0.5) & np.array_equal(alpha > 0, alpha[mirror] > 0)

@@ -20,6 +20,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dsep.design.arrays import Flags, Floats, Integers
+from dsep.design.fitting.dirichlets import log_gamma
 from dsep.design.fitting.matrices import Matrix
 from dsep.design.fitting.space import TINY
 
@@ -161,7 +162,7 @@ class _State:
 
 def _beta(alpha: Floats, rng: np.random.Generator) -> Floats:
     """Two parts that sum to 1, each to full precision however small it is."""
-    logs = np.log(rng.standard_gamma(alpha + 1)) - rng.standard_exponential(alpha.shape) / alpha
+    logs = log_gamma(alpha, rng)
     parts = np.exp(logs - logs.max(axis=0))
     parts /= parts[0] + parts[1]
     return np.asarray(parts)

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dsep.design.arrays import Seed
-from dsep.design.data.cases import Cases
 from dsep.design.draws import Draws
 from dsep.design.fitting.convergence import MIN_ESS, Convergence
 from dsep.design.fitting.estimates import Estimate, Estimates, estimate
@@ -26,6 +25,7 @@ from dsep.wording import counted, number
 
 if TYPE_CHECKING:
     from dsep.design.checks.loo import LeaveOneOut
+    from dsep.design.data.cases import Cases
     from dsep.design.data.reading import Data
     from dsep.design.model import Model
     from dsep.design.studies.study import Study

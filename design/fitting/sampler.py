@@ -1,7 +1,7 @@
 """Many Markov chains over the shares, advanced together.
 
 A sweep is a Gibbs step with data augmentation, which alone would be correct but slows down as the
-cases grow. `moves`, `mirrors` and `hamiltonian` each cure one way in which it does.
+cases grow. `moves`, `mirrors`, `hamiltonian` and `atoms` each cure one way in which it does.
 
 Work is counted in rough nanoseconds, from the sizes of arrays. A clock would make the draws depend
 on more than the seed.
@@ -10,22 +10,25 @@ on more than the seed.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dsep.design.arrays import Floats
+from dsep.design.arrays import Floats, Integers
+from dsep.design.beliefs.kinds import Listed
 from dsep.design.data.cases import Cases
+from dsep.design.fitting.atoms import MANY_TYPES, Atoms, atoms_needed
 from dsep.design.fitting.blocks import factorise
 from dsep.design.fitting.bundles import Bundles
+from dsep.design.fitting.dirichlets import Dirichlets
 from dsep.design.fitting.fit import observed
 from dsep.design.fitting.hamiltonian import Hamiltonian
 from dsep.design.fitting.likelihood import Likelihood
 from dsep.design.fitting.mirrors import mirrors, reflect
 from dsep.design.fitting.moves import Round
-from dsep.design.fitting.space import Space, Span
+from dsep.design.fitting.space import Space, Span, Typing
 from dsep.design.fitting.wiring import wire
 
 if TYPE_CHECKING:
@@ -34,9 +37,16 @@ if TYPE_CHECKING:
 SELDOM = 30
 """A node observed in fewer cases than this may have mirror images."""
 
+ATOM_STEPS = 8
+"""Steps on atoms in each sweep: they cost little beside spelling out the shares."""
+
 
 class Sampler:
     """`shares` is [share, chain]: where each chain is after `sweeps` sweeps."""
+
+    shares: Floats
+    rounds_per_sweep: int
+    _rounds: Iterator[Round]
 
     def __init__(
         self, model: Model, priors: Mapping[str, Floats], cases: Cases, rng: np.random.Generator
@@ -44,31 +54,37 @@ class Sampler:
         self.rng, self.sweeps = rng, 0
         factoring = factorise(model, priors)
         self.places = factoring.places
-        self.circuit = circuit = wire(factoring, cases)
-        self.space = space = Space(factoring, circuit.cells)
-        self.likelihood = Likelihood(circuit, space)
+        self.circuit = wire(factoring, cases)
+        self.space = space = Space(factoring, self.circuit.cells)
+        self.likelihood = Likelihood(self.circuit, space)
+        sparse = _sparse_nodes(model, self.places, space, cases.total)
+        spans = [span for span in space.spans if span not in sparse.values()]
+        self._count_work(spans)
 
-        each_chain = 20 * circuit.size + 40 * space.in_cell.nnz + 50 * len(space.alpha)
-        self.chains = int(np.clip(2 ** math.floor(math.log2(1e6 / each_chain)), 4, 32))
-        start = np.where(space.alpha > 0, np.maximum(space.alpha, 1), 0)
-        self.shares = space.dirichlet(np.repeat(start[:, None], self.chains, axis=1), rng)
-        overhead = 50_000 + 30_000 * len(circuit.layers)
-        self._gibbs_work = overhead + each_chain * self.chains
-        self._step_work = overhead / 2 + self.chains * (15 * circuit.size + 20 * len(space.alpha))
+        # Nodes with a light prior over very many types are held as atoms, and the rest in full.
+        self._atoms = {
+            name: Atoms(
+                model.nodes[name].listed().types,
+                priors[name],
+                span.cells,
+                cases=cases.total,
+                chains=self.chains,
+                rng=rng,
+            )
+            for name, span in sparse.items()
+        }
+        self._gibbs_work += ATOM_STEPS * sum(atoms.work for atoms in self._atoms.values())
+        full = [name for name in priors if name not in sparse]
+        self._full = np.concatenate([self.places[name].ravel() for name in full])
+        self._prior = Dirichlets([priors[name] for name in full])
+        self._typing = Typing(space, spans)
+        self._draw_shares(np.outer(space.prior.alpha > 0, np.full(self.chains, 0.5)))
 
-        # Moves are needed the more, the more the cases outweigh a block's prior.
-        crowding = {s: cases.total / min(space.weight[s.types].sum(), 1e15) for s in space.spans}
-        stiff = [span for span in space.spans if crowding[span] > 1 and _has_choice(span)]
-        self._bundles = Bundles(space, stiff, rng) if stiff else None
-        self._round_work = 80_000 + 1500 * len(stiff) * self.chains
-        need = math.log2(min(max((crowding[span] for span in stiff), default=1), 1000))
-        cheapness = max(self._gibbs_work / self._round_work / 1.5, 1)
-        self.rounds_per_sweep = math.ceil(0.9 * need * math.sqrt(cheapness))
-        self._rounds: Iterator[Round] = iter(())
+        self._choose_moves(spans, cases.total)
         self._hamiltonian: Hamiltonian | None = None
         seen = observed(cases)
-        self._mirrors = list(mirrors(model, self.places, (n for n in priors if seen[n] < SELDOM)))
-        self.plan(self.shares.T[None], 8)
+        seldom = [name for name in priors if seen[name] < SELDOM and not sparse]
+        self._mirrors = list(mirrors(model, self.places, seldom))
 
     @property
     def work(self) -> float:
@@ -91,8 +107,15 @@ class Sampler:
             powers = np.concatenate([counts, self._bundles.prior_powers.repeat(self.chains, 1)])
             for _ in range(self.rounds_per_sweep):
                 next(self._rounds).play(joint, powers, rng)
-        self.shares = space.dirichlet(space.alpha[:, None] + space.typed(counts, joint, rng), rng)
+        for atoms in [*self._atoms.values()] * ATOM_STEPS:
+            atoms.step(counts)
+        self._draw_shares(self._typing.draw(counts, joint, rng))
         self.sweeps += 1
+
+    def summaries(self) -> Floats:
+        """[summary, chain]: each cell's chance, and how concentrated each Dirichlet's draw is."""
+        cells = self.space.to_cells @ self.space.joint(self.shares)
+        return np.concatenate([cells, self.space.prior.sums @ self.shares**2])
 
     def plan(self, draws: Floats, sweeps: int) -> None:
         """Choose the moves of the next `sweeps` from earlier `draws`: [chain, draw, share]."""
@@ -109,11 +132,37 @@ class Sampler:
 
     def add_trajectories(self, draws: Floats) -> bool:
         """Give most of the work to trajectories from now on, if that is new and might help."""
-        if self._hamiltonian or not (self.circuit.layers or self.circuit.censor):
+        if self._hamiltonian or self._atoms or not (self.circuit.layers or self.circuit.censor):
             return False
         self._hamiltonian = Hamiltonian.tuned(self.likelihood, draws, self.shares, self.rng)
         self.rounds_per_sweep = math.ceil(self.rounds_per_sweep / 3)
         return True
+
+    def _draw_shares(self, typed: Floats) -> None:
+        self.shares = np.empty_like(typed)
+        self.shares[self._full] = self._prior.draw(typed[self._full], self.rng)
+        for name, atoms in self._atoms.items():
+            self.shares[self.places[name]] = atoms.shares()
+
+    def _count_work(self, spans: Sequence[Span]) -> None:
+        """Run as many chains as it takes for arithmetic to outweigh NumPy's overhead."""
+        terms, shares = self.circuit.size, len(self.space.prior.alpha)
+        each_chain = 20 * terms + 40 * sum(span.cells.size for span in spans) + 50 * shares
+        self.chains = int(np.clip(2 ** math.floor(math.log2(1e6 / each_chain)), 4, 32))
+        overhead = 50_000 + 30_000 * len(self.circuit.layers)
+        self._gibbs_work: float = overhead + each_chain * self.chains
+        self._step_work = overhead / 2 + self.chains * (15 * terms + 20 * shares)
+
+    def _choose_moves(self, spans: Sequence[Span], cases: int) -> None:
+        """Moves are needed the more, the more the cases outweigh a block's prior."""
+        crowding = {span: cases / self.space.weight[span.types].sum() for span in spans}
+        stiff = [span for span in spans if crowding[span] > 1 and _has_choice(span)]
+        self._bundles = Bundles(self.space, stiff, self.rng) if stiff else None
+        self._round_work = 80_000 + sum(1500 + 5 * len(span.types) for span in stiff) * self.chains
+        need = math.log2(min(max((crowding[span] for span in stiff), default=1), 1000))
+        cheapness = max(self._gibbs_work / self._round_work / 1.5, 1)
+        self.rounds_per_sweep = math.ceil(0.9 * need * math.sqrt(cheapness))
+        self.plan(self.shares.T[None], 8)
 
     @property
     def _plain_work(self) -> float:
@@ -124,6 +173,20 @@ class Sampler:
         """Sweeps between trajectories. These get most of the work but never all, lest they fail."""
         assert self._hamiltonian is not None
         return math.ceil(self._hamiltonian.steps * self._step_work / (3 * self._plain_work))
+
+
+def _sparse_nodes(
+    model: Model, places: Mapping[str, Integers], space: Space, cases: int
+) -> dict[str, Span]:
+    """The unconfounded nodes that have several times as many types as they would have atoms."""
+    tied = {name for pair in model.graph.confounds for name in pair}
+    span_at = {int(span.shares[0, 0]): span for span in space.spans}
+    return {
+        name: span_at[int(places[name].min())]
+        for name, node in model.nodes.items()
+        if name in places and name not in tied and isinstance(node.beliefs, Listed)
+        if places[name].size > max(MANY_TYPES, 4 * atoms_needed(node.prior_weight, cases))
+    }
 
 
 def _has_choice(span: Span) -> bool:

@@ -45,8 +45,11 @@ def write_fit(posterior: Posterior, path: FilePath) -> None:
     }
     arrays: dict[str, Any] = {f"shares_{n}": each for n, each in enumerate(draws.shares.values())}
     arrays |= {"patterns": cases.patterns, "counts": cases.counts}
+    # Only draws that are mostly 0 repay compressing.
+    is_sparse = any(np.count_nonzero(each) < each.size / 2 for each in draws.shares.values())
+    save = np.savez_compressed if is_sparse else np.savez
     with replacing(path) as scratch, scratch.open("wb") as file:
-        np.savez(file, about=np.frombuffer(json.dumps(about).encode(), np.uint8), **arrays)
+        save(file, about=np.frombuffer(json.dumps(about).encode(), np.uint8), **arrays)
 
 
 def check_writable(path: FilePath) -> None:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -133,10 +132,11 @@ def wire(factoring: Factoring, cases: Cases) -> Circuit:
     sums = _Sums(factoring, factoring.cell_count)
     tops = [(np.zeros(0, dtype=int), np.zeros(0, dtype=int))]  # patterns, and a gate for each
     for cluster, rows in _clusters(factoring, unseen).items():
-        first, which = np.arange(len(rows)), np.arange(len(rows))
+        first: Integers = np.arange(len(rows))
+        which = first
         if len(rows) > 8:
             scope = {v for number in cluster[1] for v in factoring.factors[number].scope}
-            first, which = group_rows(levels[np.ix_(rows, sorted(scope))])
+            first, which = group_rows(levels[rows[:, None], sorted(scope)])
         tops.append((rows, sums.sum_out(cluster, levels[rows[first]])[which]))
     layers, same = sums.merged()
     patterns, gates = (np.concatenate(each) for each in zip(*tops, strict=True))
@@ -187,7 +187,7 @@ def _needed(factoring: Factoring, gaps: Flags) -> Flags:
     return needed
 
 
-def _connected(factoring: Factoring, gap: Flags, needed: Flags) -> Iterator[Cluster]:
+def _connected(factoring: Factoring, gap: Flags, needed: Flags) -> list[Cluster]:
     unseen = frozenset(np.flatnonzero(gap).tolist())
     clusters: list[Cluster] = []
     for number in np.flatnonzero(needed).tolist():
@@ -197,7 +197,7 @@ def _connected(factoring: Factoring, gap: Flags, needed: Flags) -> Iterator[Clus
                 clusters.remove(touching)
                 hidden, numbers = hidden | touching[0], touching[1] + numbers
             clusters.append((hidden, numbers))
-    yield from clusters
+    return clusters
 
 
 def _pruned(
@@ -210,7 +210,7 @@ def _pruned(
     """The circuit of the gates that some case can reach, numbered afresh."""
     reached = counts > 0
     reached[[IMPOSSIBLE, CERTAIN, *censor]] = True
-    kept = []
+    kept: list[tuple[Integers, Integers]] = []
     for gates, sums in reversed(layers):
         if (used := reached[gates]).any():
             kept.insert(0, (gates[used], sums[used]))

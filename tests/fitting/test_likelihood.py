@@ -9,6 +9,7 @@ from dsep.design.data.cases import Cases
 from dsep.design.data.likelihood import log_chances
 from dsep.design.draws import Draws
 from dsep.design.fitting import wiring
+from dsep.design.fitting.space import Typing
 from dsep.design.strategies import models
 from tests.fitting.twins import cases_of, listed_log_likelihood, sampler_of
 
@@ -69,7 +70,7 @@ def test_the_likelihood_its_gradient_and_the_drawn_counts_agree(model):
 
     joint = space.joint(shares[:, :1].repeat(3000, axis=1))
     counts = sampler.circuit.complete(space.to_cells @ joint, sampler.rng)
-    drawn = space.typed(counts, joint, sampler.rng)
+    drawn = Typing(space, space.spans).draw(counts, joint, sampler.rng)
     assert (abs(drawn.mean(axis=1) - gradient[:, 0]) < 5 * drawn.std(axis=1) / 54 + 0.003).all()
 
 

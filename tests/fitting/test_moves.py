@@ -18,7 +18,7 @@ CHAINS = 4000
 
 
 def from_prior(sampler, count=CHAINS):
-    return sampler.space.dirichlet(sampler.space.alpha[:, None].repeat(count, 1), sampler.rng)
+    return sampler.space.prior.draw(np.zeros((len(sampler.shares), count)), sampler.rng)
 
 
 def assert_moved_but_alike(before, after):

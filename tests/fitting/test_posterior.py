@@ -69,6 +69,18 @@ def test_the_posterior_is_the_prior_weighted_by_the_likelihood(model, cases):
     assert found.sd == pytest.approx(sd, rel=0.07)
 
 
+def test_atoms_give_the_posterior_of_a_light_prior_over_many_types():
+    model = Model("X -> Y", nodes={"X": {"values": list(range(10))}, "Y": {"prior_weight": 2}})
+    cases = cases_of("XY", c11=4, c00=2, c01=1, c_1=2)
+    assert sampler_of(model, cases)._atoms
+    posterior = model.fit(cases, seed=1)
+    for query in (CAUSED, "Y[X=1] == Y[X=2]"):
+        mean, sd, error = weighted_answer(model, cases, query, 12_000)
+        found = posterior.query(query)
+        assert found.mean == pytest.approx(mean, abs=4 * np.hypot(error, found.mcse))
+        assert found.sd == pytest.approx(sd, rel=0.1)
+
+
 def test_the_truth_ranks_evenly_among_the_draws_of_a_confounded_model_with_missing_data():
     """Simulation-based calibration, with one draw from each chain so that they are independent."""
     model, rng = Model("Z -> X -> Y; X <-> Y"), np.random.default_rng(1)
@@ -125,7 +137,8 @@ def test_a_query_samples_again_where_the_draws_at_hand_have_not_converged_for_it
 def test_the_screen_finds_the_one_slow_quantity_among_many():
     values = np.random.default_rng(1).standard_normal((4, 400, 300))
     values[..., 123] += values[..., 0].cumsum(axis=1) / 10
-    assert 123 in slowest(values)
+    found = slowest([values[..., :100], values[..., 100:]])
+    assert (found == values[..., [123]]).all(axis=(0, 1)).any()
 
 
 def test_the_case_level_answer_is_a_ratio_of_means_and_the_population_one_a_mean_of_ratios():
@@ -194,3 +207,4 @@ def test_the_reference_fits_agree_with_causalqueries(third_party, number):
         assert ours.case_level == pytest.approx(theirs["case_level"], abs=error)
         assert ours.sd == pytest.approx(theirs["sd"], abs=1.5 * error)
         assert ours.interval == pytest.approx((theirs["q025"], theirs["q975"]), abs=4 * error)
+    assert posterior.loo().log_likelihood == pytest.approx(expected["loo_log_likelihood"], abs=0.5)
