@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from dsep.cli import checks, clues, fitting, graphs, planning, report, selection, studies
+from dsep.cli import checks, clues, fitting, gallery, graphs, planning, report, selection, studies
 from dsep.display import printable
 from dsep.errors import DsepError
 
@@ -26,6 +26,7 @@ for module in (
     clues,
     studies,
     graphs,
+    gallery,
 ):
     app.add_typer(module.commands)
 

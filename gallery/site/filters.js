@@ -1,0 +1,24 @@
+// Show the graphs that carry every tag that the form asks for.
+"use strict";
+
+const form = document.getElementById("filters");
+const cards = Array.from(document.getElementById("graphs").children, (element) => ({
+  element,
+  tags: new Set(element.dataset.tags.split(" ")),
+}));
+
+function filter() {
+  const chosen = form.querySelectorAll("input:checked, select");
+  const wanted = Array.from(chosen, (control) => control.value).filter(Boolean);
+  let shown = 0;
+  for (const { element, tags } of cards) {
+    element.hidden = !wanted.every((tag) => tags.has(tag));
+    shown += element.hidden ? 0 : 1;
+  }
+  document.getElementById("count").textContent = shown.toLocaleString("en");
+  document.getElementById("none").hidden = shown > 0;
+}
+
+form.addEventListener("change", filter);
+form.addEventListener("reset", () => setTimeout(filter)); // the controls reset after the event
+form.hidden = false;
