@@ -1,29 +1,17 @@
-"""What a model rules out, and the nearest models that do not."""
+"""What a model rules out: its restrictions, and the arrows and confounds that it lacks."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import product
-from typing import Any, Literal
+from itertools import chain, combinations, zip_longest
+from typing import Literal
 
-import numpy as np
-
-from dsep.design.arrays import Floats
-from dsep.design.beliefs.kinds import Listed, NoisyOr
-from dsep.design.beliefs.types import Signature
-from dsep.design.draws import Draws, dirichlet
+from dsep.design.beliefs.kinds import NoisyOr
 from dsep.design.model import Model
 from dsep.design.nodes import Node
-from dsep.errors import LimitError
 from dsep.graph import Graph
-
-MAX_SPELLED = 1024
-"""The most types that are written out to carry a node's stated beliefs over to a new parent."""
-
-TIED = 0.5
-"""The share of cases in which an added confound ties two nodes' types."""
 
 Kind = Literal["sign", "drop", "keep", "share", "strengths", "arrow", "confound"]
 
@@ -61,33 +49,27 @@ class Assumption:
         return graph.replace(confounds=[*graph.confounds, link])
 
 
-@dataclass(frozen=True, eq=False)
-class Variant:
-    """One way of giving an assumption up, where no data say how. `draws` is a single draw."""
+def assumptions(model: Model, focus: Iterable[str] = ()) -> Iterator[Assumption]:
+    """Every assumption, those nearest to the nodes in `focus` first.
 
-    how: str
-    model: Model
-    draws: Draws | None = None
+    Restrictions and absent links take turns. Links among `focus` lead, and then those between the
+    nodes that are closest to each other.
 
-
-def assumptions(model: Model) -> Iterator[Assumption]:
-    """Each restriction, then the absent arrows and confounds, between the closest nodes first.
-
-    >>> [each.change for each in assumptions(Model("X -> M -> Y").with_signs("Y", M="+"))]
-    ['unsign M -> Y', 'add X <-> M', 'add M <-> Y', 'add X -> Y', 'add X <-> Y']
+    >>> [each.change for each in assumptions(Model("X -> M -> Y").with_signs("Y", M="+"), "XY")]
+    ['unsign M -> Y', 'add X -> Y', 'add X <-> Y', 'add X <-> M', 'add M <-> Y']
     """
-    for name, node in model.nodes.items():
-        if isinstance(node.beliefs, NoisyOr):
-            yield from [Assumption("strengths", name)] * bool(node.parents)
-            continue
-        signed = (p for p, sign in zip(node.parents, node.signs, strict=True) if sign != "?")
-        yield from (Assumption("sign", name, parent) for parent in signed)
-        yield from (Assumption("drop", name, text) for text in node.spec.drop)
-        yield from [Assumption("keep", name)] * (node.spec.keep is not None)
-        removed = (text for text, share in (node.spec.shares or {}).items() if not share)
-        yield from (Assumption("share", name, text) for text in removed)
-    for pair in _closest_pairs(model.graph):
-        yield from absent_links(model.graph, *pair)
+    graph, wanted = model.graph, set(focus)
+    neighbours: dict[str, set[str]] = {name: set() for name in graph.nodes}
+    for a, b in (*graph.edges, *graph.confounds):
+        neighbours[a].add(b)
+        neighbours[b].add(a)
+    distance = {name: far for far, ring in enumerate(_rings(neighbours, wanted)) for name in ring}
+    names = sorted(graph.nodes, key=lambda name: distance.get(name, math.inf))
+    restrictions = (each for name in names for each in _restrictions(model.nodes[name]))
+    leading = list(combinations(names[: len(wanted)], 2))
+    others = (pair for pair in _closest_pairs(neighbours, names) if not wanted.issuperset(pair))
+    links = (each for pair in chain(leading, others) for each in absent_links(graph, *pair))
+    return filter(None, chain.from_iterable(zip_longest(restrictions, links)))
 
 
 def absent_links(graph: Graph, a: str, b: str) -> Iterator[Assumption]:
@@ -96,148 +78,41 @@ def absent_links(graph: Graph, a: str, b: str) -> Iterator[Assumption]:
         if cause not in graph.parents(effect) and effect not in graph.ancestors(cause):
             yield Assumption("arrow", effect, cause)
     if (min(a, b), max(a, b)) not in graph.confounds:
-        yield Assumption("confound", b, a)
+        first, second = sorted((a, b), key=graph.nodes.index)
+        yield Assumption("confound", second, first)
 
 
-def relaxed(model: Model, assumption: Assumption, *, sign: str = "?") -> Model:
-    """`model` without one assumption. `sign` is that of an added arrow.
-
-    An added confound only frees the types to depend on each other: it takes data, or `variants`,
-    to make them do so.
-    """
-    name, subject = assumption.node, assumption.subject
-    spec = model.nodes[name].spec
-    match assumption.kind:
-        case "sign":
-            return model.with_signs(name, {subject: "?"})
-        case "drop":
-            return model.with_node(name, drop=[text for text in spec.drop if text != subject])
-        case "keep":
-            return model.with_node(name, keep=None)
-        case "share":
-            shares = {text: share for text, share in (spec.shares or {}).items() if text != subject}
-            return model.with_node(name, shares=shares or None)
-        case "strengths":
-            node = model.nodes[name]
-            signs = {
-                p: "-" if s == "-" else "+" for p, s in zip(node.parents, node.signs, strict=True)
-            }
-            return model.with_node(name, strengths=None, leak=None, signs=signs)
-        case "confound":
-            return model.replace(graph=assumption.added_to(model.graph))
-    keys = {**spec.stated(), **_with_parent(model, model.nodes[name], subject, sign)}
-    nodes = {**model.spec.nodes, name: {key: to for key, to in keys.items() if to is not None}}
-    return model.replace(graph=assumption.added_to(model.graph), nodes=nodes)
+def _restrictions(node: Node) -> Iterator[Assumption]:
+    name, spec = node.name, node.spec
+    if isinstance(node.beliefs, NoisyOr):
+        yield from [Assumption("strengths", name)] * bool(node.parents)
+        return
+    signed = (parent for parent, sign in zip(node.parents, node.signs, strict=True) if sign != "?")
+    yield from (Assumption("sign", name, parent) for parent in signed)
+    yield from (Assumption("drop", name, text) for text in spec.drop)
+    yield from [Assumption("keep", name)] * (spec.keep is not None)
+    removed = (text for text, share in (spec.shares or {}).items() if not share)
+    yield from (Assumption("share", name, text) for text in removed)
 
 
-def variants(model: Model, assumption: Assumption) -> Iterator[Variant]:
-    """The ways that are tried without data: each sign of an arrow, and each way of tying types."""
-    if assumption.kind == "arrow":
-        is_noisy = isinstance(model.nodes[assumption.node].beliefs, NoisyOr)
-        for sign, how in (("?", "unsigned"), ("+", "positive"), ("-", "negative"))[is_noisy:]:
-            yield Variant(how, relaxed(model, assumption, sign=sign))
-    elif assumption.kind == "confound":
-        looser = relaxed(model, assumption)
-        first, second = assumption.subject, assumption.node
-        if first not in looser.nodes[second].earlier:
-            first, second = second, first
-        for how in ("aligned", "opposed"):
-            shares = _tied(looser, first, second, is_opposed=how == "opposed")
-            yield Variant(how, looser, Draws(1, {second: shares[None]}))
-    else:
-        yield Variant("", relaxed(model, assumption))
+def _rings(neighbours: Mapping[str, set[str]], centre: set[str]) -> Iterator[set[str]]:
+    """`centre`, the nodes one link away from it, those two links away, and so on."""
+    reached, ring = set(centre), centre
+    while ring:
+        yield ring
+        ring = set().union(*(neighbours[name] for name in ring)) - reached
+        reached |= ring
 
 
-def _closest_pairs(graph: Graph) -> Iterator[tuple[str, str]]:
-    """Every pair of nodes, the earlier first, by the number of links between them."""
-    place = {name: at for at, name in enumerate(graph.nodes)}
-    neighbours: dict[str, set[str]] = {name: set() for name in place}
-    for a, b in (*graph.edges, *graph.confounds):
-        neighbours[a].add(b)
-        neighbours[b].add(a)
-    reached = {name: {name} for name in place}
-    fronts = {name: {name} for name in place}
-    while any(fronts.values()):
-        for name, front in fronts.items():
-            fronts[name] = set().union(*(neighbours[each] for each in front)) - reached[name]
-            reached[name] |= fronts[name]
-            later = sorted(
-                (b for b in fronts[name] if place[b] > place[name]), key=place.__getitem__
-            )
-            yield from ((name, b) for b in later)
-    yield from ((a, b) for a in place for b in graph.nodes[place[a] :] if b not in reached[a])
-
-
-def _with_parent(model: Model, node: Node, parent: str, sign: str) -> dict[str, Any]:
-    """The keys under which `node` has one of its old types at each value of a new parent."""
-    spec, beliefs = node.spec, node.beliefs
-    parents = [*node.parents, parent]
-    keys: dict[str, Any] = {
-        "parents": parents,
-        "signs": dict(zip(parents, (*node.signs, sign), strict=True)),
-        "ranges": None,
-    }
-    if isinstance(beliefs, NoisyOr):
-        typical = float(np.mean(beliefs.chances[1:] if node.parents else beliefs.chances))
-        return keys | {"strengths": {**(spec.strengths or {}), parent: typical}}
-    whens = (when for other in model.nodes.values() for when in other.spec.when)
-    if spec.when or any(node.name in when.types for when in whens):
-        raise LimitError(f"A when names the types of {node.name}, which a new parent would change.")
-    if not (spec.drop or spec.keep or spec.shares or isinstance(spec.alpha, dict)):
-        return keys
-    cause = model.variables[parent]
-    if not isinstance(beliefs, Listed) or len(beliefs.types) ** cause.size > MAX_SPELLED:
-        raise LimitError(f"{node.name} has too many types to carry its stated beliefs over.")
-    picks = np.array(list(product(range(len(beliefs.types)), repeat=cause.size)))
-    responses = beliefs.types.responses[picks].astype(int)  # [type, new parent, old setting]
-    steps = np.diff(responses, axis=1) * {"+": 1, "-": -1, "?": 0}[sign]
-    obeys = (steps >= 0).all(axis=(1, 2))
-    weights = beliefs.shares[picks[obeys]].prod(axis=1)
-    signature = Signature(node.variable, (*node.signature.parents, cause))
-    labels = [signature.label(each.ravel()) for each in responses[obeys]]
-    alpha = np.maximum(weights / weights.sum(), 1e-300).tolist()
-    stated = {"keep": labels, "alpha": dict(zip(labels, alpha, strict=True))}
-    return keys | stated | {"prior_weight": node.prior_weight, "drop": None, "shares": None}
-
-
-def _tied(model: Model, first: str, second: str, *, is_opposed: bool) -> Floats:
-    """Shares of `second` whose high types go with the high types of `first`, or with its low ones.
-
-    A type is as high as its mean response. In `TIED` of the cases, one rank from 0 to 1 picks both
-    heights; this leaves each node's own shares as they were.
-    """
-    own, other = model.nodes[second], model.nodes[first]
-    prior, source = dirichlet(model.nodes, second), dirichlet(model.nodes, first)
-    if prior is None or source is None or not isinstance(own.beliefs, Listed):
-        raise LimitError(f"The types of {first} and {second} are not listed, or too many to tie.")
-    assert isinstance(other.beliefs, Listed)
-    shares = prior / prior.sum(axis=-1, keepdims=True)
-    axis = own.earlier.index(first)
-    heights = other.beliefs.types.responses.sum(axis=1, dtype=int) * (-1 if is_opposed else 1)
-    low, high = _ranks(_marginal(model, first), heights)
-    shape = [-1 if each == axis else 1 for each in range(shares.ndim)]
-    low, high = low.reshape(shape), high.reshape(shape)
-    own_low, own_high = _ranks(shares, own.beliefs.types.responses.sum(axis=1, dtype=int))
-    overlap = (np.minimum(high, own_high) - np.maximum(low, own_low)).clip(0)
-    widths = (high - low) * (own_high - own_low)
-    lift = np.divide(overlap, widths, out=np.ones_like(overlap), where=widths > 0)
-    tied: Floats = shares * (1 - TIED + TIED * lift)
-    return tied
-
-
-def _marginal(model: Model, name: str) -> Floats:
-    """A node's shares, averaged over the types of the earlier nodes that they depend on."""
-    beliefs = model.nodes[name].listed()
-    of_classes = [
-        np.bincount(of_type, _marginal(model, other)) for other, of_type in beliefs.classes.items()
-    ]
-    weights = np.asarray(math.prod(np.ix_(*of_classes)), dtype=float)
-    return np.tensordot(weights, beliefs.shares, weights.ndim)
-
-
-def _ranks(shares: Floats, heights: np.ndarray) -> tuple[Floats, Floats]:
-    """For each type, the total share of lower types, and that of types no higher than it."""
-    levels, level_of = np.unique(heights, return_inverse=True)
-    totals = shares @ np.eye(len(levels))[level_of]
-    high = totals.cumsum(axis=-1)
-    return (high - totals)[..., level_of], high[..., level_of]
+def _closest_pairs(
+    neighbours: Mapping[str, set[str]], names: list[str]
+) -> Iterator[tuple[str, str]]:
+    """Every pair of nodes, by the number of links between them and then in the order of `names`."""
+    place = {name: at for at, name in enumerate(names)}
+    seen = set()
+    for rings in zip_longest(*(_rings(neighbours, {name}) for name in names), fillvalue=set()):
+        for a, ring in zip(names, rings, strict=True):
+            for b in sorted((b for b in ring if place[b] > place[a]), key=place.__getitem__):
+                seen.add((a, b))
+                yield a, b
+    yield from (pair for pair in combinations(names, 2) if pair not in seen)

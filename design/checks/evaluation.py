@@ -189,7 +189,7 @@ def check(
     cases = data.cases if isinstance(data, Posterior) else read_cases(model, data)
     independence = check_independencies(model, cases, level=level, seed=rng)
     cures = (link for failure in independence.failures for link in failure.links[:3])
-    chosen, is_complete = nearest(model, 0 if rivals else REFITTED if most is None else most, cures)
+    chosen, is_complete = nearest(study, 0 if rivals else REFITTED if most is None else most, cures)
 
     own, source = (data, None) if isinstance(data, Posterior) else (model, data)
     fits = fitted(

@@ -10,12 +10,14 @@ import numpy as np
 
 from dsep.design.arrays import Seed
 from dsep.design.checks.alternatives import View, view_of
-from dsep.design.checks.assumptions import TIED, Assumption, assumptions, relaxed, variants
+from dsep.design.checks.assumptions import Assumption, assumptions
+from dsep.design.checks.variants import TIED, relaxed, variants
 from dsep.design.data.reading import Data
 from dsep.design.draws import dirichlet
 from dsep.design.fitting.fit import LIGHT
 from dsep.design.fitting.posterior import Posterior
 from dsep.design.model import Model
+from dsep.design.query.expressions import outcomes
 from dsep.design.ranking.scores import NEGLIGIBLE
 from dsep.design.studies.study import Study
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
@@ -24,8 +26,8 @@ from dsep.progress import Progress, quietly
 from dsep.results import Result, Row
 from dsep.wording import counted, listing, number
 
-TRIED = 100
-"""How many assumptions are given up by default, in a model of up to 40 nodes; past that, fewer."""
+TRIED = 300
+"""How many assumptions are given up by default, in a model of up to 100 nodes; past that, fewer."""
 
 REFITTED = 16
 """The same, where each takes a fit to data."""
@@ -168,8 +170,8 @@ def relaxations(
 ) -> Relaxations:
     """Give up each restriction, and add each absent arrow or confound, one at a time.
 
-    With `data`, every model is fitted first. The `most` nearest are tried: restrictions, then links
-    between the closest nodes.
+    With `data`, every model is fitted first. Up to `most` are tried, those nearest to the query
+    first.
 
     >>> study = Study(Model("X -> Y", signs="+"), "Y[X=1] > Y[X=0]")
     >>> [(each.label, round(each.move, 3)) for each in relaxations(study).relaxations]
@@ -183,13 +185,13 @@ def relaxations(
             if isinstance(data, Posterior)
             else study.model.fit(data, seed=rng)
         )
-        chosen, is_complete = nearest(study.model, REFITTED if most is None else most)
+        chosen, is_complete = nearest(study, REFITTED if most is None else most)
         fits = refitted(posterior, chosen, rng, progress)
         return from_fits(study, posterior, dict(fits), is_complete)
     if study.draws is not None:
         raise DsepError("This study was fitted, and each relaxed model must be too. Give the data.")
-    usual = max(10, min(TRIED, 40 * TRIED // len(study.model.nodes)))
-    chosen, is_complete = nearest(study.model, usual if most is None else most)
+    usual = max(30, min(TRIED, 100 * TRIED // len(study.model.nodes)))
+    chosen, is_complete = nearest(study, usual if most is None else most)
     now, found, skipped = view_of(AS_STATED, study), [], {}
     for done, each in enumerate(chosen):
         progress(done, len(chosen))
@@ -206,12 +208,14 @@ def relaxations(
 
 
 def nearest(
-    model: Model, most: int, first: Iterable[Assumption] = ()
+    study: Study, most: int, first: Iterable[Assumption] = ()
 ) -> tuple[list[Assumption], bool]:
     """Up to `most` assumptions, beginning with `first`; and whether that is all of them."""
     if most < 0:
         raise DsepError(f"The number of relaxations cannot be {most}. Ask for 0 or more.")
-    found = list(dict.fromkeys([*first, *islice(assumptions(model), most + 1)]))
+    asked = outcomes(study.case().query) if study.query_names else ()
+    focus = (name for each in asked for name in (each.node, *dict(each.world)))
+    found = list(dict.fromkeys([*first, *islice(assumptions(study.model, focus), most + 1)]))
     return found[:most], len(found) <= most
 
 

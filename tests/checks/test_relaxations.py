@@ -5,7 +5,8 @@ from hypothesis import assume, given, settings
 from dsep import DsepError
 from dsep.design import ImpossibleEvidence, Model, Study
 from dsep.design.checks import relaxations, side_by_side
-from dsep.design.checks.assumptions import Assumption, assumptions, relaxed, variants
+from dsep.design.checks.assumptions import Assumption, assumptions
+from dsep.design.checks.variants import relaxed, variants
 from dsep.design.strategies import studies
 from tests.checks.running import ATTRIBUTION, STRONG, WEAK, direct_effect
 
@@ -87,7 +88,7 @@ def test_strengths_and_wide_nodes_are_relaxed_or_named_as_not_tried():
 
 def test_only_the_nearest_are_tried_and_the_result_says_so():
     found = relaxations(ATTRIBUTION, most=2)
-    assert {each.assumption.change for each in found.relaxations} == {"add X <-> M", "add M <-> Y"}
+    assert {each.assumption.change for each in found.relaxations} == {"add X -> Y", "add X <-> Y"}
     assert "Only the nearest" in repr(found)
 
 
