@@ -41,7 +41,8 @@ class Cases:
         first, which = group_rows(rows)
         totals = np.zeros(len(first), dtype=np.int64)
         np.add.at(totals, which, 1 if counts is None else np.asarray(counts, dtype=np.int64))
-        return cls(names, rows[first[totals > 0]], totals[totals > 0])
+        patterns = np.ascontiguousarray(rows).take(first[totals > 0], axis=0)
+        return cls(names, patterns, totals[totals > 0])
 
     def __post_init__(self) -> None:
         self.patterns.flags.writeable = self.counts.flags.writeable = False
@@ -95,5 +96,7 @@ def group_rows(rows: Integers) -> tuple[Integers, Integers]:
         keys *= base
         keys += column - UNSEEN
         span *= base
-    _, first, which = np.unique(keys, return_index=True, return_inverse=True)
+    distinct, which = np.unique(keys, return_inverse=True)  # its `return_index` sorts slowly
+    first = np.full(len(distinct), len(rows))
+    np.minimum.at(first, which, np.arange(len(rows)))
     return first, which

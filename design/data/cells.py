@@ -11,8 +11,6 @@ from dsep.errors import DsepError, LimitError
 from dsep.wording import listing
 
 MAX_CASES = 10**15
-UNREADABLE = "\N{REPLACEMENT CHARACTER}"
-AS_UTF8 = 'Save the file again, as "CSV UTF-8".'
 
 _MISSING = re.compile(r"|#?n/?a|n\.a\.|<na>|nan|null|none|missing|\\n|\?|[-–—]+|\.[a-z]?")
 _INITIALS = {"t": "true", "f": "false", "y": "yes", "n": "no"}
@@ -43,10 +41,9 @@ def read_level(variable: Variable, text: str) -> int:
     if len(meant := _numbers(word).intersection(variable.values)) == 1:
         return variable.level(meant.pop())
     choices = listing(map(spelled, variable.values), last="or")
-    cure = f"Use {choices}, or leave the cell empty if {variable.name} was not observed."
     raise DsepError(
         f'"{text[:60]}" is not a value of {variable.name}. '
-        + (AS_UTF8 if UNREADABLE in text else cure)
+        f"Use {choices}, or leave the cell empty if {variable.name} was not observed."
     )
 
 

@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cached_property
 
-from dsep.design.data.cells import AS_UTF8, UNREADABLE, tidy
+from dsep.design.data.cells import tidy
 from dsep.design.nodes import Node
 from dsep.errors import DsepError
 from dsep.wording import listing
@@ -30,7 +31,7 @@ class Header:
     count: int | None
     event: int | None
 
-    @property
+    @cached_property
     def used(self) -> list[int]:
         """The places of the columns that are read."""
         return [at for at in [*self.nodes.values(), self.count, self.event] if at is not None]
@@ -110,8 +111,6 @@ class Matcher:
         if len(counts) > 1 or len(events) > 1:
             twice = listing(f'"{names[at]}"' for at in max(counts, events, key=len))
             raise DsepError(f"The columns {twice} do the same job. Keep one.")
-        if len(found) < len(self.nodes) and any(UNREADABLE in names[at] for at in rest):
-            raise DsepError(f"The name of a column is not UTF-8 text. {AS_UTF8}")
         nodes = {name: found[name] for name in self.nodes if name in found}
         return Header(tuple(names), nodes, min(counts, default=None), min(events, default=None))
 

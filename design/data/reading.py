@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from dsep.design.arrays import Integers
 from dsep.design.data.cases import UNSEEN, Cases, group_rows
 from dsep.design.data.cells import MAX_CASES, Events, read_count, read_level, tidy
+from dsep.design.data.delimited import read_delimited
 from dsep.design.data.evidence import case_evidence
 from dsep.design.data.header import Matcher
 from dsep.design.data.likelihood import ruled_out
-from dsep.design.data.tables import Cells, read_file, read_frame
+from dsep.design.data.tables import AS_COUNTS, Cells, read_frame, read_stata
+from dsep.design.data.workbooks import read_workbook
 from dsep.design.inference.case import Case
 from dsep.errors import DsepError, LimitError, at
 from dsep.files import FilePath
@@ -30,6 +33,10 @@ if TYPE_CHECKING:
 
 Data: TypeAlias = "FilePath | pd.DataFrame | Cases"
 T = TypeVar("T")
+
+MAX_BYTES = 10**9
+READERS = {".xlsx": read_workbook, ".xlsm": read_workbook, ".dta": read_stata}
+OTHER_FORMATS = (".xls", ".ods", ".numbers", ".sav", ".rds", ".rda", ".rdata", ".parquet", ".gz")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,13 +65,26 @@ def read_cases(model: Model, source: Data) -> Cases:
     matcher = Matcher(model.nodes)
     if isinstance(source, str | os.PathLike):
         with at(source):
-            return _from_cells(model, read_file(Path(source), matcher))
+            return _from_cells(model, _read_file(Path(source), matcher))
     import pandas as pd
 
     if not isinstance(source, pd.DataFrame):
         raise DsepError("Give the data as the path of a file, or as a pandas DataFrame.")
     with at("data"):
         return _from_cells(model, read_frame(source, matcher))
+
+
+def _read_file(path: Path, matcher: Matcher) -> Cells:
+    """The cells of a file, whose ending says what kind it is."""
+    ending = path.suffix.casefold()
+    if ending in OTHER_FORMATS:
+        raise DsepError(f"{ending} files are not read. Save the data as .csv, .xlsx or .dta.")
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise LimitError(f"The file is over {MAX_BYTES // 10**6:,} MB. {AS_COUNTS}")
+        return READERS.get(ending, read_delimited)(path, matcher)
+    except OSError as error:
+        raise DsepError(f"Cannot read the file: {error.strerror}. Check the path.") from None
 
 
 def _from_cells(model: Model, cells: Cells) -> Cases:
@@ -85,13 +105,15 @@ def _levels(model: Model, cells: Cells) -> tuple[tuple[str, ...], Integers]:
     header = cells.header
     if header.event is not None:
         events, which = _read_column(cells, header.event, Events(model.variables).read)
-        nodes = tuple(name for name in model.nodes if any(name in event for event in events))
-        table = [[event.get(name, UNSEEN) for name in nodes] for event in events]
-        return nodes, np.array(table, dtype=np.int16).reshape(len(events), len(nodes))[which]
-    levels = np.empty((len(header.nodes), len(cells.codes)), dtype=np.int16)
+        nodes = tuple(name for name in model.nodes if any(name in e for e in events.values()))
+        table = np.empty((len(cells.texts), len(nodes)), dtype=np.int16)
+        for code, event in events.items():
+            table[code] = [event.get(name, UNSEEN) for name in nodes]
+        return nodes, table[which]
+    levels = np.empty((len(header.nodes), len(cells.rows)), dtype=np.int16)
     for place, (name, column) in enumerate(header.nodes.items()):
         meant, which = _read_column(cells, column, partial(read_level, model.variables[name]))
-        levels[place] = np.array(meant, dtype=np.int16)[which]
+        levels[place] = _looked_up(meant, which, np.int16)
     return tuple(header.nodes), levels.T
 
 
@@ -101,7 +123,7 @@ def _counts(cells: Cells, is_blank: Any) -> Integers:
     if cells.header.count is not None:
         kept = np.flatnonzero(~is_blank)
         meant, which = _read_column(cells, cells.header.count, read_count, kept)
-        counts[kept] = np.array(meant, dtype=np.int64)[which]
+        counts[kept] = _looked_up(meant, which, np.int64)
         if counts.sum(dtype=float) > MAX_CASES:
             raise LimitError(f"The counts add up to over {MAX_CASES:,}. Check them.")
     return counts
@@ -109,15 +131,13 @@ def _counts(cells: Cells, is_blank: Any) -> Integers:
 
 def _read_column(
     cells: Cells, column: int, read: Callable[[str], T], rows: Integers | None = None
-) -> tuple[list[T], Integers]:
-    """What each distinct text of a column means, and which of them each row holds."""
-    codes = cells.codes[slice(None) if rows is None else rows, cells.header.used.index(column)]
-    codes = codes.astype(np.intp)
-    is_used = np.bincount(codes, minlength=len(cells.texts)) > 0
-    meant, errors = [], {}
-    for code in np.flatnonzero(is_used).tolist():
+) -> tuple[dict[int, T], Integers]:
+    """What each code in a column means, and [row] of those codes."""
+    codes = cells.codes[cells.header.used.index(column), slice(None) if rows is None else rows]
+    meant, errors = {}, {}
+    for code in _present(codes):
         try:
-            meant.append(read(cells.texts[code]))
+            meant[code] = read(cells.texts[code])
         except DsepError as error:
             errors[code] = error
             if len(errors) > 100:  # a column of something else altogether
@@ -127,7 +147,21 @@ def _read_column(
         row = cells.rows[first if rows is None else rows[first]]
         with at(f'row {row}, column "{tidy(cells.header.names[column])}"'):
             raise errors[codes[first]]
-    return meant, (np.cumsum(is_used) - 1)[codes]
+    return meant, codes
+
+
+def _present(codes: Integers) -> list[int]:
+    """The codes that occur. Looking for each of a few is quicker than counting them."""
+    span = range(int(codes.min()), int(codes.max()) + 1) if len(codes) else range(0)
+    if len(span) <= 64:
+        return [code for code in span if (codes == code).any()]
+    return [int(code) for code in np.flatnonzero(np.bincount(codes))]
+
+
+def _looked_up(meant: Mapping[int, int], codes: Integers, dtype: DTypeLike) -> Integers:
+    table = np.zeros(max(meant, default=0) + 1, dtype=dtype)
+    table[list(meant)] = list(meant.values())
+    return table.take(codes)
 
 
 def _checked(model: Model, rows: _Rows) -> Cases:

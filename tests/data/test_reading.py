@@ -58,7 +58,6 @@ def test_an_example_without_data_says_which_have_some():
 SAVED = {
     "Windows": "\ufeff" + TEXT.replace("\n", "\r\n"),
     "old Mac": TEXT.replace("\n", "\r"),
-    "Latin-1 in an id": TEXT.replace("case", "Côte").encode("latin-1"),
     "semicolons and decimal commas": spelt("0,0", "1,0", separator=";"),
     "a line that names the separator": "sep=;\n" + TEXT.replace(",", ";"),
     "tabs": TEXT.replace(",", "\t"),
@@ -179,7 +178,7 @@ def test_notes_leave_nothing_in_silence(read):
         ("event,count\nX0X1,2\n", "is not an event"),
         ("X,Y,X\n0,1,1\n", r'Columns 1 \("X"\) and 3 \("X"\) all name X'),
         ("id,X,Y\nKorea, South,0,1\n", "row 2: It has 4 cells"),
-        ('id,X,Y\n"Korea,0,1\nPeru,1,1\n', "A quote here or above is not closed"),
+        ('id,X,Y\n"Korea,0,1\nPeru,1,1\n', "row 2: A quote is not closed"),
         ("0,1,1\n1,1,0\n", "No column is named after a node"),
         ("", "No column is named after a node"),
         ("X,Y\n", "There are no cases"),
