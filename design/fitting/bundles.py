@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from dsep.design.arrays import Floats, Integers
-from dsep.design.fitting.matrices import Matrix, quickest
+from dsep.design.fitting.matrices import DENSE, Matrix, ones_at, quickest
 from dsep.design.fitting.moves import Round
 from dsep.design.fitting.space import Space, Span
 
@@ -35,6 +35,10 @@ class Bundles:
         self.prior_powers = powers[tied, None]
         sums = csr_array(vstack([space.in_cell, space.in_share[tied]]))
         self.sums, self.by_type = quickest(sums), quickest(sums.T)
+        self.span_of = np.zeros(sums.shape[0], dtype=int)
+        for number, span in enumerate(spans):
+            self.span_of[span.cells[span.cells >= 0]] = number
+            self.span_of[space.in_cell.shape[0] :][np.isin(tied, span.shares)] = number
         # A sum of random numbers, one for each cell, tells a difference between types at a glance.
         marks = np.append(rng.integers(2**63, size=space.in_cell.shape[0]), 0)
         self.keys = [marks[span.cells].sum(axis=1) for span in spans]
@@ -53,29 +57,27 @@ class Bundles:
         one = np.flatnonzero((place % 2 == 0) & (place + 1 < sizes[bundle]))
         pairs = np.array([[one, count + one + 1], [count + one, one + 1]])
 
-        ends = _plain(self.by_type[edges.ravel()]).T  # [sum, end]
-        slope = ends[:, count:] - ends[:, :count]
-        sums = np.flatnonzero(slope.any(axis=1))
+        ends = self.by_type[edges.ravel()]  # [end, sum]
+        slope = ends[count:] - ends[:count]
+        sums = np.flatnonzero(abs(slope).sum(axis=0))
         rest = self.sums[sums].copy()
         if isinstance(rest, csr_array):
             rest.data[np.isin(rest.indices, edges)] = 0
             rest.eliminate_zeros()
         else:
             rest[:, edges.ravel()] = 0
-        over_edges = np.eye(len(bundles))[:, bundle]
-        over_sums = over_edges[:, np.abs(slope[sums]).argmax(axis=1)]
         alpha = self.space.weight[edges][..., None]
         is_tied = bool((sums >= self.space.in_cell.shape[0]).any())
         return Round(
             edges,
             alpha,
             bundle,
-            quickest(over_edges),
+            _summing(bundle, len(bundles)),
             sums,
             rest,
-            quickest(ends[sums]),
-            quickest(slope[sums]),
-            quickest(over_sums),
+            quickest(ends[:, sums].T),
+            quickest(slope[:, sums].T),
+            _summing(self.span_of[sums], len(bundles)),
             pairs,
             is_tied=is_tied,
             is_local=is_tied and self.rng.random() < 0.4,
@@ -107,5 +109,8 @@ class Bundles:
         return edges[:, np.argsort(-room)[:MAX_EDGES]]
 
 
-def _plain(matrix: Matrix) -> Floats:
-    return np.asarray(matrix.toarray() if isinstance(matrix, csr_array) else matrix)
+def _summing(groups: Integers, count: int) -> Matrix:
+    """The matrix that adds things up within each of `count` groups."""
+    if count * len(groups) < DENSE:
+        return np.eye(count)[:, groups]
+    return ones_at(groups, np.arange(len(groups)), (count, len(groups)))

@@ -46,7 +46,7 @@ def run(
     """
     record = _Record(sampler, ess, others)
     allowed = effort * MAX_WORK
-    left, goal = allowed, max(int(1.25 * min(4 * ess / sampler.chains, record.room)), FEWEST_SWEEPS)
+    left, goal = allowed, max(int(2.5 * ess / sampler.chains), FEWEST_SWEEPS)
     while True:
         before = sampler.sweeps
         draws, found, goal = record.extend(goal, progress), record.convergence(), sampler.sweeps

@@ -121,7 +121,7 @@ class Sampler:
         """Choose the moves of the next `sweeps` from earlier `draws`: [chain, draw, share]."""
         if self._bundles:
             typical = self.space.joint(draws.mean(axis=(0, 1))[:, None])[:, 0]
-            count = int(np.clip(sweeps * self.rounds_per_sweep // 12, 16, 400))
+            count = int(np.clip(sweeps * self.rounds_per_sweep // 24, 24, 256))
             self._rounds = cycle([self._bundles.round(typical) for _ in range(count)])
 
     def adapt(self, draws: Floats, sweeps: int) -> None:

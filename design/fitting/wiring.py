@@ -225,6 +225,6 @@ def _pruned(
 
 def _too_many_gaps(what: str) -> LimitError:
     return LimitError(
-        f"The values that these data lack would need {what}. Fit fewer cases, leave out nodes "
-        "that are seldom observed, or remove arrows among them."
+        f"What these data leave unobserved would need {what}. Fit fewer cases, or leave out "
+        "nodes that are seldom observed, some confounds, or some causes of a node with strengths."
     )

@@ -85,5 +85,5 @@ def test_the_circuit_does_not_grow_with_the_counts():
 @pytest.mark.parametrize("limit", ["MAX_TERMS", "MAX_GAPS"])
 def test_too_many_gaps_are_refused(monkeypatch, limit):
     monkeypatch.setattr(wiring, limit, 10)
-    with pytest.raises(LimitError, match="values that these data lack"):
+    with pytest.raises(LimitError, match="What these data leave unobserved"):
         MODELS[-1].fit(gappy_cases(MODELS[-1], 60, 1))

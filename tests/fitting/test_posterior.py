@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import settings
 from scipy import stats
 
 from dsep import DsepError, LimitError
@@ -86,7 +87,7 @@ def test_the_truth_ranks_evenly_among_the_draws_of_a_confounded_model_with_missi
     model, rng = Model("Z -> X -> Y; X <-> Y"), np.random.default_rng(1)
     complete = Cases.of("ZXY", np.indices((2, 2, 2)).reshape(3, -1).T)
     ranks = []
-    for trial in range(80):
+    for trial in range(max(settings().max_examples, 80)):  # 2,000 in the thorough profile
         truth = model.draw(1, seed=rng)
         levels = rng.choice(complete.patterns, 80, p=np.exp(log_chances(model, complete, truth))[0])
         cases = Cases.of("ZXY", np.where(rng.random(levels.shape) < 0.2, -1, levels))
