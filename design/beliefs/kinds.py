@@ -85,7 +85,8 @@ class NoisyOr:
     @property
     def alpha(self) -> Floats:
         """Each Beta as a Dirichlet over (fails, suffices)."""
-        return self.weight * np.column_stack([1 - self.chances, self.chances])
+        alpha: Floats = self.weight * np.column_stack([1 - self.chances, self.chances])
+        return alpha
 
     def response_chances(self, levels: Sequence[Integers]) -> Floats:
         """[..., level of the node] where its parents have these levels."""
