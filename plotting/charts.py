@@ -22,6 +22,8 @@ from dsep.wording import percent
 MAX_ROWS = 40
 NOTE = 7.5
 """The size of notes, in points."""
+REMARK = "remark"
+"""The label of an Axes that holds only a sentence."""
 
 FILLED: dict[str, Any] = {"marker": "o", "color": BLUE, "markersize": 5.5, "linestyle": ""}
 HOLLOW: dict[str, Any] = FILLED | {"color": GREY, "markerfacecolor": WHITE}
@@ -123,7 +125,7 @@ def row_chart(
 def stacked(parts: Mapping[str, Callable[..., Any]], ax: Axes | None) -> Axes:
     """Charts one above another, each under its heading. A part draws when called with `ax`."""
     # Drawn alone, a chart finds the height that it needs.
-    heights = [draw(ax=None).figure.get_figheight() for draw in parts.values()]
+    heights = [max(draw(ax=None).figure.get_figheight(), 0.9) for draw in parts.values()]
     with styled():
         if ax is not None:
             places = _divided(ax, (1,), len(parts), heights)
@@ -205,7 +207,9 @@ def remark(text: str, ax: Axes | None) -> Axes:
     """The figure of a result that has nothing to draw: the sentence that says why."""
     lines = fitted(text, 320, 9, lines=12).split("\n")
     words = [Words(line, 0, -row * LEADING * 9, align="left") for row, line in enumerate(lines)]
-    return Scene(words=words).paint(ax)
+    ax = Scene(words=words).paint(ax)
+    ax.set_label(REMARK)
+    return ax
 
 
 def about(query: str, given: str) -> str:

@@ -1,4 +1,4 @@
-"""Figures, from a graph or a family to a saved file, against plain `networkx.draw`."""
+"""Figures and reports, as far as the saved file. Graphs are set against plain `networkx.draw`."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,8 @@ from matplotlib.figure import Figure
 
 from benchmarks.timing import Job
 from dsep import Family, Graph, clue_family
-from dsep.plotting import plot, save
+from dsep.design import Model, Study
+from dsep.plotting import plot, save, write_report
 from dsep.plotting.saving import DPI
 
 SQUARE = {"K": (0, 1), "Q": (1, 1), "X": (0, 0), "Y": (1, 0)}
@@ -52,8 +53,40 @@ def jobs(folder: Path, seed: int) -> Iterator[Job]:
             {"networkx": partial(plain_graph, nx.DiGraph(graph.edges), file)},
         )
 
+    study_file, page = folder / "study.toml", folder / "report.html"
+    for clues in (2, 8, 80):
+        study = random_study(clues, random.Random(seed))
+        study.save(study_file)
+        yield Job(
+            "ranking as SVG",
+            f"{clues} clues",
+            partial(save_plot, study.rank(), file),
+            command=["rank", study_file, "--plot", file],
+        )
+        yield Job(
+            "report",
+            f"{clues} clues",
+            partial(write_report, study, page, budget=2),
+            command=["report", study_file, "--budget", 2, "-o", page],
+        )
+    yield Job(
+        "report",
+        "audit",
+        partial(write_report, Study.example("audit"), page),
+        command=["report", "--example", "audit", "-o", page],
+        target="about 5 s",
+    )
 
-def save_plot(result: Graph | Family, file: Path) -> None:
+
+def random_study(clues: int, rng: random.Random) -> Study:
+    """Did the first factor of a random theory cause the last? Every other one is a clue."""
+    graph = random_theory(clues + 2, rng)
+    cause, outcome = "`Factor 0`", f"`Factor {clues + 1}`"
+    query = f"{outcome}[{cause}=1] > {outcome}[{cause}=0]"
+    return Study(Model(graph, signs="+"), query, f"{cause}==1 & {outcome}==1")
+
+
+def save_plot(result: object, file: Path) -> None:
     """What `--plot` does."""
     save(plot(result), file)
 

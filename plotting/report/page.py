@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from base64 import b64encode
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -118,7 +119,9 @@ def _set(part: Part) -> Markup:
     """A part as HTML. A table wider than a phone scrolls, by touch or by keyboard."""
     if isinstance(part, Figure):
         return Markup("<figure>{}</figure>").format(Markup(part.svg))
-    html = Markup(as_html([part]))
-    if isinstance(part, Table):
-        return Markup('<div class="scrolls" tabindex="0">{}</div>').format(html)
-    return html
+    if not isinstance(part, Table):
+        return Markup(as_html([part]))
+    # A table's own footnote tells how to get the rest from Python, which the reader may not have.
+    table = Markup(as_html([replace(part, omitted=0)]))
+    note = Markup(as_html([f"… and {part.omitted:,} more."] if part.omitted else []))
+    return Markup('<div class="scrolls" tabindex="0">{}</div>{}').format(table, note)

@@ -9,13 +9,16 @@ from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 
+from dsep.design.beliefs.kinds import Listed
 from dsep.design.model import Model
+from dsep.design.nodes import Node
 from dsep.design.planning.plans import Plan
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.reporting.report import Learned, Missing, Report
 from dsep.design.views.nodal_types import NodalTypes
 from dsep.display import Block, Heading, Table
 from dsep.errors import LimitError
+from dsep.plotting.charts import REMARK
 from dsep.plotting.dispatch import plot
 from dsep.plotting.results.studies import draw_study
 from dsep.plotting.saving import Drawing, inline_svg
@@ -30,10 +33,9 @@ MAX_TYPES = 8
 
 @dataclass(frozen=True)
 class Figure:
-    """An `<svg>` element, and what it shows."""
+    """An `<svg>` element."""
 
     svg: str
-    description: str
 
 
 Part = Block | Figure
@@ -51,7 +53,7 @@ class Section:
 def sections(report: Report) -> Iterator[Section]:
     """All that follows the recommendation and the field guide, but for the study's file."""
     graph = partial(draw_study, report.ranking, title="")
-    yield Section("graph", "The theory", [_ARROWS, _figure(graph, _arrows(report))])
+    yield Section("graph", "The theory", [_ARROWS, *_figure(graph, _arrows(report))])
     yield Section("beliefs", "The beliefs", list(_beliefs(report)))
     if report.trace is not None:
         parts = _shown(report.trace, "The answer after each finding so far")
@@ -85,22 +87,36 @@ def _beliefs(report: Report) -> Iterator[Part]:
         if nodes[name].parents:
             yield Heading(f"How {nodes[name].title} responds to its causes")
             yield from [types.reason] if isinstance(types, Missing) else _types(types, model)
+        yield from _source(nodes[name])
     if left := len(nodes) - len(report.types):
         yield f"The study file has the beliefs about {counted(left, 'more node')}."
 
 
 def _types(types: NodalTypes, model: Model) -> Iterator[Part]:
-    """The signs that a node obeys and, if they are few, its types in words."""
+    """The signs that a node obeys and its likeliest types in words."""
     node, (overview, *rest) = types.node, types.blocks()
     sentences = [str(overview)]
     for sign, verb in (("+", "lowered"), ("-", "raised")):
         signed = [p for p, own in zip(node.parents, node.signs, strict=True) if own == sign]
         if titles := [model.nodes[parent].title for parent in signed]:
             sentences.append(f"It is never directly {verb} by {listing(titles, last='or')}.")
+    table = next((block for block in rest if isinstance(block, Table)), Table((), ()))
+    rows = [row[1:] for row in table.rows]  # the words say all that the label does
+    if len(rows) > MAX_TYPES and isinstance(node.beliefs, Listed) and node.beliefs.uniform:
+        sentences, rows = [*sentences, "Its types are all equally likely."], []
     yield " ".join(sentences)
-    for table in rest:
-        if isinstance(table, Table) and len(types.responses) <= MAX_TYPES:
-            yield Table([f"{node.name} is", *table.headers[2:]], [row[1:] for row in table.rows])
+    if rows:
+        rows.sort(key=lambda row: -round(float(row[1] or 0), 12))
+        omitted = len(rows[MAX_TYPES:]) + table.omitted
+        yield Table([f"{node.name} is", *table.headers[2:]], rows[:MAX_TYPES], omitted)
+
+
+def _source(node: Node) -> Iterator[Part]:
+    if node.source is not None:
+        yield Heading(f"How far the source on {node.title} can be trusted")
+        headers = ["if the truth is", *(f"chance of finding {r}" for r in node.source.reports)]
+        rows = zip(node.variable.values, node.source.chances.tolist(), strict=True)
+        yield Table(headers, [[str(value), *chances] for value, chances in rows])
 
 
 def _clues(ranking: Ranking) -> Iterator[Part]:
@@ -128,7 +144,7 @@ def _checks(checks: Evaluation | Missing) -> Iterator[Part]:
     for block in checks.blocks():
         yield block
         if isinstance(block, Heading) and (result := next(results, None)) is not None:
-            yield _figure(partial(plot, result), block.text)
+            yield from _figure(partial(plot, result), block.text)
 
 
 def _shown(result: Result | Missing, description: str) -> list[Part]:
@@ -138,13 +154,14 @@ def _shown(result: Result | Missing, description: str) -> list[Part]:
     first, *rest = result.blocks()
     if isinstance(result, Ranking | Plan):
         rest = [block for block in rest if block != result.answer.sentence()]  # said on top
-    return [first, _figure(partial(plot, result), description), *rest]
+    return [first, *_figure(partial(plot, result), description), *rest]
 
 
-def _figure(draw: Callable[[], Drawing], description: str) -> Part:
+def _figure(draw: Callable[[], Drawing], description: str) -> Iterator[Part]:
     try:
-        drawing = draw()
+        ax = draw()
     except LimitError as error:
-        return f"The figure is left out. {error}"
-    assert isinstance(drawing, Axes)
-    return Figure(inline_svg(drawing, description=description), description)
+        yield f"The figure is left out. {error}"
+        return
+    if isinstance(ax, Axes) and ax.get_label() != REMARK:  # the text says that already
+        yield Figure(inline_svg(ax, description=description))

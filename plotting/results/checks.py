@@ -41,7 +41,7 @@ def draw_independence_tests(tests: IndependenceTests, *, ax: Axes | None = None)
     """For each statement, the slope in each stratum, which it says is 0, and the verdict."""
     ordered = [each for v in ("failed", "passed", "untestable") for each in tests.having(v)]
     shown, more = first_rows(ordered, "statements", MAX_STATEMENTS)
-    if not shown:
+    if all(each.verdict == "untestable" for each in shown):
         return remark(tests.sentence(), ax)
     note = (
         "Each dot is the slope of one node on the other in a stratum of what is given, for up to "
@@ -77,7 +77,7 @@ def draw_predictive(checks: PredictiveChecks, *, ax: Axes | None = None) -> Axes
     note = (
         f"Each histogram is of {counted(checks.replicates, 'data set')} drawn from the fitted "
         f"model, and the line is the real one. Shown are the {len(shown)} most unusual of "
-        f"{counted(len(checks.statistics), 'feature')}; p is adjusted for their number."
+        f"{counted(len(checks.statistics), 'feature')}; the adjusted p allows for their number."
     )
     title, size = "Can the fitted model reproduce the data?", (PAGE_WIDTH, 1.55 * down)
     with chart(ax, title, note, size=size, widths=[1] * across, down=down) as drawn:
@@ -99,7 +99,7 @@ def _replicates(ax: Axes, statistic: Statistic, is_unusual: bool) -> None:
     ax.set_yticks([])
     ax.spines["left"].set_visible(False)
     ax.xaxis.set_major_locator(MaxNLocator(4, integer=statistic.kind == "count"))
-    verdict = f"{'unusual: ' * is_unusual}p = {statistic.adjusted:.2g}"
+    verdict = f"p = {statistic.p_value:.2g}, adjusted {statistic.adjusted:.2g}"
     label = f"{fitted(statistic.name, 145, 7.5, lines=2)}\n{verdict}"
     ax.set_xlabel(label, size=7.5, weight="bold" if is_unusual else "normal")
 
