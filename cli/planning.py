@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from dsep.cli.inputs import Inputs, option, study_command
-from dsep.cli.output import SeedOption, progress_bar
+from dsep.cli.output import progress_bar
 from dsep.errors import DsepError
 from dsep.results import Result
 
@@ -61,7 +61,6 @@ def plan(
     frontier: Annotated[
         bool, typer.Option("--frontier", help="List the best plans at every expected cost.")
     ] = False,
-    seed: SeedOption = 0,
 ) -> Result:
     """Say what to look for first, what next after each finding, and when to stop.
 
@@ -72,9 +71,9 @@ def plan(
     study = inputs.study()
     with progress_bar("Planning") as progress:
         if frontier:
-            return study.frontier(budget, loss=loss, seed=seed, progress=progress)
+            return study.frontier(budget, loss=loss, seed=inputs.seed, progress=progress)
         search = study.best_bundle if bundle else study.plan
-        return search(budget, price=price, loss=loss, seed=seed, progress=progress)
+        return search(budget, price=price, loss=loss, seed=inputs.seed, progress=progress)
 
 
 @study_command(commands)
@@ -108,15 +107,19 @@ def robustness(
     budget: BudgetOption = None,
     loss: LossOption = "variance",
     draws: Annotated[
-        int | None, option("--draws", "N", "How many draws; 1,000 by default.")
+        int | None, option("--draws", "N", "How many draws; by default, 1,000 or more.")
     ] = None,
-    seed: SeedOption = 0,
 ) -> Result:
     """Say how often each clue is best over draws of the shares, and the regret of the advice."""
     study = inputs.study()
     with progress_bar("Ranking each draw") as progress:
         return study.robustness(
-            _size(size, budget), budget=budget, loss=loss, draws=draws, seed=seed, progress=progress
+            _size(size, budget),
+            budget=budget,
+            loss=loss,
+            draws=draws,
+            seed=inputs.seed,
+            progress=progress,
         )
 
 

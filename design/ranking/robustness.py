@@ -1,4 +1,8 @@
-"""Does the advice survive doubt about the shares? Rank again at each draw of them."""
+"""Does the advice survive doubt about the shares? Rank again at each draw of them.
+
+What is known about the case is evidence about the shares too, so each draw counts by the chance
+that it gives that evidence, as in every case-level answer (the book's section 7.5.3).
+"""
 
 from __future__ import annotations
 
@@ -9,16 +13,17 @@ from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
 
-from dsep.design.arrays import Floats, Seed
+from dsep.design.arrays import Flags, Floats, Seed
 from dsep.design.draws import Draws, dirichlet
 from dsep.design.inference.case import Case, ImpossibleEvidence
 from dsep.design.query.expressions import outcomes
-from dsep.design.ranking.joints import BATCH_CELLS, Joints, Members, in_batches
-from dsep.design.ranking.losses import LOSSES
-from dsep.design.ranking.rank import rank
+from dsep.design.ranking.joints import BATCH_CELLS, Joints, in_batches, outcome_counts
+from dsep.design.ranking.losses import LOSSES, stakes
+from dsep.design.ranking.rank import candidate_sets, rank
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.ranking.scores import NEGLIGIBLE, Score, losses
-from dsep.design.ranking.sets import ceiling, checked_count
+from dsep.design.ranking.sets import ceiling, checked_amount, checked_count
+from dsep.design.ranking.weighted import Weighted
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.errors import DsepError, LimitError
 from dsep.progress import Progress, quietly
@@ -26,17 +31,25 @@ from dsep.results import Result, Row
 from dsep.wording import counted, listing, percent
 
 DRAWS = 1000
-MAX_TRIALS = 2**28
-"""The most draws times sets of clues."""
+ENOUGH = 300
+MAX_DRAWS = 30_000
+"""By default, `DRAWS` at a time are made until they are worth `ENOUGH` equal ones, or this many."""
+
+TOO_FEW = 30
+"""Draws that are worth fewer equal ones, and under a tenth of their number, cannot be trusted."""
+
+MAX_WORK = 2**25
+"""The most draws times the work of each: passes of the engine times nodes, and findings / 100."""
 
 
 @dataclass(frozen=True)
 class Contender:
     """How a set of clues fares over the draws. The empty set is the advice to look for nothing.
 
-    `best` is the share of draws in which it is the one to choose. `regret` is the mean of the
-    learning by which it falls short of that choice, and `regret_loss` the same in units of the
-    loss. Each `_error` is a Monte Carlo standard error.
+    `best` is the chance that it is the one to choose, were the shares known. `regret_loss` is the
+    expected loss that it leaves beyond that choice's. `regret` is the same, and `mean_learning`
+    what it removes, as shares of the expected loss before any clue. Each `_error` is a Monte Carlo
+    standard error.
     """
 
     clues: tuple[str, ...]
@@ -53,12 +66,14 @@ class Contender:
 class Robustness(Result):
     """`contenders`, most often best first, and the `advice` of `ranking` among them.
 
-    `draws` counts those that allow the evidence. The nodes in `fixed` could not be drawn.
+    Weighted by the evidence, the `draws` are worth `effective_draws` equal ones. The nodes in
+    `fixed` could not be drawn.
     """
 
     contenders: tuple[Contender, ...]
     advice: Contender
     draws: int
+    effective_draws: float
     fixed: tuple[str, ...]
     ranking: Ranking = field(compare=False)
 
@@ -73,34 +88,46 @@ class Robustness(Result):
 
     def summary(self) -> Row:
         """The advice, and what was drawn."""
-        drawn = {"draws": self.draws, "fixed": self.fixed, "loss": self.ranking.loss}
-        return {"advice": asdict(self.advice), **drawn}
+        drawn = {name: getattr(self, name) for name in ("draws", "effective_draws", "fixed")}
+        return {"advice": asdict(self.advice), **drawn, "loss": self.ranking.loss}
 
     def title(self, contender: Contender) -> str:
         """A contender's clues, by their labels."""
         return listing(self.ranking.case.model.nodes[clue].title for clue in contender.clues)
 
     def blocks(self) -> Iterator[Block]:
-        """How the advice fares, then how each contender does."""
-        advice, source = self.advice, "study's own" if self.ranking.case.draws else "prior's"
+        """How the advice fares, how each contender does, and what was drawn."""
+        advice, ranking = self.advice, self.ranking
+        if ranking.answer.settled or not any(each.clues for each in self.contenders):
+            yield f"{ranking.recommendation()} That holds whatever the shares are."
+            return
         yield (
-            f"The advice, to look for {self.title(advice)}, is best in {percent(advice.best)} "
-            f"(± {percent(advice.best_error)}) of the {source} {counted(self.draws, 'draw')} "
-            f"of the shares. Its expected regret is {percent(advice.regret)} "
-            f"(± {percent(advice.regret_error)}): so much more of {LOSSES[self.ranking.loss]} "
-            "could be removed, on average, by someone who knew the shares."
+            f"The advice, to look for {self.title(advice)}, has a {percent(advice.best)} "
+            f"(± {percent(advice.best_error)}) chance of being the best, given your doubt about "
+            f"the shares. Its expected regret is {percent(advice.regret)} "
+            f"(± {percent(advice.regret_error)}): so much more of {LOSSES[ranking.loss]} "
+            "could be removed by someone who chose knowing the shares."
         )
+        shown = [c for c in self.contenders if c.best or len(c.clues) < 2 or c is advice]
+        rows: list[list[Cell]] = [
+            [self.title(c), *map(percent, (c.best, c.mean_learning, c.regret)), c.cost]
+            for c in shown[:SHOWN_ROWS]
+        ]
+        headers = ["clue", "chance of being best", "mean learning", "expected regret", "cost"]
+        yield Table(headers, rows, len(self.contenders) - len(rows))
+        source = "study's own" if ranking.case.draws else "prior's"
+        basis = f"From the {source} {counted(self.draws, 'draw')} of the shares"
+        if ranking.case.evidence.facts:
+            basis += (
+                ", each weighted by the chance that it gives to what is known about the case. "
+                f"They are worth about {self.effective_draws:,.0f} equal draws"
+            )
+        yield f"{basis}. Each ± is the standard error of this simulation."
         if self.fixed:
             yield (
                 f"The shares of {listing(self.fixed)} could not be drawn and are held at their "
                 "means, so doubt about them is left out."
             )
-        rows: list[list[Cell]] = [
-            [self.title(c), *map(percent, (c.best, c.mean_learning, c.regret)), c.cost]
-            for c in self.contenders[:SHOWN_ROWS]
-        ]
-        headers = ["clue", "best in", "mean learning", "expected regret", "cost"]
-        yield Table(headers, rows, len(self.contenders) - len(rows))
 
 
 def robustness(
@@ -115,46 +142,123 @@ def robustness(
     progress: Progress = quietly,
 ) -> Robustness:
     """Rank at each of the case's own draws or, if it has none, at `draws` from the prior."""
-    if case.draws and draws is not None:
-        raise DsepError("This study has draws of its own, and those are used. Leave `draws` out.")
-    count = (
-        case.draws.count
-        if case.draws
-        else checked_count(DRAWS if draws is None else draws, "number of draws")
-    )
+    counts = _counts(case, draws, _most_draws(case, clues, size, budget))
     ranking = rank(case, clues, size, budget=budget, loss=loss, progress=progress)
     # A set that teaches nothing at the mean shares can teach at others, unless it is separated.
     scores = [Score((), "uninformative", 0.0, 0.0, 0.0)]
     scores += [score for score in ranking.scores if score.findings]
-    if count * len(scores) > MAX_TRIALS:
-        raise LimitError(f"Ask for at most {MAX_TRIALS // len(scores):,} draws, or smaller sets.")
-    used = [clue for clue in clues if any(clue in score.clues for score in scores)]
-    sets = [tuple(map(used.index, score.clues)) for score in scores]
-    relevant = _relevant(case, used)
-    priors = {name: dirichlet(case.model.nodes, name) for name in relevant}
-    cells = sum(alpha.size for alpha in priors.values() if alpha is not None)
-    cells += len(ranking.answer.distribution) * sum(len(score.findings) for score in scores)
-
-    values, sums, done = case.tabulate().values, np.zeros((6, len(sets))), 0
-    for batch in _batches(case, relevant, count, max(1, BATCH_CELLS // max(cells, 1)), seed):
-        progress(done, count)
-        done += batch.count
-        with suppress(ImpossibleEvidence):
-            joints = Joints(replace(case, draws=batch), used, by_draw=True)
-            sums += _tally(*_trials(joints, sets, values, ranking.loss), scores)
-    if not (allowed := round(sums[0].sum())):
-        raise DsepError("No draw allows the evidence. Ask for more draws.")
-
-    contenders = {
-        s.clues: _contender(s, sums[:, at] / allowed, allowed) for at, s in enumerate(scores)
-    }
-    advice = contenders[ranking.best.clues if ranking.best else ()]
-    listed = [each for each in contenders.values() if each.clues or each.best or each is advice]
+    trials, rng = _Trials(case, scores, ranking.loss), np.random.default_rng(seed)
+    for count in counts:
+        for batch in trials.batches(count - trials.count, rng):
+            progress(trials.count, count)
+            trials.add(batch)
+        if trials.wins.effective >= ENOUGH:
+            break
+    if (effective := trials.wins.effective) < min(TOO_FEW, trials.count / 10):
+        raise LimitError(
+            f"What is known about the case fits only about {effective:.0f} of the "
+            f"{counted(trials.count, 'draw')} of the shares, too few to judge the advice by. "
+            "Use more draws, or state firmer beliefs with prior_weight."
+        )
+    contenders = trials.contenders()
+    advice = contenders[scores.index(ranking.best) if ranking.best else 0]
+    listed = [each for each in contenders if each.clues or each.best or each is advice]
     listed.sort(key=lambda each: (-round(each.best, 12), round(each.regret, 12), each.cost))
-    held = case.draws.fixed if case.draws else [n for n in relevant if priors[n] is None]
-    return Robustness(
-        tuple(listed), advice, allowed, tuple(n for n in held if n in priors), ranking
-    )
+    return Robustness(tuple(listed), advice, trials.count, effective, trials.fixed, ranking)
+
+
+def _most_draws(case: Case, clues: Sequence[str], size: int, budget: float | None) -> int:
+    unseen = [clue for clue in clues if clue not in case.evidence.known]
+    cap, counts = ceiling(checked_amount(budget, "budget")), outcome_counts(case, unseen)
+    sets = candidate_sets(case, unseen, checked_count(size, "size"), cap)
+    findings = sum(math.prod(map(counts.__getitem__, members)) for members in sets)
+    passes = Joints(case, unseen).passes(sets)
+    return int(MAX_WORK / (passes * len(case.model.nodes) + findings / 100))
+
+
+def _counts(case: Case, draws: int | None, most: int) -> range:
+    """The numbers of draws at which to stop, if those made are enough."""
+    if case.draws and draws is not None:
+        raise DsepError("This study has draws of its own, and those are used. Ask for no others.")
+    if case.draws:
+        first = last = case.draws.count
+    elif draws is None:
+        first, last = DRAWS, MAX_DRAWS
+    else:
+        first = last = checked_count(draws, "number of draws")
+    if first > most:
+        raise LimitError(
+            f"There is too much to rank {first:,} times. Ask for smaller sets, list fewer clues, "
+            f"or use at most {counted(most, 'draw')}."
+        )
+    return range(first, min(last, most) + 1, DRAWS)
+
+
+class _Trials:
+    """How each of `scores` has fared in `count` draws so far.
+
+    `wins` weighs a draw by the chance of the evidence. `lessons`, which is [learning or regret,
+    set], weighs it by that times the loss at stake, and so is a ratio of expected losses.
+    """
+
+    def __init__(self, case: Case, scores: Sequence[Score], loss: str) -> None:
+        self.case, self.scores, self.loss, self.count = case, scores, loss, 0
+        self.clues = sorted(
+            {clue for score in scores for clue in score.clues}, key=[*case.model.nodes].index
+        )
+        places = {clue: at for at, clue in enumerate(self.clues)}
+        self.sets = [tuple(sorted(places[clue] for clue in score.clues)) for score in scores]
+        self.priors = {n: dirichlet(case.model.nodes, n) for n in _relevant(case, self.clues)}
+        held = case.draws.fixed if case.draws else [n for n, a in self.priors.items() if a is None]
+        self.fixed = tuple(name for name in held if name in self.priors)
+        self.pooled = case.tabulate().pooled()
+        self.wins = Weighted.of(np.zeros((len(scores), 0)), np.zeros(0))
+        self.lessons = Weighted.of(np.zeros((2, len(scores), 0)), np.zeros(0))
+
+    def batches(self, count: int, rng: np.random.Generator) -> Iterator[Draws]:
+        """The case's own draws or else `count` new ones, a few at a time."""
+        cells = sum(alpha.size for alpha in self.priors.values() if alpha is not None)
+        cells += len(self.pooled.values) * sum(len(score.findings) for score in self.scores)
+        size = max(1, BATCH_CELLS // max(cells, 1))
+        if self.case.draws:
+            return in_batches(self.case.draws, size)
+        sizes = (min(size, count - at) for at in range(0, count, size))
+        return (self.case.model.draw(each, seed=rng, nodes=self.priors) for each in sizes)
+
+    def add(self, batch: Draws) -> None:
+        """Rank at each of some more draws."""
+        self.count += batch.count
+        case, values = replace(self.case, draws=batch), self.pooled.values
+        with suppress(ImpossibleEvidence):
+            now = case.tabulate()
+            weights = np.exp(now.log_evidence - self.pooled.log_evidence)
+            found = {
+                members: losses(values, table.reshape(batch.count, len(values), -1), self.loss)[1]
+                for members, table in Joints(case, self.clues, by_draw=True).tables(self.sets)
+            }
+            learning = np.array([found[members] for members in self.sets])  # [set, draw]
+            regret = learning.max(axis=0) - learning
+            regret[regret < NEGLIGIBLE] = 0
+            at_stake = stakes(values, now.joint.T, self.loss).risk
+            self.wins += Weighted.of(self._winners(regret == 0), weights)
+            self.lessons += Weighted.of(np.array([learning, regret]), weights * at_stake)
+
+    def _winners(self, is_best: Flags) -> Floats:
+        """A tie goes to the cheaper, then the smaller, or is shared."""
+        for key in ([score.cost for score in self.scores], list(map(len, self.sets))):
+            keys = np.where(is_best, np.array(key)[:, None], np.inf)
+            is_best = keys <= ceiling(1.0) * keys.min(axis=0)
+        shares: Floats = is_best / is_best.sum(axis=0)
+        return shares
+
+    def contenders(self) -> list[Contender]:
+        """Each set's figures."""
+        wins, lessons = self.wins, self.lessons
+        learning, regret = lessons.mean
+        in_loss = regret * lessons.weight / wins.weight
+        figures = np.array([wins.mean, wins.error, learning, regret, lessons.error[1], in_loss])
+        rows = zip(self.scores, figures.T.tolist(), strict=True)
+        return [Contender(score.clues, score.cost, *row) for score, row in rows]
 
 
 def _relevant(case: Case, clues: Sequence[str]) -> list[str]:
@@ -166,47 +270,3 @@ def _relevant(case: Case, clues: Sequence[str]) -> list[str]:
         if name in needed:
             needed.update(model.nodes[name].earlier)
     return [name for name in model.nodes if name in needed]
-
-
-def _batches(case: Case, nodes: list[str], count: int, size: int, seed: Seed) -> Iterator[Draws]:
-    if case.draws:
-        return in_batches(case.draws, size)
-    rng, sizes = (
-        np.random.default_rng(seed),
-        (min(size, count - at) for at in range(0, count, size)),
-    )
-    return (case.model.draw(each, seed=rng, nodes=nodes) for each in sizes)
-
-
-def _trials(
-    joints: Joints, sets: list[Members], values: Floats, loss: str
-) -> tuple[Floats, Floats]:
-    """Each set's expected loss and learning, as [set, draw that allows the evidence]."""
-    found, allowed = {}, np.zeros(0, dtype=int)
-    for members, table in joints.tables(sets):
-        found[members] = losses(values, table.reshape(len(table), len(values), -1), loss)
-        if not members:
-            allowed = np.flatnonzero(table.sum(axis=1))
-    left, learning = np.array([found[members] for members in sets])[..., allowed].swapaxes(0, 1)
-    return left, learning
-
-
-def _tally(left: Floats, learning: Floats, scores: Sequence[Score]) -> Floats:
-    """Sums over draws, [figure, set]. A tie goes to the cheaper, then the smaller, or is shared."""
-    regret = learning.max(axis=0) - learning
-    regret[(is_best := regret < NEGLIGIBLE)] = 0
-    for key in ([score.cost for score in scores], [len(score.clues) for score in scores]):
-        keys = np.where(is_best, np.array(key)[:, None], np.inf)
-        is_best = keys <= ceiling(1.0) * keys.min(axis=0)
-    wins, excess = is_best / is_best.sum(axis=0), (left - left.min(axis=0)) * (regret > 0)
-    sums: Floats = np.sum([wins, wins**2, learning, regret, regret**2, excess], axis=-1)
-    return sums
-
-
-def _contender(score: Score, means: Floats, draws: int) -> Contender:
-    def error(mean: float, square: float) -> float:
-        return math.sqrt(max(square - mean**2, 0) / max(draws - 1, 1))
-
-    best, best_square, learning, regret, regret_square, excess = means.tolist()
-    figures = (error(best, best_square), learning, regret, error(regret, regret_square), excess)
-    return Contender(score.clues, score.cost, best, *figures)

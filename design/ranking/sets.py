@@ -32,9 +32,9 @@ def checked_amount(amount: object, name: str) -> float:
     """A budget or a price as a number. None is no limit."""
     if amount is None:
         return math.inf
-    if isinstance(amount, bool) or not isinstance(amount, Real) or not float(amount) >= 0:
+    if isinstance(amount, bool) or not isinstance(amount, Real) or amount < 0 or amount != amount:
         raise DsepError(f"The {name} must be a number, 0 or more, in the units of the costs.")
-    return float(amount)
+    return float(amount) if amount < 1e300 else math.inf
 
 
 def checked_count(count: object, name: str) -> int:

@@ -138,7 +138,7 @@ def probative_values(
     cases: Mapping[str, Case], clues: Sequence[str], *, threshold: float = DECISIVE
 ) -> ProbativeValues:
     """Each unseen clue as a test of each query; of each value in turn, if it is not yes/no."""
-    if not isinstance(threshold, Real) or not 1 < threshold < math.inf:
+    if not isinstance(threshold, Real) or not 1 < threshold < 1e300:
         raise DsepError("The threshold is a likelihood ratio. Give a number above 1, such as 10.")
     tests, answers, titles = [], {}, {}
     for name, case in cases.items():

@@ -5,7 +5,9 @@ from dsep import DsepError
 from dsep.design import Model, Study
 from dsep.design.draws import Draws
 from dsep.design.ranking import robustness
-from tests.planning.twins import EFFECT, reference
+from dsep.design.ranking.losses import loss_now
+from dsep.errors import LimitError
+from tests.planning.twins import EFFECT, documents, reference
 
 
 @pytest.mark.parametrize(("size", "loss"), [(1, "variance"), (2, "entropy")])
@@ -22,15 +24,63 @@ def test_robustness_equals_ranking_at_each_draw_in_turn(monkeypatch, size, loss,
     ]
     found = study.replace(draws=draws).robustness(size, loss=loss)
     assert found.advice.clues == study.replace(draws=draws).rank(size, loss=loss).best.clues
+    weights = np.exp(study.replace(draws=draws).case().tabulate().log_evidence)
+    before = np.array([loss_now(r.answer, loss) for r in rankings])
+    assert found.effective_draws == pytest.approx(weights.sum() ** 2 / (weights**2).sum())
     for each in found.contenders:
         pairs = [(r.best, next(s for s in r.scores if s.clues == each.clues)) for r in rankings]
-        regrets = [best.learning - own.learning for best, own in pairs]
-        assert each.best == pytest.approx(np.mean([best is own for best, own in pairs]))
-        assert each.regret == pytest.approx(np.mean(regrets))
-        assert each.regret_error == pytest.approx(np.std(regrets, ddof=1) / np.sqrt(12))
-        assert each.regret_loss == pytest.approx(
-            np.mean([b.expected_loss - a.expected_loss for a, b in pairs])
-        )
+        wins = np.array([best is own for best, own in pairs])
+        least, left = np.array([(a.expected_loss, b.expected_loss) for a, b in pairs]).T
+        assert each.best == pytest.approx(np.average(wins, weights=weights))
+        assert each.regret_loss == pytest.approx(np.average(left - least, weights=weights))
+        assert each.regret == pytest.approx(weights @ (left - least) / (weights @ before))
+        assert each.mean_learning == pytest.approx(1 - weights @ left / (weights @ before))
+
+
+def test_draws_count_by_the_chance_that_they_give_to_the_evidence():
+    model = Model("X -> Y; Z; A -> Y", signs="+")
+    # Z==1 is nine times as likely in the first draw, where A is constant and so teaches nothing.
+    shares = {"Z": np.array([[0.1, 0.9], [0.9, 0.1]]), "A": np.array([[1.0, 0.0], [0.5, 0.5]])}
+    study = Study(model, "Y==1", "Z==1", clues="A", draws=Draws(2, shares))
+    best = {each.clues: each.best for each in study.robustness().contenders}
+    assert best == pytest.approx({(): 0.9, ("A",): 0.1})
+
+
+def test_errors_match_the_scatter_between_seeds():
+    study = reference("book_democracy")
+    runs = [study.robustness(draws=300, seed=seed).advice for seed in range(60)]
+    for figure in ("best", "regret"):
+        stated = np.mean([getattr(run, f"{figure}_error") for run in runs])
+        assert np.std([getattr(run, figure) for run in runs]) == pytest.approx(stated, rel=0.25)
+
+
+def chain_with_findings(count):
+    model = Model("X -> M -> Y; " + "; ".join(f"M -> K{at}" for at in range(count)), signs="+")
+    findings = {f"K{at}": at % 2 for at in range(count)}
+    return Study(model, EFFECT, "X==1 & Y==1", findings=findings)
+
+
+def test_much_evidence_gets_more_draws_by_default_and_too_much_is_refused():
+    found = chain_with_findings(8).robustness(seed=1)
+    assert found.draws > 1000
+    assert found.effective_draws >= 300
+    with pytest.raises(LimitError, match="too few to judge"):
+        chain_with_findings(60).robustness(draws=500, seed=1)
+
+
+def test_too_much_work_is_refused_before_any_is_done():
+    def fail(*_):
+        raise AssertionError
+
+    for study, keys in ((documents(3), {"draws": 10**8}), (documents(600), {"size": 2})):
+        with pytest.raises(LimitError, match="too much to rank"):
+            study.robustness(**keys, progress=fail)
+
+
+def test_where_no_shares_could_matter_the_reason_is_given():
+    study = reference("book_democracy")
+    assert "already settled" in repr(study.replace(findings={"M": 0}).robustness())
+    assert "buys no clue" in repr(study.robustness(budget=0.1))
 
 
 def test_a_clue_worthless_at_the_mean_shares_can_be_best_at_every_draw():
@@ -59,6 +109,7 @@ def test_draws_that_rule_out_the_evidence_are_left_out():
     model = Model("X -> M -> Y", signs="+")
     draws = Draws(3, {"X": np.array([[1.0, 0.0], [0.5, 0.5], [0.2, 0.8]])})
     study = Study(model, EFFECT, "X==1 & Y==1", draws=draws)
-    assert (study.robustness().draws, study.robustness().advice.best) == (2, 1)
+    found = study.robustness()
+    assert (found.effective_draws, found.advice.best) == pytest.approx((1.3**2 / 0.89, 1))
     with pytest.raises(DsepError, match="draws of its own"):
         study.robustness(draws=10)
