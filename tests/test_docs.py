@@ -6,6 +6,9 @@ import shlex
 from pathlib import Path
 
 import pytest
+import typer
+
+from dsep.cli import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -55,3 +58,13 @@ def test_every_link_leads_somewhere(page):
         r"\]\((?!https?:|#)([^)#]+)", BLOCK.sub("", page.read_text(encoding="utf-8"))
     )
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_command_reference_has_every_command_and_no_option_that_is_gone():
+    text = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+    documented = dict(re.findall(r"^\| `dsep (\w+).*\|(.*)\|$", text, re.MULTILINE))
+    commands = typer.main.get_command(app).commands
+    assert documented.keys() == commands.keys()
+    for name, command in commands.items():
+        flags = {flag for parameter in command.params for flag in parameter.opts}
+        assert set(re.findall(r"--[\w-]+", documented[name])) <= flags, name
