@@ -1,8 +1,8 @@
 """Which clue first?
 
-An audit was followed by better services. Did it cause them? The theory has five causes of the
-outcome and eight things that could be looked into. Each is shaded by the share of the doubt that it
-is expected to remove.
+An audit was followed by better services. Did it cause them? The theory has five direct causes of
+the outcome and eight things that could be looked into. Each is shaded by the share of the doubt
+that it is expected to remove.
 """
 
 from dsep import Graph

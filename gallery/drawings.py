@@ -23,7 +23,7 @@ def replicates(ax: Axes, checks: PredictiveChecks, name: str, *, title: str = ""
     step = np.diff(values).min(initial=1)
     width = step * (np.ptp(values) // step // 25 + 1)  # whole steps, or a mean's bars are ragged
     edges = np.arange(values[0] - step / 2, values[-1] + width, width)
-    ax.hist(statistic.replicated, bins=edges.tolist(), color=SKY)
+    ax.hist(statistic.replicated, bins=edges.tolist(), color=SKY, histtype="stepfilled")
     ax.axvline(statistic.observed, color=VERMILION)
     p_value = statistic.p_value
     ax.set_title(title + ("p < 0.01" if p_value < 0.01 else f"p = {p_value:.2f}"))

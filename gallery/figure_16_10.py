@@ -33,6 +33,7 @@ def example(data: Data = DATA) -> Shown:
         raise DsepError("No case in the data has D = 1, so there is no democratization to explain.")
     table = pd.DataFrame(rows)
     yield table
+    yield from cases.notes
 
     figure, (ax,) = panels(height=1.3 + 0.27 * len(table))
     for name, mark, size in zip(MODELS, "oD", (8, 4), strict=True):

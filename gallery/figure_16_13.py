@@ -27,6 +27,7 @@ def example(data: Data = DATA) -> Shown:
     for name, each in found.items():
         yield f"The model: {name}."
         yield each.to_frame()[["name", "mean", "sd", "low", "high", "mcse"]]
+    yield from found["base"].notes
 
 
 if __name__ == "__main__":

@@ -21,16 +21,19 @@ FINDINGS = {f"M={m}, D={d}": f"R==0 & Y==0 & M=={m} & D=={d}" for m, d in produc
 def example(data: Data = DATA) -> Shown:
     """Ask each fitted model about each of the four kinds of country."""
     figure, axes = panels(4, height=2.5)
-    means = {}
+    means, errors = {}, []
     for ax, (name, model) in zip(axes, MODELS.items(), strict=True):
         posterior = fit(model, data)
         answers = {found: posterior.query(BLAMED, given) for found, given in FINDINGS.items()}
         means[name] = [each.mean for each in answers.values()]
+        errors += [each.mcse for each in answers.values()]
         drawings.intervals(ax, answers)
         ax.set(title=name, xlim=(0, 1), xticks=[0, 0.5, 1])
     figure.supxlabel("chance that weak institutions kept the country poor", size="medium")
     yield figure
     yield pd.DataFrame({"finding": list(FINDINGS), **means})
+    yield f"The Monte Carlo error of these means is at most {max(errors):.1g}."
+    yield from posterior.cases.notes
 
 
 if __name__ == "__main__":

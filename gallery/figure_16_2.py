@@ -1,8 +1,7 @@
 """Figure 16.2: Bayesian p-values are not calibrated.
 
-Suppose that Y always equals X, and that the model, `X -> Y`, is right. After updating on N such
-cases, how likely is a new set of N in which Y equals X throughout? Not very, and less so as N
-grows.
+Suppose that Y always equals X, and that the model, X → Y, is right. After updating on N such cases,
+how likely is a new set of N in which Y equals X throughout? Not very, and less so as N grows.
 """
 
 import pandas as pd

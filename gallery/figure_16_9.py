@@ -22,12 +22,13 @@ def example(data: Data = DATA) -> Shown:
     rows = []
     for ax, (title, given) in zip(axes, GROUPS.items(), strict=True):
         effects = {name: each.query(EFFECT, given) for name, each in posteriors.items()}
-        rows += [(title, name, each.mean, *each.interval) for name, each in effects.items()]
+        rows += [(title, name, e.mean, *e.interval, e.mcse) for name, e in effects.items()]
         drawings.intervals(ax, effects)
         ax.set_title(title)
     axes[1].set_xlabel("average effect of inequality on democratization")
     yield figure
-    yield pd.DataFrame(rows, columns=["cases", "model", "mean", "2.5%", "97.5%"])
+    yield pd.DataFrame(rows, columns=["cases", "model", "mean", "2.5%", "97.5%", "± error"])
+    yield from posteriors["restricted"].cases.notes
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """Figure 7.1: Updating is elimination.
 
-Each tile is a causal type of `X -> M -> Y`, with an area equal to its prior (Table 7.2). Seeing
-X = 1 and Y = 1 rules out the types on the right. The belief that X has a positive effect on Y goes
-from A + B, as a share of everything, to A as a share of A + C.
+Each tile is a causal type of X → M → Y, with an area equal to its prior (Table 7.2). Seeing X = 1
+and Y = 1 rules out the types on the right. The belief that X has a positive effect on Y goes from A
++ B, as a share of everything, to A as a share of A + C.
 """
 
 import numpy as np

@@ -1,7 +1,7 @@
 """Figure 7.2: Hoop tests and smoking guns come from beliefs.
 
-In `X -> K -> Y`, with X = 1 and Y = 1, how likely is the clue K = 1 if X caused Y (φb), and if it
-did not (φd)? With flat beliefs the two are equal, and K is no test. As negative effects on K become
+In X → K → Y, with X = 1 and Y = 1, how likely is the clue K = 1 if X caused Y (φb), and if it did
+not (φd)? With flat beliefs the two are equal, and K is no test. As negative effects on K become
 rarer, K turns into a hoop test. As K and Y become less likely to happen anyway, it turns into a
 smoking gun.
 """
