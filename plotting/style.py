@@ -67,6 +67,7 @@ _SETTINGS: dict[str, Any] = {
     "axes.spines.right": False,
     "axes.edgecolor": GREY,
     "axes.labelcolor": INK,
+    "axes.formatter.useoffset": False,
     "axes.linewidth": 0.6,
     "axes.axisbelow": True,
     "axes.titlelocation": "left",

@@ -96,7 +96,9 @@ def compile_report(
         study = study.replace(draws=learned.posterior.draws)
         ranking = study.rank(budget=budget, loss=loss)
     model = study.model
-    plan = _unless_too_large(lambda: study.plan(budget, price=price, loss=loss, progress=progress))
+    plan = _unless_too_large(
+        lambda: study.plan(budget, price=price, loss=loss, seed=seed, progress=progress)
+    )
     return Report(
         study,
         study.answers(),

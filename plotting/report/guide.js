@@ -42,7 +42,7 @@ function advice(state, row) {
   }
   if (!text(table.answer, row)) return [-1, "The theory rules out these findings together."];
   const at = table.next[row];
-  return [at, at < 0 ? "Stop: no further search pays" : `Look for ${title(at)}`];
+  return [at, at < 0 ? "Stop: no clue within reach is worth seeking" : `Look for ${title(at)}`];
 }
 
 function update() {

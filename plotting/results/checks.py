@@ -100,6 +100,8 @@ def _replicates(ax: Axes, statistic: Statistic, is_unusual: bool) -> None:
     ax.spines["left"].set_visible(False)
     ax.xaxis.set_major_locator(MaxNLocator(4, integer=statistic.kind == "count"))
     verdict = f"p = {statistic.p_value:.2g}, adjusted {statistic.adjusted:.2g}"
+    if not statistic.p_value:
+        verdict = f"p < {1 / len(values):.2g}"
     label = f"{fitted(statistic.name, 145, 7.5, lines=2)}\n{verdict}"
     ax.set_xlabel(label, size=7.5, weight="bold" if is_unusual else "normal")
 

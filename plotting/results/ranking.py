@@ -17,7 +17,7 @@ from dsep.wording import counted, number, percent
 
 MAX_CLUES = 20
 
-_DOTS = "Each dot is a finding, and its area is its chance. The dashed line is the answer now."
+_DOTS = "Each dot is a finding, larger if it is likelier. The dashed line is the answer now."
 
 
 @plot.register(Ranking)

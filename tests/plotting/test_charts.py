@@ -6,6 +6,7 @@ import matplotlib
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from dsep import Graph, implied_independencies
 from dsep.design import Model, Study, checks
@@ -152,6 +153,20 @@ def test_a_chart_keeps_to_the_axes_that_it_is_given_and_changes_no_setting(name)
     assert not other.has_data()
     assert all(ax.bbox.x0 > other.bbox.x1 for ax in figure.axes if ax is not other)
     assert dict(matplotlib.rcParams) == before
+
+
+def test_labels_stay_text_on_a_users_own_axes():
+    figure = Figure((10, 4))
+    plot(awkward().rank(), ax=figure.subplots())
+    dollars = figure.findobj(lambda artist: isinstance(artist, Text) and "$" in artist.get_text())
+    assert dollars
+    assert not any(text.get_parse_math() for text in dollars)
+
+
+@pytest.mark.parametrize("name", ["bundle", "all four checks"])
+def test_a_chart_shows_itself_in_jupyter(name):
+    image, _ = plot(RESULTS[name]())._repr_png_()
+    assert image.startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize("form", ["png", "svg", "pdf"])

@@ -62,7 +62,7 @@ def afresh(study, state, budget=None):
 
 def assert_agrees(page, study, states, budget=None):
     for state, (belief, advice, spent) in zip(states, page.evaluate(READ, states), strict=True):
-        shown = belief, advice.partition(": no further")[0], float(spent.split()[0])
+        shown = belief, advice.partition(": no clue")[0], float(spent.split()[0])
         assert shown == afresh(study, state, budget), state
 
 
@@ -154,6 +154,7 @@ def test_markup_in_labels_values_and_title_stays_text(browser, marked_up):
         assert page.title() == page.inner_text("h1") == awkward().title
         assert all(label in page.inner_text("#beliefs") for label in AWKWARD.values())
         assert set(VALUES) <= set(page.locator("label span").all_inner_texts())
+        assert "chance of finding $m$" in page.inner_text("#beliefs")
         assert Study.parse(page.inner_text("#file pre")) == awkward()
         assert (page.locator("script").count(), page.locator("img").count()) == (2, 0)
 
