@@ -102,7 +102,8 @@ def unproven(problem: Problem, bound: float, error: float) -> str:
         limit += f" (simulated, allowing for three standard errors of {margin})"
     return (
         f"This is not proven optimal: {len(problem.clues):,} candidates have too many evidence "
-        "states to try, so it comes from a look-ahead search. "
+        "states to try, so it comes from a look-ahead search, which may stop while other clues "
+        "would still teach something. "
         f"{limit if bound else f'The only bound known on the expected {problem.loss} is 0'}. "
         "For a proof, lower the budget or list fewer clues."
     )

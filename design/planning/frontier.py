@@ -68,10 +68,11 @@ class Frontier(Advice):
         return {**labels, "loss": self.problem.loss, **self.answer.summary()}
 
     def blocks(self) -> Iterator[Block]:
-        """What is listed, then plans from all along the frontier."""
+        """What is listed, then the plans."""
         problem, count = self.problem, len(self.plans)
         if count == 1 and self.plans[0].clue is None and self.optimal:
-            yield problem.why_nothing()
+            yield from (problem.why_nothing(), problem.answer.sentence())
+            return
         yield (
             f"The frontier of expected cost against expected {problem.loss}{problem.terms()}"
             f"{'' if self.optimal else ', over a shortlist of the clues,'} has "
@@ -81,7 +82,7 @@ class Frontier(Advice):
             yield unproven(problem, self.bound, self.bound_error)
         yield problem.answer.sentence()
         rows: list[list[Cell]] = []
-        for at in np.linspace(0, count - 1, min(count, SHOWN_ROWS)).round().astype(int):
+        for at in self._shown():
             tree, mark = self.plans[at], "yes" if self.on_hull[at] else "no"
             learning = percent(problem.learning(tree.expected_loss))
             rows.append(
@@ -89,6 +90,16 @@ class Frontier(Advice):
             )
         headers = ["expected cost", f"expected {problem.loss}", "learning", "on hull", "plan"]
         yield Table(headers, rows, count - len(rows))
+        yield (
+            "A plan on the hull is the best at some price of learning. An expected cost is an "
+            "average over findings: some paths cost more."
+        )
+
+    def _shown(self) -> list[int]:
+        """Every plan if there is room; otherwise those on the hull, evenly thinned if need be."""
+        places = np.flatnonzero(np.logical_or(self.on_hull, len(self.plans) <= SHOWN_ROWS))
+        evenly = np.linspace(0, len(places) - 1, min(len(places), SHOWN_ROWS)).round().astype(int)
+        return list(places[evenly])
 
 
 def in_brief(tree: Step, limit: int = MAX_WORDS) -> str:

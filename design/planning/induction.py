@@ -1,8 +1,10 @@
 """Backward induction: in each evidence state, stop or make the move whose future is best."""
 
+from itertools import pairwise
+
 import numpy as np
 
-from dsep.design.arrays import Integers
+from dsep.design.arrays import Floats, Integers
 from dsep.design.planning.lattice import Lattice
 from dsep.design.planning.steps import Branch, Step
 from dsep.design.ranking.scores import NEGLIGIBLE
@@ -12,7 +14,7 @@ from dsep.progress import Progress, quietly
 STOP = -1
 
 BOTHER = 1e-10
-"""In breaking ties, a free clue costs this share of the cheapest other: none is sought idly."""
+"""In breaking ties, a free clue costs this share of the dearest: none is sought idly."""
 
 
 def best_moves(lattice: Lattice, rate: float, progress: Progress = quietly) -> Integers:
@@ -21,63 +23,71 @@ def best_moves(lattice: Lattice, rate: float, progress: Progress = quietly) -> I
     Of moves that are as good, the one that costs least in expectation wins, and then the first.
     """
     costs, stakes = lattice.problem.costs, lattice.stakes
-    costs = np.maximum(costs, BOTHER * costs[costs > 0].min(initial=1))
-    charges = np.array([rate * lattice.problem.costs, costs])[:, lattice.moves.clue, None]
-    # What following the best plan from each state comes to, times the state's chance:
-    # [loss with its costs charged, or cost alone; state].
-    future = np.zeros((2, lattice.size))
-    future[0] = stakes.risk
+    costs = np.maximum(costs, BOTHER * (costs.max(initial=0) or 1))
+    # How the best plan from each state ends, times the state's chance:
+    # [loss with all costs charged, or those costs alone; state].
+    future = np.empty((2, lattice.size))
     chosen = np.full(lattice.size, STOP, dtype=np.int32)
     for block in lattice.blocks:
         progress(block.states.start, lattice.size)
-        if not block.larger:
+        chance, risk = block.of(stakes.chance), block.of(stakes.risk)
+        loss, cost = block.of(future)
+        loss[:] = risk + rate * block.costs[:, None] * chance if rate else risk
+        cost[:] = costs[block.members].sum(axis=1, keepdims=True) * chance
+        if not block.choices:
             continue
-        parts = [larger.summed(larger.of(future), place) for larger, place in block.larger]
-        after = np.concatenate(parts, axis=1)  # [2, move, findings]
-        del parts
-        chance, best = block.of(stakes.chance), block.of(future)
+        after = np.empty((2, block.choices[-1].moves.stop, chance.shape[1]))
+        for link in block.links:
+            after[:, link.moves] = link.larger.summed(link.larger.of(future), link.place)
+        margin = NEGLIGIBLE / 8 * (loss + lattice.problem.loss_now * chance)
         choice = chosen[block.states].reshape(chance.shape)
-        margin = NEGLIGIBLE / 8 * (block.of(stakes.risk) + lattice.problem.loss_now * chance)
-        for sets, moves in block.rounds:
-            numbers = block.first_move + moves
-            option, held = after.take(moves, axis=1), best[:, sets]
-            option += charges.take(numbers, axis=1) * chance[sets]
-            gain, tie = held[0] - option[0], margin[sets]
-            wins = (gain > tie) | ((gain >= -tie) & (option[1] < held[1] * (1 - SLACK)))
-            best[:, sets] = np.where(wins, option, held)
-            choice[sets] = np.where(wins, numbers[:, None], choice[sets])
+        for sets, moves, turns in block.choices:
+            losses, spendings = after[:, moves].reshape(2, turns, -1, chance.shape[1])
+            least = losses.min(axis=0)
+            np.putmask(spendings, losses > (tied := least + margin[sets]), np.inf)
+            cheapest = spendings.min(axis=0)
+            # Counting back from the last move, the first of those as good has the highest count.
+            back = np.arange(moves.stop - moves.start, 0, -1, dtype=np.int32).reshape(turns, -1, 1)
+            count = (back * (spendings <= cheapest * (1 + SLACK))).max(axis=0)
+            going = loss[sets] > tied
+            choice[sets] = np.where(going, block.first_move + moves.stop - count, STOP)
+            cost[sets] = np.where(going, cheapest, cost[sets])
+            loss[sets] = np.minimum(loss[sets], least)
     return chosen
 
 
-def stops(lattice: Lattice, states: Integers) -> list[Step]:
-    """The step of stopping in each of some possible states."""
+def standing(lattice: Lattice, states: Integers) -> Floats:
+    """The figures of the `Step` that stops in each of some possible states, as [figure, state]."""
     stakes = lattice.stakes
     chance = stakes.chance[states]
-    variance, loss = (stakes.spread[states] / chance).tolist(), stakes.risk[states] / chance
-    return list(map(Step, stakes.answer[states].tolist(), variance, variance, loss.tolist()))
-
-
-def grow(lattice: Lattice, chosen: Integers, states: Integers | None = None) -> list[Step]:
-    """The trees that make the `chosen` moves from each of `states`; by default, from the start."""
-    states = np.array([lattice.size - 1]) if states is None else states
-    steps = stops(lattice, states)
-    if not len(going := (chosen[states] != STOP).nonzero()[0]):
-        return steps
-    origins, problem, chance = states[going], lattice.problem, lattice.stakes.chance
-    which, findings, reached = lattice.successors(origins, chosen[origins])
-    clues = lattice.moves.clue[chosen[origins]]
-    pairs = zip(clues[which].tolist(), findings.tolist(), strict=True)
-    found = [lattice.reports[clue][finding] for clue, finding in pairs]
-    shares = (chance[reached] / chance[origins[which]]).tolist()
-    branches = list(map(Branch, found, shares, grow(lattice, chosen, reached)))
-    ends, costs = np.bincount(which).cumsum().tolist(), problem.costs.tolist()
-    for at, clue, start, stop in zip(
-        going.tolist(), clues.tolist(), [0, *ends], ends, strict=False
-    ):
-        steps[at] = steps[at].looking(problem.clues[clue], costs[clue], branches[start:stop])
-    return steps
+    variance, loss = stakes.spread[states] / chance, stakes.risk[states] / chance
+    return np.array([stakes.answer[states], variance, variance, loss, np.zeros(len(states))])
 
 
 def best_tree(lattice: Lattice, rate: float, progress: Progress = quietly) -> Step:
     """The optimal plan on `lattice`."""
-    return grow(lattice, best_moves(lattice, rate, progress))[0]
+    (tree,), _ = _grow(lattice, best_moves(lattice, rate, progress), np.array([lattice.size - 1]))
+    return tree
+
+
+def _grow(lattice: Lattice, chosen: Integers, states: Integers) -> tuple[list[Step], Floats]:
+    """The trees that make the `chosen` moves from `states`, and their three expected figures."""
+    figures, problem, chance = standing(lattice, states), lattice.problem, lattice.stakes.chance
+    clues: list[str | None] = [None] * len(states)
+    forks: list[tuple[Branch, ...]] = [()] * len(states)
+    if len(going := (chosen[states] != STOP).nonzero()[0]):
+        origins = states[going]
+        sought = lattice.moves.clue[moves := chosen[origins]]
+        which, findings, reached = lattice.successors(origins, moves)
+        steps, expected = _grow(lattice, chosen, reached)
+        shares = chance[reached] / chance[origins[which]]
+        starts = which.searchsorted(np.arange(len(going)))
+        figures[2:, going] = np.add.reduceat(expected * shares, starts, axis=1)
+        figures[4, going] += problem.costs[sought]
+        pairs = zip(sought[which].tolist(), findings.tolist(), strict=True)
+        found = [lattice.reports[clue][finding] for clue, finding in pairs]
+        branches = tuple(map(Branch, found, shares.tolist(), steps))
+        spans = pairwise([*starts.tolist(), len(branches)])
+        for at, clue, (start, stop) in zip(going.tolist(), sought.tolist(), spans, strict=True):
+            clues[at], forks[at] = problem.clues[clue], branches[start:stop]
+    return list(map(Step, *figures.tolist(), clues, forks)), figures[2:]

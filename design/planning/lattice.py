@@ -9,11 +9,12 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from dsep.design.arrays import Floats, Integers
+from dsep.design.arrays import Flags, Floats, Integers
 from dsep.design.planning.problem import Problem
 from dsep.design.ranking.joints import Joints, Members
 from dsep.design.ranking.losses import Stakes, stakes
@@ -25,6 +26,9 @@ from dsep.progress import Progress, quietly
 MAX_STATES = 3**15
 """The most evidence states that are solved exactly: fifteen two-outcome clues, with no budget."""
 
+MAX_LEAVES = 2**20
+"""The most joint findings of one set, and so the most ways in which a plan can end."""
+
 MAX_CELLS = 2**27
 """The most states times values of the query."""
 
@@ -32,22 +36,42 @@ MAX_WORK = 200_000
 """The most passes of the engine times nodes of the model, where no one table holds every clue."""
 
 
+class Link(NamedTuple):
+    """Without the member at `place`, each set of `larger` is one of `sets`, in another block.
+
+    Putting the member back is one of that block's `moves`, and may be the set's `first`.
+    """
+
+    larger: Block
+    place: int
+    sets: Integers
+    moves: Integers
+    first: Flags
+
+
+class Choice(NamedTuple):
+    """`sets` that each have as many moves. Those are `moves`, as [turn, set], in order of clue."""
+
+    sets: Integers | slice
+    moves: slice
+    turns: int
+
+
 @dataclass(frozen=True, eq=False)
 class Block:
     """Sets of one `shape`: `members` is [set, place], and their states are `states`, set by set.
 
-    `larger` names each block from which this one is left when the member at some place is dropped.
-    Their sets, in that order, are the block's moves, numbered from `first_move`. `rounds` deals
-    the moves out so that none has two from the same set: each round is (sets, moves).
+    A move adds a clue to a set. The block's own are numbered from 0, and come in the lattice's
+    from `first_move`. `links` group them by where they lead, and `choices` by where they start.
     """
 
     shape: tuple[int, ...]
     members: Integers
     costs: Floats
     states: slice
-    larger: tuple[tuple[Block, int], ...]
     first_move: int
-    rounds: tuple[tuple[Integers | slice, Integers], ...]
+    links: tuple[Link, ...]
+    choices: tuple[Choice, ...]
 
     def of(self, array: Floats) -> Floats:
         """This block's part of an array over states, as a view [..., set, findings]."""
@@ -55,10 +79,14 @@ class Block:
 
     def summed(self, array: Floats, place: int) -> Floats:
         """An array [..., set, findings], summed over the findings of the member at `place`."""
-        split = array.reshape(*array.shape[:-1], -1, self.shape[place], self.stride(place))
-        total = split[..., 0, :] + split[..., 1, :]
-        for finding in range(2, self.shape[place]):
-            total += split[..., finding, :]
+        count, stride = self.shape[place], self.stride(place)
+        if stride <= 8:  # NumPy adds short runs slowly
+            total = array.reshape(*array.shape[:-2], -1, count * stride) @ _adder(count, stride)
+        else:
+            split = array.reshape(*array.shape[:-1], -1, count, stride)
+            total = split[..., 0, :] + split[..., 1, :]
+            for finding in range(2, count):
+                total += split[..., finding, :]
         return total.reshape(*array.shape[:-1], -1)
 
     def stride(self, place: int) -> int:
@@ -93,8 +121,9 @@ class Lattice:
         problem = replace(problem, clues=tuple(problem.clues[at] for at in order))
         counts = np.array(problem.counts, dtype=int)
         layers = affordable_sets(problem.costs, problem.cap)
-        states = sum(counts[layer.members].prod(axis=1, dtype=float).sum() for layer in layers)
-        if states > MAX_STATES or states * len(problem.answer.distribution) > MAX_CELLS:
+        sizes = np.concatenate([counts[each.members].prod(axis=1, dtype=float) for each in layers])
+        most = min(MAX_STATES, MAX_CELLS / len(problem.answer.distribution))
+        if sizes.sum() > most or sizes.max() > MAX_LEAVES:
             raise _too_many()
         blocks, moves = _arrange(layers, counts)
         return cls(problem, blocks, moves, _tabulate(problem, blocks, progress))
@@ -125,6 +154,12 @@ class Lattice:
         return which[possible], finding[possible], reached[possible]
 
 
+@cache
+def _adder(count: int, stride: int) -> Floats:
+    """The matrix that adds up `count` runs of `stride` numbers."""
+    return np.tile(np.eye(stride), (count, 1))
+
+
 def _too_many() -> LimitError:
     return LimitError("There are too many evidence states. Lower the budget, or list fewer clues.")
 
@@ -138,60 +173,66 @@ def _alike(layer: Layer, counts: Integers) -> Iterator[tuple[tuple[int, ...], In
         shapes, rows = shapes[~same], rows[~same]
 
 
+Arrival = tuple[Block, int, Integers]
+"""A block, a place, and the row in the layer below of each of its sets without that member."""
+
+
 def _arrange(layers: list[Layer], counts: Integers) -> tuple[list[Block], Moves]:
     """Number the states, and the moves between them."""
     blocks: list[Block] = []
-    moves = [np.zeros((4, 0), dtype=int)]
-    arriving: dict[tuple[int, ...], list[tuple[Block, int, Integers]]] = {}
+    moves: list[Integers] = []
+    arriving: dict[tuple[int, ...], list[Arrival]] = {}
     state = move = 0
     for layer in reversed(layers):
         for shape, rows in _alike(layer, counts):
-            size, larger = math.prod(shape), arriving.pop(shape, [])
-            rounds: tuple[tuple[Integers | slice, Integers], ...] = ()
-            if larger:
-                sets = np.searchsorted(rows, np.concatenate([left for _, _, left in larger]))
-                clues = np.concatenate([block.members[:, place] for block, place, _ in larger])
-                targets = [
-                    np.r_[b.states.start : b.states.stop : math.prod(b.shape)] for b, *_ in larger
-                ]
-                strides = np.repeat([b.stride(at) for b, at, _ in larger], list(map(len, targets)))
-                moves.append(
-                    np.array([clues, state + sets * size, np.concatenate(targets), strides])
-                )
-                rounds = _rounds(sets, clues, len(rows))
+            size = math.prod(shape)
+            links, choices, table = _moves(arriving.pop(shape, []), rows, state, size)
             states = slice(state, state := state + len(rows) * size)
-            sources = tuple((block, place) for block, place, _ in larger)
-            block = Block(
-                shape, layer.members[rows], layer.costs[rows], states, sources, move, rounds
-            )
-            blocks.append(block)
-            move += sum(len(left) for _, _, left in larger)
+            members, costs = layer.members[rows], layer.costs[rows]
+            blocks.append(block := Block(shape, members, costs, states, move, links, choices))
+            moves.append(table)
+            move += table.shape[1]
             for place, left in enumerate(layer.without[rows].T):
-                arriving.setdefault(shape[:place] + shape[place + 1 :], []).append(
-                    (block, place, left)
-                )
+                smaller = shape[:place] + shape[place + 1 :]
+                arriving.setdefault(smaller, []).append((block, place, left))
     return blocks, Moves(*np.concatenate(moves, axis=1))
 
 
-def _rounds(
-    sets: Integers, clues: Integers, count: int
-) -> tuple[tuple[Integers | slice, Integers], ...]:
-    """Each set's first move, then each one's second, and so on, in the order of the clues."""
-    order = np.lexsort((clues, sets))
-    options = np.bincount(sets, minlength=count)
-    first = options.cumsum() - options
-    rounds, shared = [], options.min()
-    for turn in range(options.max()):
-        having = slice(None) if turn < shared else (options > turn).nonzero()[0]
-        rounds.append((having, order[first[having] + turn]))
-    return tuple(rounds)
+def _moves(
+    arrivals: list[Arrival], rows: Integers, start: int, size: int
+) -> tuple[tuple[Link, ...], tuple[Choice, ...], Integers]:
+    """The moves from the sets in `rows`, whose states run from `start`, and their `Moves`."""
+    if not arrivals:
+        return (), (), np.zeros((4, 0), dtype=int)
+    sets = rows.searchsorted(np.concatenate([left for _, _, left in arrivals]))
+    clues = np.concatenate([block.members[:, place] for block, place, _ in arrivals])
+    by_set, options = np.lexsort((clues, sets)), np.bincount(sets, minlength=len(rows))
+    firsts = options.cumsum() - options
+    choices, parts, done = [], [], 0
+    for turns in sorted({*options.tolist()} - {0}):
+        having = (options == turns).nonzero()[0]
+        parts.append(by_set[firsts[having] + np.arange(turns)[:, None]].ravel())
+        span = slice(done, done := done + len(parts[-1]))
+        choices.append(Choice(having if len(having) < len(rows) else slice(None), span, turns))
+    order, numbers = np.concatenate(parts), np.empty(done, dtype=int)
+    numbers[order] = np.arange(done)
+    first = by_set[firsts[sets]] == np.arange(done)
+
+    links, targets, strides, done = [], [], np.empty(done, dtype=int), 0
+    for block, place, left in arrivals:
+        span = slice(done, done := done + len(left))
+        links.append(Link(block, place, sets[span], numbers[span], first[span]))
+        targets.append(np.arange(block.states.start, block.states.stop, size * block.shape[place]))
+        strides[span] = block.stride(place)
+    table = np.array([clues, start + sets * size, np.concatenate(targets), strides])
+    return tuple(links), tuple(choices), table.take(order, axis=1)
 
 
 def _largest(block: Block) -> Integers:
     """The sets to which nothing can be added."""
     is_largest = np.ones(len(block.members), dtype=bool)
-    if block.rounds:
-        is_largest[block.rounds[0][0]] = False
+    for choice in block.choices:
+        is_largest[choice.sets] = False
     return is_largest.nonzero()[0]
 
 
@@ -206,7 +247,7 @@ def _tabulate(problem: Problem, blocks: list[Block], progress: Progress) -> Stak
     if (passes := joints.passes(list(homes))) > 1 and passes * problem.effort > MAX_WORK:
         raise _too_many()
 
-    values = np.array([value for value, _ in problem.answer.distribution])
+    values = problem.values
     tables = {b: np.empty((len(values), len(b.members), math.prod(b.shape))) for b in blocks}
     for members, table in joints.tables(list(homes), progress):
         block, row = homes[members]
@@ -217,28 +258,13 @@ def _tabulate(problem: Problem, blocks: list[Block], progress: Progress) -> Stak
     risk = spread if problem.loss == "variance" else np.empty(size)
     for block in blocks:
         progress(block.states.start, size)
-        _sum_down(block, tables)
+        for larger, place, sets, _, first in block.links:
+            if len(rows := first.nonzero()[0]):
+                tables[block][:, sets[rows]] = larger.summed(tables[larger].take(rows, 1), place)
         for spent in [each for each in tables if len(each.shape) > len(block.shape) + 1]:
             del tables[spent]
-        found, states = (
-            stakes(values, tables[block].reshape(len(values), -1), problem.loss),
-            block.states,
-        )
+        states, table = block.states, tables[block].reshape(len(values), -1)
+        found = stakes(values, table, problem.loss)
         chance[states], answer[states] = found.chance, found.answer
         spread[states], risk[states] = found.spread, found.risk
     return Stakes(chance, answer, spread, risk)
-
-
-def _sum_down(block: Block, tables: dict[Block, Floats]) -> None:
-    """Fill in the table of each set that has a move, from the set that its first move leads to."""
-    if not block.rounds:
-        return
-    having, moves = block.rounds[0]
-    sets, start = np.arange(len(block.members))[having], 0
-    for larger, place in block.larger:
-        stop = start + len(larger.members)
-        if (here := (start <= moves) & (moves < stop)).any():
-            tables[block][:, sets[here]] = larger.summed(
-                tables[larger][:, moves[here] - start], place
-            )
-        start = stop

@@ -33,16 +33,16 @@ PAIRED = 40_000
 """The clues that are tried with every other at the start, times the nodes of the model."""
 
 
-def expected_losses(
+def _expected_losses(
     problem: Problem, sets: Sequence[Members], progress: Progress = quietly
 ) -> dict[Members, float]:
     """The loss that each set of the problem's clues is expected to leave."""
-    values = np.array([value for value, _ in problem.answer.distribution])
+    values, tables = problem.values, Joints(problem.case, problem.clues).tables(sets, progress)
     return {
         members: float(
             stakes(values, table[0, problem.possible, ..., None], problem.loss).risk.sum()
         )
-        for members, table in Joints(problem.case, problem.clues).tables(sets, progress)
+        for members, table in tables
     }
 
 
@@ -53,7 +53,7 @@ def promising(problem: Problem, leads: int, progress: Progress = quietly) -> lis
     lifts both, which is how clues that are worthless alone get onto a shortlist.
     """
     costs, places = problem.costs, range(len(problem.clues))
-    left = expected_losses(problem, [(), *((at,) for at in places)])
+    left = _expected_losses(problem, [(), *((at,) for at in places)])
     gains = np.array([left[()] - left[at,] for at in places])
     floor = max(1e-6 * costs.max(initial=0), math.sqrt(TINY))  # stands for the cost of a free clue
     merit = gains / np.maximum(costs, floor)
@@ -66,7 +66,7 @@ def promising(problem: Problem, leads: int, progress: Progress = quietly) -> lis
         for b in places[a + 1 :]
         if costs[order[a]] + costs[order[b]] <= problem.cap
     ]
-    for pair, after in expected_losses(ranked, pairs, progress).items():
+    for pair, after in _expected_losses(ranked, pairs, progress).items():
         a, b = (order[at] for at in pair)
         gain, cost = left[()] - after, max(costs[a] + costs[b], floor)
         for one, other in ((a, b), (b, a)):

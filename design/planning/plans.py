@@ -18,6 +18,7 @@ from dsep.results import Row
 from dsep.wording import listing, number, percent
 
 FIGURES = ("expected_variance", "expected_loss", "expected_cost", "learning", *PROOF)
+RANGE = "the answer is between"
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,14 +79,8 @@ class Plan(Advice):
         """One row a step of the tree: what has been `found`, and the `next` clue (None to stop)."""
         for path, chance, step in self.tree.walk():
             found = dict(path)
-            cells = (
-                found,
-                chance,
-                self.problem.cost(*found),
-                step.answer,
-                step.variance,
-                step.clue,
-            )
+            spent = self.problem.cost(*found)
+            cells = (found, chance, spent, step.answer, step.variance, step.clue)
             yield dict(zip(self.columns, cells, strict=True))
 
     def summary(self) -> Row:
@@ -135,20 +130,29 @@ class Plan(Advice):
         yield self.answer.sentence()
         if self.tree.clue is None:
             return
+        lines, is_whole = self._opening()
+        yield Verbatim("\n".join(lines))
+        if any(RANGE in line for line in lines):
+            yield (
+                "A range of answers is no margin of error: the answer depends on what was found "
+                "on the way. Pass your findings with --found to get yours."
+            )
+        if not is_whole:
+            yield (
+                "The plan goes on at each `...`. Plan again with --found, and the budget that "
+                "is left, as findings come in. `--format csv` or `.to_frame()` gives all."
+            )
+        yield self.comparison()
+
+    def _opening(self) -> tuple[list[str], bool]:
+        """The outline as deep as there is room for, and whether that is all of it."""
         shown: list[str] = []
         for depth in range(1, len(self.problem.clues) + 2):
             lines = list(islice(self._lines(self.outline, "Look", depth), SHOWN_ROWS + 1))
             if shown and len(lines) > SHOWN_ROWS:
-                yield Verbatim("\n".join(shown))
-                yield (
-                    "The plan goes on at each `...`. Plan again with --found, and the budget that "
-                    "is left, as findings come in. `--format csv` or `.to_frame()` gives all."
-                )
-                break
+                return shown, False
             shown = lines
-        else:
-            yield Verbatim("\n".join(shown))
-        yield self.comparison()
+        return shown, True
 
     def _lines(self, part: Outline, opening: str, depth: int) -> Iterator[str]:
         """A part of the outline, down to `depth` choices."""
@@ -170,7 +174,7 @@ class Plan(Advice):
 
 def _stop(part: Outline) -> str:
     low, high = (number(round(answer, 14)) for answer in part.answers)
-    return f"stop: the answer is {low if low == high else f'between {low} and {high}'}."
+    return f"stop: the answer is {low}." if low == high else f"stop: {RANGE} {low} and {high}."
 
 
 def fixed_run(part: Outline) -> tuple[list[str], Outline]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -74,15 +75,20 @@ class Problem:
             case, now, possible, offered, useful, loss, before, budget, price, cap, rate, seed
         )
 
-    @property
+    @cached_property
     def costs(self) -> Floats:
         """What each of `clues` costs."""
         return np.array([self.cost(clue) for clue in self.clues], dtype=float)
 
-    @property
+    @cached_property
     def counts(self) -> list[int]:
         """How many findings each of `clues` has."""
         return outcome_counts(self.case, self.clues)
+
+    @property
+    def values(self) -> Floats:
+        """The values of the query that are `possible`."""
+        return np.array([value for value, _ in self.answer.distribution])
 
     @property
     def draws(self) -> int:

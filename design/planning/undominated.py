@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
-from dsep.design.planning.induction import best_tree, stops
+from dsep.design.planning.induction import best_tree, standing
 from dsep.design.planning.lattice import Lattice
 from dsep.design.planning.steps import Branch, Step
 from dsep.design.ranking.scores import NEGLIGIBLE
@@ -21,6 +21,9 @@ MAX_STATES = 3**8
 MAX_PLANS = 5000
 MAX_PAIRS = 2**23
 """The limits within which every undominated plan is found."""
+
+HEAD_START = 0.05
+"""The share of `MAX_PAIRS` that may be summed before any state has its front."""
 
 HULL_WORK = 3**16
 """The most states that are solved in all, over the prices tried for a hull."""
@@ -59,7 +62,7 @@ class _Search:
     pairs: int = 0
 
     def __post_init__(self) -> None:
-        self.costs = self.lattice.problem.costs
+        self.possible = np.count_nonzero(self.lattice.stakes.chance)
         self.width = 1 + int(self.lattice.counts.max(initial=0))
         self.options: dict[int, Integers] = {}
         for block in self.lattice.blocks:
@@ -78,12 +81,13 @@ class _Search:
         points, recipes = [np.array([[0.0, risk]])], [np.full((1, self.width), -1)]
         which, _, reached = lattice.successors(np.full(len(moves), state), moves)
         for at, move in enumerate(moves if risk else ()):
-            sums = np.array([[chance * self.costs[lattice.moves.clue[move]], 0.0]])
+            sums = np.array([[chance * lattice.problem.costs[lattice.moves.clue[move]], 0.0]])
             recipe = np.full((1, self.width), move)
             for place, following in enumerate(reached[which == at].tolist(), start=1):
                 more = self.front(following).points
                 self.pairs += len(sums) * len(more)
-                if self.pairs > MAX_PAIRS:
+                # The widest fronts come last, so a search that is behind now will not finish.
+                if self.pairs > MAX_PAIRS * (HEAD_START + len(self.fronts) / self.possible):
                     raise LimitError
                 sums = (sums[:, None] + more).reshape(-1, 2)
                 kept = _best(sums, margin) if place > 1 else np.arange(len(sums))
@@ -99,7 +103,7 @@ class _Search:
     def tree(self, state: int, at: int) -> Step:
         if (state, at) not in self.trees:
             lattice, (move, *following) = self.lattice, self.fronts[state].recipes[at].tolist()
-            (step,) = stops(lattice, np.array([state]))
+            step = Step(*standing(lattice, np.array([state]))[:, 0].tolist())
             if move >= 0:
                 clue, chance = lattice.moves.clue[move], lattice.stakes.chance
                 _, findings, reached = lattice.successors(np.array([state]), np.array([move]))
@@ -111,7 +115,9 @@ class _Search:
                     )
                     for k, s, plan in zip(findings, reached.tolist(), following, strict=False)
                 ]
-                step = step.looking(lattice.problem.clues[clue], float(self.costs[clue]), branches)
+                step = step.looking(
+                    lattice.problem.clues[clue], float(lattice.problem.costs[clue]), branches
+                )
             self.trees[state, at] = step
         return self.trees[state, at]
 

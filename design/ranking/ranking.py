@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import combinations, islice
 
 from dsep.design.answers import Answer
 from dsep.design.inference.case import Case
@@ -109,10 +110,12 @@ class Ranking(Result):
         if self.best is None and not self.answer.settled:
             yield from self._way_forward()
         yield self.answer.sentence()
-        shown = self.scores[:SHOWN_ROWS]
+        shown = list(islice(self._lean(), SHOWN_ROWS))
         if shown:
             headers = ["clue", "verdict", f"expected {self.loss}", "learning", "cost", "per cost"]
             yield Table(headers, list(map(self._figures, shown)), len(self.scores) - len(shown))
+        if shown != list(self.scores[:SHOWN_ROWS]):
+            yield "A set is not shown if it teaches as much without one of its clues."
         # A set has many findings, so only the first row's are shown, and only if they are few.
         useful = [
             score
@@ -130,6 +133,14 @@ class Ranking(Result):
         if useless := [score for score in shown if not score.learning]:
             why = [[self.title(score), self.reason(score)] for score in useless]
             yield Table(["clue", "why it teaches nothing"], why)
+
+    def _lean(self) -> Iterator[Score]:
+        """The single clues, and the sets to which every member adds something."""
+        learning = {score.clues: score.learning for score in self.scores}
+        for score in self.scores:
+            smaller = combinations(score.clues, len(score.clues) - 1)
+            if all(score.learning - learning[rest] >= NEGLIGIBLE for rest in smaller if rest):
+                yield score
 
     def _figures(self, score: Score) -> list[Cell]:
         per_cost = percent(score.learning_per_cost) if score.cost else ""

@@ -122,7 +122,7 @@ class Robustness(Result):
                 ", each weighted by the chance that it gives to what is known about the case. "
                 f"They are worth about {self.effective_draws:,.0f} equal draws"
             )
-        yield f"{basis}. Each ± is the standard error of this simulation."
+        yield f"{basis}. Each ± is a standard error, taking the draws to be independent."
         if self.fixed:
             yield (
                 f"The shares of {listing(self.fixed)} could not be drawn and are held at their "

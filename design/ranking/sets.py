@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Real
 
 import numpy as np
 
@@ -32,7 +31,9 @@ def checked_amount(amount: object, name: str) -> float:
     """A budget or a price as a number. None is no limit."""
     if amount is None:
         return math.inf
-    if isinstance(amount, bool) or not isinstance(amount, Real) or amount < 0 or amount != amount:
+    if not (isinstance(amount, int | float | np.number) and amount >= 0) or isinstance(
+        amount, bool
+    ):
         raise DsepError(f"The {name} must be a number, 0 or more, in the units of the costs.")
     return float(amount) if amount < 1e300 else math.inf
 

@@ -92,13 +92,16 @@ class ProbativeValues(Result):
             claim = now.query if now.is_yes_no else f"{now.query} is {number(value)}"
             chance = number(dict(now.distribution)[value])
             given = f", given {now.given}" if now.given else ""
-            yield f"Each clue as a test that {claim} (now {chance}{given}):"
+            yield f"Each clue as a test that {claim} (its chance is now {chance}{given}):"
             yield self._table(tests)
+        if len(by_hypothesis) > SHOWN_ROWS:
+            yield "There are more values to test; `--format csv` or `.to_frame()` gives all."
         times = number(self.threshold)
         yield (
-            f"φ is the chance of the finding. A finding is decisive if its likelihood ratio is at "
+            "φ is the chance of the finding, the ratio is that of the two φs, and the belief is "
+            "the chance of the claim after that finding. A finding is decisive if its ratio is at "
             f"least {times}, or at most 1/{times}. A smoking gun can be decisive only for the "
-            "query, a hoop only against it, a doubly decisive test either way, and a straw in the "
+            "claim, a hoop only against it, a doubly decisive test either way, and a straw in the "
             "wind neither way."
         )
 

@@ -75,19 +75,20 @@ class Trace(Result):
             )
             sentence += f" Before {before} it was {number(first[0].answer)}."
         yield sentence
-        if len(paths) > 1:
+        if any(belief.likelihood_ratio is not None for belief in first) and len(paths) == 1:
             rows: list[list[Cell]] = [
-                [self._event(step[0]), *(belief.answer for belief in step)]
-                for step in zip(*paths, strict=True)
-            ]
-            yield Table(["after", *self.answers], rows)
-            yield "Each query is answered on its own: they need not add up to 1."
-        elif len(first) > 1:
-            rows = [
                 [self._event(b), b.phi_true, b.phi_false, b.likelihood_ratio, b.answer, b.variance]
                 for b in first
             ]
             yield Table(["after", "φ if true", "φ if false", "ratio", "answer", "variance"], rows)
+        elif len(self.beliefs) > 1:
+            rows = [
+                [self._event(step[0]), *(belief.answer for belief in step)]
+                for step in zip(*paths, strict=True)
+            ]
+            yield Table(["after", *(self.answers if len(paths) > 1 else ["answer"])], rows)
+        if len(paths) > 1:
+            yield "Each query is answered on its own: they need not add up to 1."
         yield from self.probative.blocks()
 
     def _event(self, belief: Belief) -> str:

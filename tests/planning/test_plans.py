@@ -1,5 +1,6 @@
 import json
 import math
+import re
 
 import pytest
 
@@ -150,6 +151,44 @@ def test_a_budget_or_price_must_be_a_number_from_zero(amount):
             Study.example("democracy").plan(**{key: amount})
 
 
+def test_a_budget_too_large_for_a_float_is_no_limit():
+    study = Study.example("democracy")
+    assert study.plan(10**400) == study.plan()
+
+
+def test_a_tree_with_too_many_ends_is_left_to_the_look_ahead_search(monkeypatch):
+    monkeypatch.setattr(lattice, "MAX_LEAVES", 8)
+    monkeypatch.setattr(lookahead, "EFFORT", 1)
+    plan = documents(5).plan()
+    assert not plan.optimal
+    assert sum(row["next"] is None for row in plan.rows()) <= 8
+
+
+def test_a_set_padded_with_a_useless_clue_is_exported_but_not_printed():
+    ranking = Study(Model("X -> M -> Y; Rain", signs="+"), EFFECT, "X==1 & Y==1").rank(2)
+    assert {"M", "Rain"} in [set(row["clues"]) for row in ranking.rows()]
+    assert not re.search("Rain and M|M and Rain", said(ranking))
+    assert "A set is not shown" in said(ranking)
+    assert "A set is not shown" not in said(Study.example("democracy").rank(2))
+
+
+def test_a_long_frontier_prints_its_hull():
+    frontier = documents(4).frontier()
+    assert len(frontier.plans) > 40
+    assert (said(frontier).count(" yes "), " no " in said(frontier).split("on hull")[1]) == (
+        sum(frontier.on_hull),
+        False,
+    )
+
+
+def test_every_command_learns_the_same_shares_from_the_same_data(cli, tmp_path):
+    path = tmp_path / "cases.csv"
+    path.write_text("X,Y\n0,0\n1,1\n1,1\n1,0\n")
+    study = ["--graph", "X -> Y", "--query", EFFECT, "--data", path, "--format", "json"]
+    values = {json.loads(cli(name, *study).out)["value"] for name in ("rank", "plan", "trace")}
+    assert max(values) - min(values) < 1e-12
+
+
 def test_too_many_sets_or_states_are_refused():
     with pytest.raises(LimitError, match="smaller sets"):
         documents(40).rank(6)
@@ -166,6 +205,7 @@ def test_too_many_sets_or_states_are_refused():
         (["plan", "--budget", 2, "--bundle"], "Look for International pressure (P): the best"),
         (["plan", "--price", 10], "no search is worth its cost"),
         (["plan", "--price", 38], "Adapting pays"),
+        (["plan"], "A range of answers is no margin of error"),
         (["plan", "--frontier"], "P; if P=0: M"),
         (["plan", "--found", "M=1"], "Look for International pressure (P) first"),
         (["plan", "--found", "P=nothing"], "Look for Mobilization (M) first"),
@@ -176,7 +216,7 @@ def test_too_many_sets_or_states_are_refused():
         (["rank", "--budget", 3], "together"),
         (["rank", "--budget", 0.5], "buys no clue"),
         (["rank", "--loss", "error"], "never far enough to change the conclusion"),
-        (["robustness", "--draws", 50], "of the prior's 50 draws"),
+        (["robustness", "--draws", 50], "From the prior's 50 draws"),
     ],
 )
 def test_commands_give_a_clear_answer_in_every_format(cli, arguments, words):

@@ -189,3 +189,8 @@ def test_the_command_shows_each_view(cli, view, rows):
     arguments = ("trace", "--example", "democracy", "--found", "M=1", "--view", view)
     assert cli(*arguments).status == 0
     assert len(json.loads(cli(*arguments, "--format", "json").out)["rows"]) == rows
+
+
+def test_a_query_that_is_a_number_is_traced_without_empty_columns():
+    trace = Study(Model("X -> M -> Y"), "Y[X=1] - Y[X=0]", findings={"X": 1, "Y": 1}).trace()
+    assert list(trace.blocks())[1].headers == ["after", "answer"]
