@@ -1,5 +1,6 @@
 """The four ways to evaluate a model. No peer packages them, so most are set against plain loops."""
 
+import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.theories import fresh_study
-from benchmarks.timing import Job
+from benchmarks.timing import Job, process
 from dsep.design import Model, Study, checks
 from dsep.design.checks import IndependenceTests
 
@@ -22,8 +23,9 @@ def jobs(folder: Path, seed: int) -> Iterator[Job]:
         yield _sweep(chain, points)
     for nodes in (4, 10, 100):
         path = fresh_study(folder, nodes, seed)
-        run = partial(checks.relaxations, Study.read(path))
-        yield Job("relaxations", f"{nodes} nodes", run, command=["sensitivity", path])
+        run = partial(checks.relaxations, Study.read(path), most=40)
+        command = ["sensitivity", path, "--most", 40]
+        yield Job("up to 40 relaxations", f"{nodes} nodes", run, command=command)
     for nodes in (1, 10, 100):
         yield _bounds(folder, nodes)
     for nodes, size in ((4, 80), (8, 500), (8, 5000)):
@@ -110,5 +112,5 @@ def _whole(folder: Path, seed: int) -> Job:
     data.loc[data.D == 0, ["M", "P"]] = pd.NA
     data.to_csv(file := folder / "democracy.csv", index=False)
     command = ["check", "--example", "democracy", "--data", file]
-    run = partial(checks.check, study, data)
-    return Job("check", "democracy, 84 cases", run, command=command, target="10 s")
+    run = partial(process, [sys.executable, "-m", "dsep.cli", *command])
+    return Job("dsep check, whole process", "democracy, 84 cases", run, target="10 s")
