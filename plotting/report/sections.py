@@ -60,7 +60,7 @@ def sections(report: Report) -> Iterator[Section]:
         yield Section("findings", "What has been found", parts)
     yield Section("clues", "The clues", list(_clues(report.ranking)))
     yield Section("plan", "The plan", _shown(report.plan, "The plan as a tree of searches"))
-    parts = _shown(report.robustness, "How often each clue is best, and its expected regret")
+    parts = _shown(report.robustness, "Each clue's chance of being best, and its regret")
     yield Section("robustness", "How robust the advice is", [_ONE_CLUE, *parts])
     if report.learned is not None:
         yield from _data(report.learned)

@@ -94,6 +94,8 @@ def draw_plan(plan: Plan, *, ax: Axes | None = None) -> Axes:
         f"{percent(plan.learning)}, at an expected cost of {number(plan.expected_cost)}.",
         "Each branch shows a finding and its chance.",
     ]
+    if any(len({*map(number, twig.part.answers)}) > 1 for twig in twigs if not twig.part.clue):
+        notes.append("Where a range is given, the answer depends on what was found on the way.")
     used = sorted({clue for run in runs for clue in run})
     if not labelled and any(problem.title(clue) != clue for clue in used):
         notes.append(f"The clues are {listing(map(problem.title, used), limit=40)}.")

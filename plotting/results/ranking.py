@@ -63,7 +63,7 @@ def draw_findings(ranking: Ranking, *, ax: Axes | None = None) -> Axes:
 
 @plot.register(Robustness)
 def draw_robustness(result: Robustness, *, ax: Axes | None = None) -> Axes:
-    """How often each clue is the best, and what is lost on average by choosing it."""
+    """Each clue's chance of being the best, and what is lost on average by choosing it."""
     shown, more = first_rows(result.contenders, "contenders", MAX_CLUES)
     if result.advice not in shown:
         shown.append(result.advice)
@@ -76,7 +76,7 @@ def draw_robustness(result: Robustness, *, ax: Axes | None = None) -> Axes:
     )
     title = "Does the advice survive doubt about the beliefs?"
     with row_chart(ax, title, note, labels, widths=(1, 1)) as drawn:
-        measures = {"best": "share of draws in which it is best", "regret": "expected regret"}
+        measures = {"best": "chance of being the best", "regret": "expected regret"}
         for panel, (field, measure) in zip(drawn.panels, measures.items(), strict=True):
             lengths = [getattr(each, field) for each in shown]
             errors = [getattr(each, f"{field}_error") for each in shown]
