@@ -14,17 +14,24 @@ from dsep.design import Model, Study
 from dsep.design.data import Cases, log_chances, read_cases
 from dsep.design.selection import select_cases
 
+SAVED = {
+    "": lambda table, path: table.to_csv(path, index=False),
+    ", ids and NA": lambda table, path: (
+        table.astype("Int8").mask(table.shift(1, fill_value=0) == 1).to_csv(path, na_rep="NA")
+    ),
+}
+
 
 def jobs(folder: Path, seed: int) -> Iterator[Job]:
     """Files of each kind, rows with and without gaps, and choices on the prior and a posterior."""
     model = _theory(30, seed)
-    for rows in (10_000, 100_000, 1_000_000):
-        model.simulate(rows, seed=seed).to_csv(path := folder / "cases.csv", index=False)
+    for rows, kind in [(10_000, ""), (100_000, ""), *((1_000_000, kind) for kind in SAVED)]:
+        SAVED[kind](model.simulate(rows, seed=seed), path := folder / "cases.csv")
         yield Job(
             "read, check and count CSV",
-            f"{rows:,} rows, 30 nodes",
+            f"{rows:,} rows, 30 nodes{kind}",
             partial(read_cases, model, path),
-            {"pandas": lambda path=path: pd.read_csv(path).value_counts(dropna=False)},
+            {"pandas": partial(_count, path, list(model.nodes))},
             target="seconds" if rows == 1_000_000 else "",
         )
     table = model.simulate(2000, seed=seed)
@@ -51,6 +58,10 @@ def jobs(folder: Path, seed: int) -> Iterator[Job]:
     yield from _selections(folder, seed)
 
 
+def _count(path: Path, nodes: list[str]) -> object:
+    return pd.read_csv(path, usecols=nodes).value_counts(dropna=False)
+
+
 def _selections(folder: Path, seed: int) -> Iterator[Job]:
     for nodes in (3, 6, 30):
         model = _theory(nodes, seed)
@@ -63,7 +74,7 @@ def _selections(folder: Path, seed: int) -> Iterator[Job]:
     table = table.assign(M=table.M.where(table.D == 1), P=table.P.where(table.D == 1))
     posterior = study.model.fit(table, seed=seed, ess=4000)
     posterior.save(path := folder / "democracy.fit")
-    for size in (2, 10, 100):
+    for size in (5, 50, 500):
         yield Job(
             "select cases, posterior",
             f"{size} more cases after 200",

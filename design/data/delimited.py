@@ -39,7 +39,8 @@ LONGEST_CELL = 60
 _WORD = 5
 """The bytes of a cell that share one integer with the code of the bytes before them."""
 
-SURELY_SMALL = 10**8
+SURELY_SMALL = 10**7
+"""The lines of a file with more bytes are counted first, so that a refusal comes at once."""
 
 
 def read_delimited(path: Path, matcher: Matcher) -> Cells:

@@ -101,8 +101,9 @@ class Collector:
             if any(cell.strip() for cell in row[width:]):
                 with at(f"row {number}"):
                     raise DsepError(
-                        f"It has {len(row)} cells, and the header has {width}. Name every column, "
-                        "and put quotes around any text that holds the separator."
+                        f"It has {len(row)} cells, and the header has {width}. Name every column "
+                        "(in R, write with row.names = FALSE), and put quotes around any text "
+                        "that holds the separator."
                     )
             if any(row) and len(row) < width:
                 self._short.append(number)

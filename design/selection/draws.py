@@ -1,5 +1,6 @@
 """The draws that case selection reweights: more than a query needs, where they come cheap."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -21,6 +22,15 @@ CHEAP_SHARES = 2**20
 
 LITTLE_EFFORT = 0.05
 """The part of a fit's usual limit that is spent on draws that nobody asked for."""
+
+
+def thinned(draws: Draws, rooms: Iterable[int]) -> Draws:
+    """Every so many of the draws, so as to fit the smallest of `rooms` that is still ample."""
+    room = min((each for each in rooms if each >= AMPLE), default=draws.count)
+    if room >= draws.count:
+        return draws
+    kept = np.arange(room) * draws.count // room
+    return replace(draws, count=room, shares={k: each[kept] for k, each in draws.shares.items()})
 
 
 def enough_draws(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -36,7 +36,8 @@ class Option:
     """`action` is "look", for one clue in existing cases, or "add", for new cases.
 
     `nodes` are what is observed. `among` pairs each kind of existing case with how many to look
-    in. `learning` is the share of the query's variance that is expected to go; `mcse` is its Monte
+    in. `only_where` pairs nodes with their `sought_when`, which makes `cost` an expected one.
+    `learning` is the share of the query's variance that is expected to go; `mcse` is its Monte
     Carlo standard error. With `at_least`, it is only a lower bound.
     """
 
@@ -45,6 +46,7 @@ class Option:
     cases: int
     among: tuple[tuple[str, int], ...]
     cost: float
+    only_where: tuple[tuple[str, str], ...] = ()
     expected_variance: float = math.nan
     learning: float = math.nan
     mcse: float = math.nan
@@ -55,9 +57,20 @@ class Option:
         """Learning for each unit of cost; infinite where it is free."""
         return self.learning / self.cost if self.cost else math.inf if self.learning else 0
 
+    def includes(self, other: Option) -> bool:
+        """Whether this turns up all that `other` would, and so teaches no less."""
+        among = dict(self.among)
+        return (
+            self.action == other.action
+            and self.cases >= other.cases
+            and set(self.nodes).issuperset(other.nodes)
+            and all(among.get(kind, 0) >= count for kind, count in other.among)
+        )
+
     def text(self, titles: Mapping[str, str]) -> str:
         """What to do, in words, with each node under its title."""
-        nodes = listing(titles[name] for name in self.nodes)
+        rules = {name: f" (only where {rule})" for name, rule in self.only_where}
+        nodes = listing(titles[name] + rules.get(name, "") for name in self.nodes)
         if self.action == "add":
             return f"add {counted(self.cases, 'new case')}, observing {nodes}"
         kinds = (f"{counted(count, 'case')} with ({label})" for label, count in self.among)
@@ -72,15 +85,6 @@ class Option:
 Candidate = tuple[Option, list[Search]]
 
 
-def additions(
-    case: Case, nodes: Sequence[str], sizes: Iterable[int], cost: float
-) -> list[Candidate]:
-    """Adding each number of new cases, taken at random from those that are not censored."""
-    entering = replace(case, query=Constant(1), evidence=case_evidence(case.model, {}))
-    chances = _distributions(entering.tabulate(together=nodes).joint)
-    return [(Option("add", tuple(nodes), n, (), n * cost), [Search(n, chances)]) for n in sizes]
-
-
 def lacking(cases: Cases, clue: str) -> Integers:
     """The patterns in which `clue` was not observed."""
     if clue not in cases.nodes:
@@ -92,7 +96,7 @@ def findings(case: Case, cases: Cases, pattern: int, clues: Sequence[str]) -> di
     """For each clue, [draw, finding] of what a search would turn up in a case of this pattern."""
     evidence = case_evidence(case.model, cases.seen(pattern))
     tables = replace(case, query=Constant(1), evidence=evidence).tabulate(clues)
-    return {clue: _distributions(table) for clue, table in tables.each.items()}
+    return {clue: distributions(table) for clue, table in tables.each.items()}
 
 
 def looks(
@@ -158,7 +162,7 @@ def _greedy(size: int, stock: Integers, regression: Regression) -> Integers:
     return mix
 
 
-def _distributions(table: Floats) -> Floats:
+def distributions(table: Floats) -> Floats:
     """[draw, finding] of the findings that can turn up.
 
     At a draw whose shares are so small that the case rounds to impossible, nothing is told.

@@ -7,13 +7,13 @@ answer that they would lead to. That answer is the mean of the draws, weighted b
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 
 import numpy as np
 
-from dsep.design.arrays import Floats
+from dsep.design.arrays import Floats, Integers
 
 BLOCKS = 32
 """Runs of consecutive draws. Leaving out each in turn gives the bias, and the error."""
@@ -22,6 +22,9 @@ MAX_LISTED = 256
 """Up to this many possible data sets are all weighed; of more, `SIMULATED` are drawn."""
 
 SIMULATED = 512
+
+NOISY = 0.005
+"""If simulating only so many leaves an error over this, a better guess takes most of it out."""
 
 MIN_EFFECTIVE = 30
 """The fewest draws that the weights may typically rest on."""
@@ -34,10 +37,18 @@ _LOG_ZERO = -1e4
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """One search repeated in `cases` alike cases. `chances` is [draw, finding]."""
+    """One search repeated in `cases` alike cases. `chances` is [draw, finding].
+
+    Where a finding shows several nodes, `layout` has for each a setting and a report, as [finding].
+    """
 
     cases: int
     chances: Floats
+    layout: tuple[tuple[Integers, Integers], ...] = ()
+
+
+Forecast = Callable[[Floats, Sequence[Search], Sequence[Floats]], Floats]
+"""Guesses the query's value at each draw from counts simulated there, without seeing that value."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +61,8 @@ class Learning:
     share: float
     error: float
     at_least: bool = False
+    noise: float = 0
+    """The part of `error` that comes of simulating only some of the possible data sets."""
 
 
 class QueryDraws:
@@ -71,31 +84,64 @@ class QueryDraws:
         """The query's variance now, and its Monte Carlo error."""
         return _jackknife(self.variances * self.scale**2)
 
-    def learning(self, searches: Sequence[Search], rng: np.random.Generator) -> Learning:
-        """What these searches together are expected to teach."""
-        linear = None
+    def learning(
+        self, searches: Sequence[Search], rng: np.random.Generator, forecast: Forecast
+    ) -> Learning:
+        """What these searches together are expected to teach.
+
+        That is what some guess explains, and what the right answer adds to the guess. A straight
+        line is tried first, because what it explains is known exactly.
+        """
+        straight = self._from_line(searches, rng)
+        if not straight.at_least and straight.noise < NOISY:
+            return straight
+        counts = _simulated(searches, np.arange(self.count), rng)
+        guesses = forecast(self.values, searches, counts)
+        missed = _leaving_out(self.blocked((self.values - guesses) ** 2).mean(axis=1))
+        explained = self.variances - missed
+        bound = _share(explained / self.variances, at_least=True)
+        if straight.at_least:
+            return max(straight, bound, key=lambda each: each.share)
+        some = rng.integers(self.count, size=SIMULATED)
+        sample = np.hstack([each[some] for each in counts])
+        weighed = self._beyond(explained, guesses[some], searches, sample, None)
+        # Rare data sets may rest on a draw or two, and then the weights only blur the guess.
+        is_blurred = weighed.error > max(2 * bound.error + NOISY, (weighed.share - bound.share) / 3)
+        return bound if is_blurred else weighed
+
+    def _from_line(self, searches: Sequence[Search], rng: np.random.Generator) -> Learning:
+        counts, log_ways = _listed(searches) or (
+            np.hstack(_simulated(searches, rng.integers(self.count, size=SIMULATED), rng)),
+            None,
+        )
+        explained, guesses = np.zeros(BLOCKS + 1), self.means[:, None]
         if sum(search.chances.shape[1] for search in searches) <= MAX_LINEAR:
-            linear = Regression(self, [search.chances for search in searches])
-        sizes = np.array([search.cases for search in searches], dtype=float)
-        counts, log_ways = _listed(searches) or (self._simulated(searches, rng), None)
+            line = Regression(self, [search.chances for search in searches])
+            sizes = np.array([search.cases for search in searches], dtype=float)
+            explained, guesses = line.explained(sizes), guesses + line.fitted(sizes, counts)
+        return self._beyond(explained, guesses, searches, counts, log_ways)
+
+    def _beyond(
+        self,
+        explained: Floats,
+        guesses: Floats,
+        searches: Sequence[Search],
+        counts: Floats,
+        log_ways: Floats | None,
+    ) -> Learning:
+        """Add to what the guesses explain their squared distance from the right answers.
+
+        The data sets in `counts` are all that there are or, without `log_ways`, simulated.
+        """
         totals, answers, effective, log_scale = self._weighed(searches, counts)
         # Simulated data sets came by their chance over all blocks, which leaving one out alters.
         chances = totals * (1 / totals[0] if log_ways is None else np.exp(log_ways + log_scale))
         chances /= chances.sum(axis=1, keepdims=True)
-        explained = linear.explained(sizes) if linear else np.zeros(BLOCKS + 1)
         if chances[0] @ (1 / effective) > 1 / MIN_EFFECTIVE:
             return _share(explained / self.variances, at_least=True)
-        # What the straight line explains is known exactly, and the rest is uncorrelated with it.
-        guesses = self.means[:, None] + (linear.fitted(sizes, counts) if linear else 0)
         rest = (answers - guesses) ** 2
         noise = float(rest[0].std()) / math.sqrt(len(counts)) if log_ways is None else 0
         return _share((explained + (chances * rest).sum(axis=1)) / self.variances, noise=noise)
-
-    def _simulated(self, searches: Sequence[Search], rng: np.random.Generator) -> Floats:
-        """[data set, finding of each search]: counts that might turn up."""
-        truths = rng.integers(self.count, size=SIMULATED)
-        counts = [rng.multinomial(search.cases, search.chances[truths]) for search in searches]
-        return np.hstack(counts, dtype=float)
 
     def _weighed(
         self, searches: Sequence[Search], counts: Floats
@@ -166,6 +212,13 @@ class Regression:
         return np.linalg.solve(spread, with_query[..., None])[..., 0], with_query
 
 
+def _simulated(
+    searches: Sequence[Search], truths: Integers, rng: np.random.Generator
+) -> list[Floats]:
+    """For each search, [truth, finding] of counts that might turn up at these draws."""
+    return [rng.multinomial(each.cases, each.chances[truths]).astype(float) for each in searches]
+
+
 def _listed(searches: Sequence[Search]) -> tuple[Floats, Floats] | None:
     """Every possible data set, and the log of the ways it can come about; None if too many."""
     shapes = [(search.cases, search.chances.shape[1]) for search in searches]
@@ -200,4 +253,6 @@ def _jackknife(figures: Floats) -> tuple[float, float]:
 
 def _share(figures: Floats, *, noise: float = 0, at_least: bool = False) -> Learning:
     share, error = _jackknife(figures)
-    return Learning(min(share, 1) if share > 1e-12 else 0, math.hypot(error, noise), at_least)
+    return Learning(
+        min(share, 1) if share > 1e-12 else 0, math.hypot(error, noise), at_least, noise
+    )

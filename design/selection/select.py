@@ -5,17 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dsep.design.arrays import Floats, Seed
-from dsep.design.data.cases import UNSEEN, Cases
+from dsep.design.data.cases import Cases
 from dsep.design.fitting.posterior import Posterior
 from dsep.design.inference.case import Case
-from dsep.design.query.expressions import outcomes
-from dsep.design.selection.draws import enough_draws
-from dsep.design.selection.options import Candidate, additions, findings, lacking, looks
+from dsep.design.selection.additions import new_case, with_deciders, worth_observing
+from dsep.design.selection.draws import enough_draws, thinned
+from dsep.design.selection.forecast import forecast, population_answers
+from dsep.design.selection.options import Candidate, Option, findings, lacking, looks
 from dsep.design.selection.reweighting import QueryDraws
 from dsep.design.selection.selection import Selection
 from dsep.design.studies.study import Study
@@ -75,12 +77,15 @@ def select_cases(
     if look is not None and data is None:
         raise DsepError("There are no cases to look in. Name the data, or add new cases instead.")
     with at("observe"):
-        chosen = check_observable(study.model.graph, observe) if observe else None
+        named = with_deciders(study.model, study.model.graph.known(observe or ()))
+        chosen = check_observable(study.model.graph, named)
     model, case, rng = study.model, study.replace(findings={}).case(), np.random.default_rng(seed)
     posterior = _posterior(study, data, rng, progress)
     cases = posterior.cases if posterior else Cases.of((), [])
-    case = replace(case, draws=enough_draws(case, posterior, ess, rng, progress))
-    values = _population_answers(case)
+    sets = ([chosen] if chosen else worth_observing(case, cases)) if add_sizes(case_cost) else []
+    draws = enough_draws(case, posterior, ess, rng, progress)
+    case = replace(case, draws=draws if ess else thinned(draws, (_room(case, s) for s in sets)))
+    values = population_answers(case)
     notes = [*cases.notes, *_caveats(study, case)]
     now = Selection(
         *((), case.text, case.evidence.text, float(values.mean()), 0, 0, cases.total, len(values)),
@@ -92,18 +97,33 @@ def select_cases(
 
     menu = _Menu(case, cases, QueryDraws(values), notes)
     clues = study.spec.clues or [name for name in model.nodes if name not in model.graph.latent]
-    candidates = [*menu.looks(clues, look_sizes), *menu.additions(chosen, add_sizes, case_cost)]
+    added = menu.additions(sets, add_sizes, case_cost, are_chosen=bool(chosen))
+    candidates = [*menu.looks(clues, look_sizes), *added]
     variance, error = menu.query.variance()
-    options = []
-    for done, (option, searches) in enumerate(candidates):
-        progress(done, len(candidates))
-        found = menu.query.learning(searches, rng)
-        option = replace(option, learning=found.share, mcse=found.error, at_least=found.at_least)
-        options.append(replace(option, expected_variance=variance * (1 - found.share)))
-    options.sort(key=lambda option: (-option.learning, option.cost, option.nodes))
+    options = _weighed(candidates, menu, rng, progress)
+    options = [replace(each, expected_variance=variance * (1 - each.learning)) for each in options]
+    options.sort(key=lambda each: (-each.learning, not each.at_least, each.cost, each.nodes))
     return replace(
         now, options=tuple(options), variance=variance, variance_mcse=error, notes=tuple(notes)
     )
+
+
+def _weighed(
+    candidates: Sequence[Candidate], menu: _Menu, rng: np.random.Generator, progress: Progress
+) -> list[Option]:
+    """Each option with its learning. A bound is raised to that of any option that it includes."""
+    options = []
+    for done, (option, searches) in enumerate(candidates):
+        progress(done, len(candidates))
+        found = menu.query.learning(searches, rng, partial(forecast, menu.case))
+        options.append(
+            replace(option, learning=found.share, mcse=found.error, at_least=found.at_least)
+        )
+    for place, option in enumerate(options):
+        if option.at_least:
+            floor = max(filter(option.includes, options), key=lambda each: each.learning)
+            options[place] = replace(option, learning=floor.learning, mcse=floor.mcse)
+    return options
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,39 +160,26 @@ class _Menu:
             yield from ways.items()
 
     def additions(
-        self, chosen: frozenset[str] | None, sizes: Sizes, case_cost: float
+        self, sets: Sequence[frozenset[str]], sizes: Sizes, case_cost: float, *, are_chosen: bool
     ) -> Iterator[Candidate]:
-        nodes = self.case.model.nodes
-        for names in [chosen] if chosen else self._worth_observing():
-            ordered = [name for name in nodes if name in names]
-            cost = case_cost + sum(nodes[name].cost for name in ordered)
-            if not (counts := sizes(cost)):
-                continue
-            if (
-                math.prod(len(nodes[name].reports) for name in names) * self.query.count
-                <= MAX_CHANCES
-            ):
-                yield from additions(self.case, ordered, counts, cost)
+        for names in sets:
+            ordered = [name for name in self.case.model.nodes if name in names]
+            if self.query.count <= _room(self.case, names):
+                added = new_case(self.case, ordered, case_cost)
+                yield from map(added.repeated, sizes(added.cost))
                 continue
             refusal = (
                 f"New cases that show {listing(ordered, limit=5)} can turn out in too many ways to "
                 "be weighed. Name fewer nodes to observe (--observe)."
             )
-            if chosen:
+            if are_chosen:
                 raise LimitError(refusal)
             self.notes.append(refusal)
 
-    def _worth_observing(self) -> list[frozenset[str]]:
-        """The nodes that the query names; those that every case so far shows; and all of them."""
-        case, graph = self.case, self.case.model.graph
-        named = {fact.node for fact in case.evidence.sightings}
-        for expression in (case.query, *case.evidence.statements):
-            for outcome in outcomes(expression):
-                named |= {outcome.node, *dict(outcome.world)}
-        is_full = (self.cases.patterns != UNSEEN).all(axis=0)
-        usual = {name for name, full in zip(self.cases.nodes, is_full, strict=True) if full}
-        sets = (frozenset(names) - graph.latent for names in (named, usual, graph.nodes))
-        return [names for names in dict.fromkeys(sets) if names]
+
+def _room(case: Case, names: frozenset[str]) -> int:
+    """The most draws at which a new case that shows these nodes can be weighed."""
+    return MAX_CHANCES // math.prod(len(case.model.nodes[name].reports) for name in names)
 
 
 def _sizes(
@@ -207,15 +214,6 @@ def _posterior(
     if isinstance(data, Posterior):
         return data.under(study.model)
     return None if data is None else study.model.fit(data, seed=rng, progress=progress)
-
-
-def _population_answers(case: Case) -> Floats:
-    """[draw] of the query's average over the cases that are as given."""
-    tables = case.tabulate()
-    values: Floats = tables.joint @ tables.values
-    possible = np.isfinite(tables.log_evidence)
-    values[~possible] = values[possible].mean()  # shares so small that they round to 0
-    return values
 
 
 def _caveats(study: Study, case: Case) -> Iterator[str]:

@@ -112,9 +112,8 @@ class Selection(Result):
             yield Table(headers, list(map(self._figures, shown)), len(self.options) - len(shown))
         if any(option.at_least for option in shown):
             yield (
-                "(*) So much data would single out too few of the draws to be weighed, so these "
-                "options teach at least this much, and may rank higher. Fewer cases or nodes at a "
-                "time, or a larger --ess, give the figure itself."
+                "(*) These figures are lower bounds, usually within a few points of the truth: so "
+                "much data singles out too few of the draws to weigh. A larger --ess tightens them."
             )
         yield from self.notes
 

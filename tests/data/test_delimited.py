@@ -35,9 +35,7 @@ def cells_of(path, block):
     st.integers(1, 60),
 )
 @example([["7", "1", "", "0"], ["8", "", "", ""]], ",", "\n", 1)
-def test_blocks_cut_by_numpy_hold_what_the_csv_module_finds(
-    tmp_path_factory, rows, cut, end, block
-):
+def test_numpy_cuts_blocks_as_the_csv_module_does(tmp_path_factory, rows, cut, end, block):
     text = "".join(cut.join(row) + end for row in [["id", "Y", "note", "X"], *rows])
     (path := tmp_path_factory.getbasetemp() / "blocks.csv").write_bytes(text.encode())
     assert cells_of(path, block) == cells_of(path, 10**6)

@@ -134,6 +134,12 @@ def test_a_new_case_with_too_many_outcomes_is_passed_over_or_refused(monkeypatch
         select_cases(CHAIN, observe=["X", "M", "Y"], ess=1024)
 
 
+def test_by_default_fewer_draws_are_used_if_that_lets_every_node_be_observed(monkeypatch):
+    monkeypatch.setattr(select, "MAX_CHANCES", 8 * 4096)
+    found = select_cases(CHAIN, add=2, seed=1)
+    assert (found.draws, found.best.nodes, found.notes) == (4096, ("X", "M", "Y"), ())
+
+
 def test_kinds_of_case_that_were_not_weighed_are_counted(six, monkeypatch):
     monkeypatch.setattr(select, "MAX_PATTERNS", 2)
     found = select_cases(CHAIN, six, look=4, seed=1)
@@ -152,6 +158,72 @@ def test_a_bound_is_shown_as_a_bound():
     assert found.best.at_least
     assert "remove at least" in found.recommendation()
     assert "(*)" in str(found)
+
+
+def test_many_new_cases_teach_what_a_gibbs_sampler_finds():
+    found = select_cases(CHAIN, add=[50, 500], seed=1)
+    assert [(each.cases, len(each.nodes)) for each in found.options] == [
+        *((500, 3), (500, 2), (50, 3), (50, 2))
+    ]
+    assert found.best.learning == pytest.approx(gibbs_learning(500), abs=0.015)
+    assert found.options[2].learning == pytest.approx(gibbs_learning(50), abs=0.025)
+    assert max(each.mcse for each in found.options) < 0.015
+
+
+def gibbs_learning(cases, worlds=6000):
+    """What complete cases teach in `CHAIN`: half the squared gap of two draws is a variance."""
+    rng = np.random.default_rng(0)
+    ones = rng.binomial(cases, rng.random(worlds))
+    before = after = 1
+    for _ in "MY":
+        shares = rng.dirichlet([1, 1, 1], worlds)  # never, as its cause, always
+        before = before * shares[:, 1]
+        always, ever = (
+            rng.binomial(cases - ones, shares[:, 2]),
+            rng.binomial(ones, 1 - shares[:, 0]),
+        )
+        for _ in range(30):
+            low = rng.binomial(cases - ones - always, shares[:, 1] / shares[:, :2].sum(axis=1))
+            high = rng.binomial(ever, shares[:, 1] / shares[:, 1:].sum(axis=1))
+            counts = [cases - always - ever - low, low + high, always + ever - high]
+            shares = rng.gamma(1 + np.transpose(counts))
+            shares /= shares.sum(axis=1, keepdims=True)
+        after, ones = after * shares[:, 1], always + ever
+    return 1 - np.mean((after - before) ** 2) / 2 / before.var()
+
+
+def test_what_only_a_product_of_three_rates_tells_is_counted():
+    study = Study(Model("X -> A -> B -> Y"), query="Y[X=1] - Y[X=0]")
+    every, ends = select_cases(study, add=500, seed=1).options
+    assert (len(every.nodes), len(ends.nodes)) == (4, 2)
+    assert 0.85 < every.learning < 0.95
+    assert ends.learning == pytest.approx(0.345, abs=0.04)
+
+
+def test_a_bound_never_ranks_below_an_option_that_it_includes(monkeypatch):
+    monkeypatch.setattr(select, "forecast", lambda case, values, *_: 0 * values)
+    found = select_cases(CHAIN, add=[12, 5000], observe=["X", "M", "Y"], seed=1)
+    assert [(each.cases, each.at_least) for each in found.options] == [(5000, True), (12, False)]
+
+
+def test_a_new_case_shows_and_pays_for_a_node_only_where_it_is_sought():
+    model = Model("X; Z").with_node("X", sought_when="Z==1", cost=4)
+    (option,) = select_cases(Study(model, query="X==1"), add=1, seed=1).options
+    assert_learns(option, 0.5 * 1 / 3)
+    assert option.cost == pytest.approx(1 + 0.5 * 4, abs=0.03)
+    assert option.text({"X": "X", "Z": "Z"}).endswith("X (only where Z==1) and Z")
+
+
+def test_a_rule_fails_where_its_own_nodes_were_not_seen():
+    model = Model("A; B; C").with_node("C", source={"availability": 0.5})
+    model = model.with_node("A", sought_when="B==0").with_node("B", sought_when="C==1")
+    (option,) = select_cases(Study(model, query="A==1"), add=1, observe="A", seed=1).options
+    assert_learns(option, 0.5**3 / 3)
+
+
+def test_a_node_whose_rule_needs_a_latent_one_is_not_sought():
+    model = CHAIN.model.with_node("X", latent=True).with_node("M", sought_when="X==1")
+    assert [each.nodes for each in select_cases(CHAIN.replace(model=model)).options] == [("Y",)]
 
 
 def test_the_same_seed_gives_the_same_ranking():
