@@ -251,6 +251,9 @@ class Model:
 
         return to_pgmpy(self, thetas=thetas)
 
+    def _repr_svg_(self) -> str | None:
+        return self.graph._repr_svg_()
+
     def __repr__(self) -> str:
         keys = "".join(f", {key}={value!r}" for key, value in self.spec.stated().items())
         return f"Model({self.graph.to_statements()!r}{keys})"

@@ -317,6 +317,9 @@ class Study:
 
         return Problem.of(self.case(), self.clues, budget=budget, price=price, loss=loss, seed=seed)
 
+    def _repr_svg_(self) -> str | None:
+        return self.model._repr_svg_()
+
     def __repr__(self) -> str:
         keys = "".join(f", {key}={value!r}" for key, value in self.spec.stated().items())
         return f"Study({self.model!r}{keys})"

@@ -146,3 +146,9 @@ def test_named_values_and_numbers_keep_their_kind_in_simulated_cases():
     model = Model("X -> Y", nodes={"X": {"values": ["lo", "hi"]}, "Y": {"values": [0.5, 2]}})
     frame = model.simulate(200, seed=1)
     assert set(zip(frame.X, frame.Y, strict=True)) == set(product(["lo", "hi"], [0.5, 2]))
+
+
+def test_a_study_shows_its_graph_in_a_notebook_and_a_result_its_table():
+    study = Study(Model('X -> "<b>" -> Y', signs="+"), "te(X, Y)", "X==1 & Y==1")
+    assert "&lt;b&gt;" in study._repr_svg_()
+    assert ">&lt;b&gt;</td>" in study.rank()._repr_html_()
