@@ -16,13 +16,17 @@ COLUMNS = ("query", "given", "value", "variance", "settled")
 
 @dataclass(frozen=True, repr=False)
 class Answer(Result):
-    """`distribution` pairs each value that the query can take with its chance."""
+    """`distribution` pairs each value that the query can take with its chance.
+
+    `error` is 0 for an exact answer, and otherwise a bound on the Monte Carlo standard error.
+    """
 
     query: str
     given: str
     value: float
     variance: float
     distribution: tuple[tuple[float, float], ...]
+    error: float = 0
 
     @property
     def settled(self) -> bool:
@@ -53,7 +57,8 @@ class Answer(Result):
         if self.settled:
             return f"{opening} query {self.query} is already settled: it is {number(self.value)}."
         what = "chance that" if self.is_yes_no else "expected value of"
-        figures = f"{number(self.value)} (variance {number(self.variance)})"
+        error = f"; Monte Carlo error up to {self.error:.1g}" if self.error else ""
+        figures = f"{number(self.value)} (variance {number(self.variance)}{error})"
         return f"{opening} {what} {self.query} is {figures}."
 
     def blocks(self) -> Iterator[Block]:
@@ -101,7 +106,12 @@ def answer(case: Case, tables: Tables | None = None) -> Answer:
     possible = chances > 0
     distribution = zip(tables.values[possible].tolist(), chances[possible].tolist(), strict=True)
     variance = float(chances @ (deviations - shift) ** 2)
-    return Answer(case.text, case.evidence.text, float(mode + shift), variance, tuple(distribution))
+    error = 0.0
+    if case.draws and case.draws.count > 1:
+        # The answer varies across draws by no more than the query itself does.
+        error = (variance / tables.evenness / (case.draws.ess or case.draws.count)) ** 0.5
+    value = float(mode + shift)
+    return Answer(case.text, case.evidence.text, value, variance, tuple(distribution), error)
 
 
 def centred(values: Floats, chances: Floats) -> tuple[float, Floats]:

@@ -22,11 +22,13 @@ class Draws:
     """`shares[node]` is [draw, ...], the rest shaped as `dirichlet` is for that node.
 
     A node that is left out keeps its mean shares. `fixed` names those that could not be drawn.
+    `ess` is the number of independent draws that these are worth, if they are not independent.
     """
 
     count: int
     shares: Mapping[str, Floats]
     fixed: tuple[str, ...] = ()
+    ess: float | None = None
 
 
 def dirichlet(nodes: Mapping[str, Node], name: str) -> Floats | None:

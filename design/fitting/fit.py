@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -63,7 +64,7 @@ def sample(
     flat, found = run(
         sampler, ess=ess, effort=effort, others=others, watch=extra, progress=progress
     )
-    return as_draws(flat), sampler.chains, found
+    return replace(as_draws(flat), ess=found.ess), sampler.chains, found
 
 
 def fitted_nodes(model: Model, cases: Cases) -> list[str]:

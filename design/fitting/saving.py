@@ -110,8 +110,9 @@ def _posterior(about: Mapping[str, Any], arrays: Mapping[str, Any]) -> Posterior
         if alpha is not None:
             _require(shares[name].shape == (count, *alpha.shape) and shares[name].min() >= 0)
             _require(np.allclose(shares[name].sum(axis=-1), 1))
-    draws = Draws(count, shares, tuple(name for name in model.nodes if name not in shares))
     rhat, ess, effort = (float(about[key]) for key in ("rhat", "ess", "effort"))
+    _require(ess > 0)
+    draws = Draws(count, shares, tuple(name for name in model.nodes if name not in shares), ess)
     return Posterior(model, cases, draws, chains, rhat, ess, int(about["seed"]), effort)
 
 

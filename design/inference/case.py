@@ -32,13 +32,15 @@ class Tables:
 
     `joint` is [draw, value of the query, finding of each clue taken together...], and
     `each[clue]` has one more axis, for that clue's findings. `log_evidence` is the log of the
-    chance of the evidence; at a draw that rules it out, the tables hold zeros.
+    chance of the evidence; at a draw that rules it out, the tables hold zeros. Once pooled,
+    `evenness` is the share of the draws' worth that is left after weighting them.
     """
 
     values: Floats
     log_evidence: Floats
     joint: Floats
     each: Mapping[str, Floats]
+    evenness: float = 1
 
     def pooled(self) -> Tables:
         """One set of tables for the case: E[P(query, evidence)] / E[P(evidence)] over draws.
@@ -52,7 +54,11 @@ class Tables:
         log_evidence = np.array([np.log(weights.mean()) + peak])
         weights = weights[None] / weights.sum()
         each = {clue: np.tensordot(weights, table, 1) for clue, table in self.each.items()}
-        return Tables(self.values, log_evidence, np.tensordot(weights, self.joint, 1), each)
+        joint, evenness = (
+            np.tensordot(weights, self.joint, 1),
+            1 / weights.size / np.sum(weights**2),
+        )
+        return Tables(self.values, log_evidence, joint, each, float(evenness))
 
 
 @dataclass(frozen=True, eq=False)

@@ -132,3 +132,11 @@ def test_a_query_too_unlikely_for_a_float_is_not_called_settled(chain):
     answer = chain.query(EFFECT, "X==1 & Y==1")
     assert not answer.settled
     assert "<1e-300" in answer.sentence()
+
+
+def test_an_answer_over_draws_states_an_error_that_covers_the_truth():
+    study = Study.example("democracy")
+    exact = study.answer()
+    drawn = study.replace(draws=study.model.draw(400, seed=1)).rank()
+    assert exact.error == 0 < abs(drawn.answer.value - exact.value) < drawn.answer.error < 0.03
+    assert "Monte Carlo error" in drawn.answer.sentence()
