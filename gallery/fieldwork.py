@@ -1,7 +1,7 @@
 """A plan for twelve days in the field.
 
 A fixed list of clues must be paid for whatever turns up. A plan lets each finding decide what to
-look for next, and so learns more, in fewer days on average.
+look for next, and so can learn more within the same budget.
 """
 
 from dsep.design import Study

@@ -1,7 +1,8 @@
 """Figure 16.13: Three assumptions, relaxed one at a time.
 
 The average effect of institutions on growth, and the shares of rich and of poor countries in which
-institutions made the difference, with 95% credible intervals.
+institutions made the difference, with 95% credible intervals. With M → Y, growth has 256 types, and
+their prior outweighs a small data set: that, and not the evidence, makes the last interval narrow.
 """
 
 from dsep.design import Study

@@ -2,7 +2,8 @@
 
 The average effect of inequality on democratization under the three models, with 95% credible
 intervals: in all cases, in those that democratized with low inequality, and in those that did so
-without mobilization.
+without mobilization. The unrestricted model has 256 types at D, whose prior weighs as much as 256
+cases and keeps its intervals narrow.
 """
 
 import pandas as pd

@@ -24,9 +24,9 @@ def jobs(folder: Path, seed: int) -> Iterator[Job]:
         world.simulate(cases, seed=seed).to_csv(file, index=False)
         yield Job("Figure 16.11 from a file", f"{cases} cases", partial(draw, file))
 
-    build_site(site := folder / "site")  # so that fits are timed by the command alone
+    site = folder / "site"  # the first build is slow enough to be the only one timed, fits and all
     yield Job(
-        "the site (in Python, with its fits remembered)",
+        "the site",
         f"{len(EXAMPLES)} examples",
         partial(build_site, site),
         command=["gallery", "-o", site],
