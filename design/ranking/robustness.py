@@ -8,22 +8,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 
-import numpy as np
-
-from dsep.design.arrays import Flags, Floats, Seed
-from dsep.design.draws import Draws, dirichlet
-from dsep.design.inference.case import Case, ImpossibleEvidence
-from dsep.design.query.expressions import outcomes
-from dsep.design.ranking.joints import BATCH_CELLS, Joints, in_batches, outcome_counts
-from dsep.design.ranking.losses import LOSSES, stakes
+from dsep.design.arrays import Seed
+from dsep.design.inference.case import Case
+from dsep.design.ranking.joints import Joints, outcome_counts
+from dsep.design.ranking.losses import LOSSES
 from dsep.design.ranking.rank import candidate_sets, rank
 from dsep.design.ranking.ranking import Ranking
-from dsep.design.ranking.scores import NEGLIGIBLE, Score, losses
+from dsep.design.ranking.scores import Score
 from dsep.design.ranking.sets import ceiling, checked_amount, checked_count
-from dsep.design.ranking.weighted import Weighted
+from dsep.design.ranking.trials import Contender, Trials
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.errors import DsepError, LimitError
 from dsep.progress import Progress, quietly
@@ -40,26 +35,6 @@ TOO_FEW = 30
 
 MAX_WORK = 2**25
 """The most draws times the work of each: passes of the engine times nodes, and findings / 100."""
-
-
-@dataclass(frozen=True)
-class Contender:
-    """How a set of clues fares over the draws. The empty set is the advice to look for nothing.
-
-    `best` is the chance that it is the one to choose, were the shares known. `regret_loss` is the
-    expected loss that it leaves beyond that choice's. `regret` is the same, and `mean_learning`
-    what it removes, as shares of the expected loss before any clue. Each `_error` is a Monte Carlo
-    standard error.
-    """
-
-    clues: tuple[str, ...]
-    cost: float
-    best: float
-    best_error: float
-    mean_learning: float
-    regret: float
-    regret_error: float
-    regret_loss: float
 
 
 @dataclass(frozen=True, repr=False)
@@ -119,7 +94,7 @@ class Robustness(Result):
         basis = f"From the {source} {counted(self.draws, 'draw')} of the shares"
         if ranking.case.evidence.facts:
             basis += (
-                ", each weighted by the chance that it gives to what is known about the case. "
+                ", which count for more the better they fit what is known about the case. "
                 f"They are worth about {self.effective_draws:,.0f} equal draws"
             )
         yield f"{basis}. Each ± is a standard error, taking the draws to be independent."
@@ -147,11 +122,9 @@ def robustness(
     # A set that teaches nothing at the mean shares can teach at others, unless it is separated.
     scores = [Score((), "uninformative", 0.0, 0.0, 0.0)]
     scores += [score for score in ranking.scores if score.findings]
-    trials, rng = _Trials(case, scores, ranking.loss), np.random.default_rng(seed)
+    trials = Trials(case, scores, ranking.loss, seed)
     for count in counts:
-        for batch in trials.batches(count - trials.count, rng):
-            progress(trials.count, count)
-            trials.add(batch)
+        trials.run(count, progress)
         if trials.wins.effective >= ENOUGH:
             break
     if (effective := trials.wins.effective) < min(TOO_FEW, trials.count / 10):
@@ -163,7 +136,7 @@ def robustness(
     contenders = trials.contenders()
     advice = contenders[scores.index(ranking.best) if ranking.best else 0]
     listed = [each for each in contenders if each.clues or each.best or each is advice]
-    listed.sort(key=lambda each: (-round(each.best, 12), round(each.regret, 12), each.cost))
+    listed.sort(key=lambda each: (-each.best, round(each.regret, 12), each.cost))
     return Robustness(tuple(listed), advice, trials.count, effective, trials.fixed, ranking)
 
 
@@ -192,81 +165,3 @@ def _counts(case: Case, draws: int | None, most: int) -> range:
             f"or use at most {counted(most, 'draw')}."
         )
     return range(first, min(last, most) + 1, DRAWS)
-
-
-class _Trials:
-    """How each of `scores` has fared in `count` draws so far.
-
-    `wins` weighs a draw by the chance of the evidence. `lessons`, which is [learning or regret,
-    set], weighs it by that times the loss at stake, and so is a ratio of expected losses.
-    """
-
-    def __init__(self, case: Case, scores: Sequence[Score], loss: str) -> None:
-        self.case, self.scores, self.loss, self.count = case, scores, loss, 0
-        self.clues = sorted(
-            {clue for score in scores for clue in score.clues}, key=[*case.model.nodes].index
-        )
-        places = {clue: at for at, clue in enumerate(self.clues)}
-        self.sets = [tuple(sorted(places[clue] for clue in score.clues)) for score in scores]
-        self.priors = {n: dirichlet(case.model.nodes, n) for n in _relevant(case, self.clues)}
-        held = case.draws.fixed if case.draws else [n for n, a in self.priors.items() if a is None]
-        self.fixed = tuple(name for name in held if name in self.priors)
-        self.pooled = case.tabulate().pooled()
-        self.wins = Weighted.of(np.zeros((len(scores), 0)), np.zeros(0))
-        self.lessons = Weighted.of(np.zeros((2, len(scores), 0)), np.zeros(0))
-
-    def batches(self, count: int, rng: np.random.Generator) -> Iterator[Draws]:
-        """The case's own draws or else `count` new ones, a few at a time."""
-        cells = sum(alpha.size for alpha in self.priors.values() if alpha is not None)
-        cells += len(self.pooled.values) * sum(len(score.findings) for score in self.scores)
-        size = max(1, BATCH_CELLS // max(cells, 1))
-        if self.case.draws:
-            return in_batches(self.case.draws, size)
-        sizes = (min(size, count - at) for at in range(0, count, size))
-        return (self.case.model.draw(each, seed=rng, nodes=self.priors) for each in sizes)
-
-    def add(self, batch: Draws) -> None:
-        """Rank at each of some more draws."""
-        self.count += batch.count
-        case, values = replace(self.case, draws=batch), self.pooled.values
-        with suppress(ImpossibleEvidence):
-            now = case.tabulate()
-            weights = np.exp(now.log_evidence - self.pooled.log_evidence)
-            found = {
-                members: losses(values, table.reshape(batch.count, len(values), -1), self.loss)[1]
-                for members, table in Joints(case, self.clues, by_draw=True).tables(self.sets)
-            }
-            learning = np.array([found[members] for members in self.sets])  # [set, draw]
-            regret = learning.max(axis=0) - learning
-            regret[regret < NEGLIGIBLE] = 0
-            at_stake = stakes(values, now.joint.T, self.loss).risk
-            self.wins += Weighted.of(self._winners(regret == 0), weights)
-            self.lessons += Weighted.of(np.array([learning, regret]), weights * at_stake)
-
-    def _winners(self, is_best: Flags) -> Floats:
-        """A tie goes to the cheaper, then the smaller, or is shared."""
-        for key in ([score.cost for score in self.scores], list(map(len, self.sets))):
-            keys = np.where(is_best, np.array(key)[:, None], np.inf)
-            is_best = keys <= ceiling(1.0) * keys.min(axis=0)
-        shares: Floats = is_best / is_best.sum(axis=0)
-        return shares
-
-    def contenders(self) -> list[Contender]:
-        """Each set's figures."""
-        wins, lessons = self.wins, self.lessons
-        learning, regret = lessons.mean
-        in_loss = regret * lessons.weight / wins.weight
-        figures = np.array([wins.mean, wins.error, learning, regret, lessons.error[1], in_loss])
-        rows = zip(self.scores, figures.T.tolist(), strict=True)
-        return [Contender(score.clues, score.cost, *row) for score, row in rows]
-
-
-def _relevant(case: Case, clues: Sequence[str]) -> list[str]:
-    """The nodes whose shares can bear on the query, the evidence or the clues."""
-    model, evidence = case.model, case.evidence
-    named = {each.node for part in (case.query, *evidence.statements) for each in outcomes(part)}
-    needed = set(model.graph.ancestors([*named, *clues, *(f.node for f in evidence.sightings)]))
-    for name in reversed(model.type_order):
-        if name in needed:
-            needed.update(model.nodes[name].earlier)
-    return [name for name in model.nodes if name in needed]

@@ -4,7 +4,7 @@ import pytest
 from dsep import DsepError
 from dsep.design import Model, Study
 from dsep.design.draws import Draws
-from dsep.design.ranking import robustness
+from dsep.design.ranking import leaning, trials
 from dsep.design.ranking.losses import loss_now
 from dsep.errors import LimitError
 from tests.planning.twins import EFFECT, documents, reference
@@ -13,7 +13,7 @@ from tests.planning.twins import EFFECT, documents, reference
 @pytest.mark.parametrize(("size", "loss"), [(1, "variance"), (2, "entropy")])
 @pytest.mark.parametrize("cells", [2**21, 500])
 def test_robustness_equals_ranking_at_each_draw_in_turn(monkeypatch, size, loss, cells):
-    monkeypatch.setattr(robustness, "BATCH_CELLS", cells)
+    monkeypatch.setattr(trials, "BATCH_CELLS", cells)
     study = reference("book_three_clues")
     draws = study.model.draw(12, seed=3)
     rankings = [
@@ -60,7 +60,32 @@ def chain_with_findings(count):
     return Study(model, EFFECT, "X==1 & Y==1", findings=findings)
 
 
-def test_much_evidence_gets_more_draws_by_default_and_too_much_is_refused():
+def test_surprising_findings_waste_few_draws():
+    names = "XABCDEFGHIJK"
+    rare = {name: {"shares": {"01": 0.97}} for name in names[1:]}
+    model = Model(" -> ".join(names) + " -> M -> Y", nodes=rare).with_signs("M", {"K": "+"})
+    findings = {name: at % 2 for at, name in enumerate(names)}
+    found = Study(model, "Y==1", findings=findings).robustness(seed=1)
+    assert (found.draws, found.effective_draws) == (1000, pytest.approx(1000))
+
+
+def test_leaning_draws_give_what_weighted_prior_draws_give():
+    nodes = {
+        "Y": {"strengths": {"M": 0.7, "P": 0.3}, "leak": 0.1},
+        "K": {"values": [0, 1, 2], "source": {"matrix": (0.7 * np.eye(3) + 0.1).tolist()}},
+    }
+    model = Model("X -> M -> Y <- P; M -> K; M -> L; X <-> L", signs="+", alpha=0.3, nodes=nodes)
+    study = Study(model, EFFECT, "Y==1 & L==0", findings={"K": 2})
+    plain = study.replace(draws=model.draw(20_000, seed=1)).robustness()
+    leant = study.robustness(draws=20_000, seed=2)
+    assert leant.effective_draws > 1.5 * plain.effective_draws
+    for a, b in zip(plain.contenders, leant.contenders, strict=True):
+        assert a.best == pytest.approx(b.best, abs=5 * a.best_error + 1e-3)
+        assert a.regret == pytest.approx(b.regret, abs=5 * a.regret_error)
+
+
+def test_uneven_weights_get_more_draws_by_default_and_hopeless_ones_are_refused(monkeypatch):
+    monkeypatch.setattr(leaning, "MAX_SHARES", 0)
     found = chain_with_findings(8).robustness(seed=1)
     assert found.draws > 1000
     assert found.effective_draws >= 300
