@@ -7,7 +7,7 @@ Every guess is made by a fit that did not see its draw, so it can only understat
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -43,10 +43,11 @@ def forecast(
     case: Case, values: Floats, searches: Sequence[Search], counts: Sequence[Floats]
 ) -> Floats:
     """[draw] of guesses at `values`, from each search's `counts`, which are [draw, finding]."""
-    rates = [rate for each in zip(searches, counts, strict=True) for rate in _rates(*each)]
-    terms = _standard(np.column_stack([np.zeros(len(values)), *rates]))[:, :MAX_TERMS]
+    rates = np.hstack([_rates(*each) for each in zip(searches, counts, strict=True)])
+    terms = _standard(rates)[:, :MAX_TERMS]
     target = values[:, None]
-    guesses = _through_shares(case, terms) if len(rates) > FEW_RATES else _held_out(terms, target)
+    is_few = terms.shape[1] <= FEW_RATES
+    guesses = _held_out(terms, target) if is_few else _through_shares(case, terms)
     for _ in range(MENDINGS):
         guesses = _held_out(_mending_terms(_standard(guesses), terms), target)
         guesses = guesses.clip(values.min(), values.max())
@@ -68,19 +69,23 @@ def _through_shares(case: Case, terms: Floats) -> Floats:
     return population_answers(replace(case, draws=draws))[:, None]
 
 
-def _rates(search: Search, counts: Floats) -> Iterator[Floats]:
-    """[draw] of how often a node shows a value in one setting, shrunk as a Beta prior would."""
+def _rates(search: Search, counts: Floats) -> Floats:
+    """[draw, rate] of how often a node shows a value in a setting, shrunk as a Beta prior would."""
+    findings = np.arange(counts.shape[1])
+    pairs = [
+        (settings == setting, (settings == setting) & (reports == report))
+        for settings, reports in search.layout or [(0 * findings, findings)]
+        for setting in np.unique(settings)
+        for report in np.unique(reports[settings == setting])[1:]
+    ]
+    flags = np.array(pairs[:MAX_TERMS], dtype=float).reshape(-1, 2, len(findings))
+    within, shows = flags[:, 0].T, flags[:, 1].T  # each [finding, rate]
     chances = search.chances[: len(counts)]
-    for settings, reports in search.layout or [(0, np.arange(counts.shape[1]))]:
-        for setting in np.unique(settings):
-            within = np.flatnonzero(np.broadcast_to(settings == setting, reports.shape))
-            true, found = chances[:, within], counts[:, within]
-            for report in np.unique(reports[within])[1:]:
-                shows = (reports[within] == report).astype(float)
-                rate = true @ shows / np.maximum(true.sum(axis=1), 1e-300)
-                mean = rate.mean()
-                weight = max(mean * (1 - mean) / max(rate.var(), 1e-12) - 1, 0.01)
-                yield (found @ shows + weight * mean) / (found.sum(axis=1) + weight)
+    true = chances @ shows / np.maximum(chances @ within, 1e-300)
+    mean = true.mean(axis=0)
+    weight = np.maximum(mean * (1 - mean) / np.maximum(true.var(axis=0), 1e-12) - 1, 0.01)
+    rates: Floats = (counts @ shows + weight * mean) / (counts @ within + weight)
+    return rates
 
 
 def _mending_terms(guess: Floats, rates: Floats) -> Floats:
