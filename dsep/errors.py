@@ -1,11 +1,14 @@
 """The errors that a user can cause, and the phrases they are built from."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import TypeVar
 from unicodedata import normalize
 
 from dsep.wording import listing
+
+Item = TypeVar("Item")
 
 
 class DsepError(ValueError):
@@ -32,6 +35,13 @@ def at(place: object) -> Iterator[None]:
         error.args = (f"{place}{',' if placed else ':'} {error}",)
         vars(error)["placed"] = True
         raise
+
+
+def look_up(name: str, kind: str, items: Mapping[str, Item]) -> Item:
+    """The item of that name, or the error of `unknown`."""
+    if name not in items:
+        raise unknown(name, kind, items)
+    return items[name]
 
 
 def unknown(name: object, kind: str, known: Iterable[str]) -> DsepError:

@@ -196,9 +196,10 @@ class Graph:
         *,
         edges: Iterable[Edge] | None = None,
         confounds: Iterable[Edge] | None = None,
+        positions: Mapping[str, Position] | None = None,
         **marks: Names,
     ) -> Graph:
-        """A copy with other edges, confounds or marks. No node is lost.
+        """A copy with other edges, confounds, positions or marks. No node is lost.
 
         >>> Graph.parse("U -> X").replace(latent="U").latent
         frozenset({'U'})
@@ -207,7 +208,7 @@ class Graph:
             self.edges if edges is None else edges,
             nodes=self.nodes,
             confounds=self.confounds if confounds is None else confounds,
-            positions=self._positions,
+            positions=self._positions if positions is None else positions,
             **{mark: getattr(self, mark) for mark in MARKS} | marks,
         )
 

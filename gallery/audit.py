@@ -5,7 +5,6 @@ the outcome and eight things that could be looked into. Each is shaded by the sh
 that it is expected to remove.
 """
 
-from dsep import Graph
 from dsep.design import Study
 from dsep.gallery import Shown, run
 from dsep.plotting import draw_graph
@@ -31,7 +30,7 @@ def example() -> Shown:
     ranking = study.rank()
     yield ranking
     yield draw_graph(
-        Graph(study.model.graph.edges, positions=PLACES),
+        study.model.graph.replace(positions=PLACES),
         labels={name: node.spec.label or name for name, node in study.model.nodes.items()},
         verdicts={"X": "observed", "Y": "observed"},
         learning={score.clues[0]: score.learning for score in ranking.scores},

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 from matplotlib.axes import Axes
 
+from dsep.design import Estimate
 from dsep.design.checks import Comparison, LeaveOneOut, PredictiveChecks
-from dsep.design.fitting.estimates import Estimate
+from dsep.plotting.charts import bin_edges
 from dsep.plotting.style import BLUE, ORANGE, SILVER, SKY, VERMILION
 
 
@@ -19,10 +20,7 @@ def replicates(ax: Axes, checks: PredictiveChecks, name: str, *, title: str = ""
     if statistic is None or np.isnan(statistic.p_value):
         ax.set(title=f"{title}not in these data", xticks=[])
         return
-    values = np.unique(statistic.replicated.round(9))
-    step = np.diff(values).min(initial=1)
-    width = step * (np.ptp(values) // step // 25 + 1)  # whole steps, or a mean's bars are ragged
-    edges = np.arange(values[0] - step / 2, values[-1] + width, width)
+    edges = bin_edges(statistic.replicated[np.isfinite(statistic.replicated)])
     ax.hist(statistic.replicated, bins=edges.tolist(), color=SKY, histtype="stepfilled")
     ax.axvline(statistic.observed, color=VERMILION)
     p_value = statistic.p_value

@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from dsep.errors import DsepError
 from dsep.plotting.lettering import LEADING, fitted, font, text_width
@@ -243,3 +244,10 @@ def _divided(
     grid = place.subgridspec(down, len(widths), width_ratios=widths, height_ratios=heights)
     cells = (grid[cell] for cell in range(down * len(widths)))
     return [ax.figure.add_subplot(cell, axes_class=PictureAxes) for cell in cells]
+
+
+def bin_edges(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Bins for counts and means, which fall on a grid: each holds as many of its points."""
+    step = np.diff(np.unique(values.round(9))).min(initial=np.ptp(values) or 1)
+    width = step * max(np.ceil(np.ptp(values) / step / 30), 1)
+    return np.arange(values.min() - step / 2, values.max() + width, width, dtype=np.float64)

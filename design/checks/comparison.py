@@ -12,6 +12,7 @@ from dsep.design.checks.loo import LeaveOneOut, leave_one_out, total_error
 from dsep.design.checks.rivals import Alternative, fitted
 from dsep.design.data.reading import Data
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
+from dsep.errors import look_up
 from dsep.progress import Progress, quietly
 from dsep.results import Result, Row
 from dsep.wording import listing
@@ -55,7 +56,7 @@ class Comparison(Result):
     entries: tuple[Entry, ...]
 
     def __getitem__(self, name: str) -> Entry:
-        return {each.name: each for each in self.entries}[name]
+        return look_up(name, "a model here", {each.name: each for each in self.entries})
 
     @property
     def best(self) -> Entry:

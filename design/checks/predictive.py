@@ -18,7 +18,7 @@ from dsep.design.checks.replicates import replicates as draw_replicates
 from dsep.design.checks.seeking import how_sought
 from dsep.design.checks.statistics import Family, Function, Kind
 from dsep.display import Block, Cell, Table
-from dsep.errors import DsepError
+from dsep.errors import DsepError, look_up
 from dsep.progress import Progress, quietly
 from dsep.results import Result, Row
 from dsep.wording import counted, number
@@ -80,7 +80,7 @@ class PredictiveChecks(Result):
     notes: tuple[str, ...]
 
     def __getitem__(self, name: str) -> Statistic:
-        return {each.name: each for each in self.statistics}[name]
+        return look_up(name, "a statistic here", {each.name: each for each in self.statistics})
 
     @property
     def by_surprise(self) -> list[Statistic]:

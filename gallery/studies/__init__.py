@@ -3,10 +3,9 @@
 from functools import cache
 from pathlib import Path
 
-from dsep.design import Model
+from dsep.design import Model, Posterior
 from dsep.design.data import example_data
 from dsep.design.data.reading import Data
-from dsep.design.fitting.posterior import Posterior
 
 FOLDER = Path(__file__).parent
 

@@ -17,6 +17,7 @@ from dsep.plotting.charts import (
     GUIDE,
     HOLLOW,
     beside,
+    bin_edges,
     chart,
     dots,
     first_rows,
@@ -90,10 +91,7 @@ def draw_predictive(checks: PredictiveChecks, *, ax: Axes | None = None) -> Axes
 
 def _replicates(ax: Axes, statistic: Statistic, is_unusual: bool) -> None:
     values = statistic.replicated[np.isfinite(statistic.replicated)]
-    # Counts and means fall on a grid. Bins that hold unequal numbers of its points look ragged.
-    step = np.diff(np.unique(values.round(9))).min(initial=np.ptp(values) or 1)
-    width = step * max(math.ceil(np.ptp(values) / step / 30), 1)
-    edges = np.arange(values.min() - step / 2, values.max() + width, width)
+    edges = bin_edges(values)
     ax.stairs(np.histogram(values, edges)[0], edges, fill=True, color=SILVER)
     ax.axvline(statistic.observed, color=VERMILION if is_unusual else INK, lw=1 + is_unusual)
     ax.set_yticks([])
