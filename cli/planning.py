@@ -15,6 +15,9 @@ commands = typer.Typer()
 
 SizeOption = Annotated[int | None, option("--size", "K", "Also compare sets of up to K clues.")]
 BudgetOption = Annotated[float | None, option("--budget", "COST", "The most that may be spent.")]
+PriceOption = Annotated[
+    float | None, option("--price", "COST", "What removing all uncertainty would be worth.")
+]
 LossOption = Annotated[
     str, option("--loss", "NAME", "What to reduce: variance (the default), entropy or error.")
 ]
@@ -51,9 +54,7 @@ def rank(
 def plan(
     inputs: Inputs,
     budget: BudgetOption = None,
-    price: Annotated[
-        float | None, option("--price", "COST", "What removing all uncertainty would be worth.")
-    ] = None,
+    price: PriceOption = None,
     loss: LossOption = "variance",
     bundle: Annotated[
         bool, typer.Option("--bundle", help="Give the best fixed list of clues instead.")

@@ -8,7 +8,7 @@ import typer
 
 from dsep.cli.inputs import Inputs, option, study_command
 from dsep.cli.output import progress_bar
-from dsep.cli.planning import BudgetOption, LossOption
+from dsep.cli.planning import BudgetOption, LossOption, PriceOption
 from dsep.display import printable
 from dsep.files import read_text
 
@@ -30,9 +30,7 @@ def report(
         Path, typer.Option("--output", "-o", metavar="FILE", help="The HTML page to write.")
     ],
     budget: BudgetOption = None,
-    price: Annotated[
-        float | None, option("--price", "COST", "What removing all uncertainty would be worth.")
-    ] = None,
+    price: PriceOption = None,
     loss: LossOption = "variance",
 ) -> None:
     """Write one page, with a field guide, for a colleague who has no Python.

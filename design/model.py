@@ -109,6 +109,15 @@ class Model:
         tied = causal_order(self._earlier)
         return tuple(dict.fromkeys([*tied, *self.graph.nodes]))
 
+    @property
+    def idle_confounds(self) -> tuple[tuple[str, str], ...]:
+        """The confounds that no `when` gives any effect on a single case."""
+        nodes = self._nodes
+        pairs = self.graph.confounds
+        return tuple(
+            (a, b) for a, b in pairs if not (nodes[a].depends_on(b) or nodes[b].depends_on(a))
+        )
+
     def node(self, name: str) -> Node:
         """One node, or an error that suggests the nearest name."""
         self.graph.known([name])

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from dsep.design.beliefs.kinds import MAX_SPELLED_CAUSES, Beliefs, Listed, NoisyOr, Unlisted
 from dsep.design.beliefs.resolve import check_parents, resolve
 from dsep.design.beliefs.spec import ModelSpec, NodeSpec
@@ -68,6 +70,13 @@ class Node:
         if isinstance(self.beliefs, Listed):
             return float(self.beliefs.alpha.sum(axis=-1).max())
         return self.beliefs.weight
+
+    def depends_on(self, other: str) -> bool:
+        """Whether its mean shares differ with the type of a confounded node."""
+        beliefs = self.beliefs
+        if not isinstance(beliefs, Listed) or other not in beliefs.classes:
+            return False
+        return bool(np.ptp(beliefs.shares, axis=list(beliefs.classes).index(other)).max() > 1e-12)
 
     def listed(self) -> Listed:
         """The beliefs with every type spelled out, or a refusal if they are too many."""

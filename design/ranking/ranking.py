@@ -7,10 +7,10 @@ from itertools import combinations, islice
 
 from dsep.design.answers import Answer
 from dsep.design.inference.case import Case
-from dsep.design.query.expressions import deciding_nodes
+from dsep.design.ranking.advice import way_forward, why_settled
 from dsep.design.ranking.losses import LOSSES
 from dsep.design.ranking.scores import NEGLIGIBLE, Score
-from dsep.display import SHOWN_ROWS, Block, Cell, Table, Verbatim
+from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.reasons import Reasons
 from dsep.results import Result, Row
 from dsep.wording import listing, number, percent
@@ -107,8 +107,10 @@ class Ranking(Result):
     def blocks(self) -> Iterator[Block]:
         """The recommendation, the answer now, the scores, the findings, and the reasons."""
         yield self.recommendation()
-        if self.best is None and not self.answer.settled:
-            yield from self._way_forward()
+        if self.answer.settled:
+            yield from why_settled(self.case)
+        elif self.best is None:
+            yield from way_forward(self.case, self.scores)
         yield self.answer.sentence()
         shown = list(islice(self._lean(), SHOWN_ROWS))
         if shown:
@@ -146,31 +148,3 @@ class Ranking(Result):
         per_cost = percent(score.learning_per_cost) if score.cost else ""
         figures: list[Cell] = [score.expected_loss, percent(score.learning), score.cost]
         return [self.title(score), score.verdict, *figures, per_cost]
-
-    def _way_forward(self) -> Iterator[Block]:
-        """What to try when every clue is worthless."""
-        model = self.case.model
-        open_clues = [score for score in self.scores if score.verdict == "uninformative"]
-        involved = deciding_nodes(model.graph, self.case.query) | model.graph.ancestors(
-            clue for score in open_clues for clue in score.clues
-        )
-        flat = [node for node in model.nodes.values() if node.name in involved and node.is_flat]
-        if flat and any(len(score.findings) > 1 for score in open_clues):
-            yield (
-                f"The beliefs about {listing((node.title for node in flat), limit=5)} are flat: a "
-                "negative effect is held to be as likely as a positive one, so each finding tells "
-                "as much against the query as for it. Say which way your arrows work. If no cause "
-                "ever lowers its effect, pass --signs + or put this at the top of the study file:"
-            )
-            yield Verbatim('signs = "+"')
-            yield 'Or sign the arrows one by one, each "+" or "-":'
-            signs = ", ".join(f'"{parent}" = "+"' for parent in flat[0].parents)
-            yield Verbatim(f'[nodes."{flat[0].name}"]\nsigns = {{ {signs} }}')
-        if not self.case.evidence.facts:
-            yield (
-                "Nothing is known about the case yet, and many clues teach only beside the cause "
-                'and the outcome. Say what you know, as in given = "X==1 & Y==1".'
-            )
-        sizes = [len(score.clues) for score in self.scores if score.verdict != "observed"]
-        if len(sizes) > 1 and max(sizes) == 1:
-            yield "Clues that teach nothing alone can teach together: try --size 2."

@@ -263,7 +263,7 @@ class Study:
     ) -> Robustness:
         """How often each clue or set is best over draws of the shares, and the advice's regret.
 
-        The draws are the study's own, or else `draws` (by default 1,000) from the prior.
+        The draws are the study's own, or else `draws` (1,000 or more) from the prior.
         """
         from dsep.design.ranking.robustness import robustness
 

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dsep.design.beliefs.kinds import Listed
 from dsep.design.inference.elimination import marginals
 from dsep.design.inference.network import Network, constant
 from dsep.design.inference.responses import add_responses, check_countable
@@ -134,8 +133,7 @@ def describe(model: Model) -> Description:
     except LimitError:
         tables = {}
     rates = {name: tuple(table[0, 0].tolist()) for name, table in tables.items()}
-    idle = tuple(pair for pair in model.graph.confounds if _is_idle(model, *pair))
-    return Description(model, arrows, rates, idle)
+    return Description(model, arrows, rates, model.idle_confounds)
 
 
 def _arrow(model: Model, cause: str, effect: str) -> Arrow:
@@ -154,15 +152,6 @@ def _arrow(model: Model, cause: str, effect: str) -> Arrow:
     table = marginals(network, list(copies.values())).joint[0]  # [before, after]
     chances = np.triu(table, 1).sum(), np.tril(table, -1).sum(), table.trace()
     return Arrow(cause, effect, *map(float, chances))
-
-
-def _is_idle(model: Model, a: str, b: str) -> bool:
-    earlier, later = (a, b) if a in model.nodes[b].earlier else (b, a)
-    beliefs = model.nodes[later].beliefs
-    if not isinstance(beliefs, Listed) or earlier not in beliefs.classes:
-        return True
-    axis = list(beliefs.classes).index(earlier)
-    return bool(np.ptp(beliefs.shares, axis=axis).max() < 1e-12)
 
 
 def _weight(node: Node) -> str:

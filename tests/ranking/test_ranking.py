@@ -140,3 +140,15 @@ def test_an_answer_over_draws_states_an_error_that_covers_the_truth():
     drawn = study.replace(draws=study.model.draw(400, seed=1)).rank()
     assert exact.error == 0 < abs(drawn.answer.value - exact.value) < drawn.answer.error < 0.03
     assert "Monte Carlo error" in drawn.answer.sentence()
+
+
+def advice(model, query=EFFECT):
+    return " ".join(str(Study(model, query, "X==1 & Y==1").rank()).split())
+
+
+def test_a_worthless_ranking_names_its_real_cause():
+    assert "Declaring K <-> Y changes nothing" in advice(Model("X -> Y; Y <-> K", signs="+"))
+    assert "No path of arrows leads from Y to X" in advice(Model("X -> M -> Y"), "te(Y, X)")
+    unsigned = Model("X -> M -> Y", signs="+", nodes={node: {"signs": "?"} for node in "MY"})
+    assert 'signs = { "X" = "+" }' in advice(unsigned)
+    assert "--signs" not in advice(unsigned)

@@ -1,0 +1,54 @@
+"""Why no clue teaches anything, and what to try."""
+
+from collections.abc import Iterator, Sequence
+
+from dsep.design.inference.case import Case
+from dsep.design.query.expressions import deciding_nodes, outcomes
+from dsep.design.ranking.scores import Score
+from dsep.display import Block, Verbatim
+from dsep.wording import listing
+
+
+def why_settled(case: Case) -> Iterator[str]:
+    """Point out a query that sets a node which is no cause of its outcome."""
+    graph = case.model.graph
+    pairs = {(name, each.node) for each in outcomes(case.query) for name, _ in each.world}
+    for cause, outcome in sorted(pairs)[:10]:
+        if cause not in graph.ancestors(outcome):
+            yield (
+                f"No path of arrows leads from {cause} to {outcome}, so {cause} can have no effect "
+                "on it. Check the query, and the directions of the arrows."
+            )
+
+
+def way_forward(case: Case, scores: Sequence[Score]) -> Iterator[Block]:
+    """What to try when the query is open, and yet every clue is worthless."""
+    model = case.model
+    uncertain = [clue for score in scores if len(score.findings) > 1 for clue in score.clues]
+    involved = deciding_nodes(model.graph, case.query) | model.graph.ancestors(uncertain)
+    flat = [node for node in model.nodes.values() if node.name in involved and node.is_flat]
+    if flat and uncertain:
+        yield (
+            f"The beliefs about {listing((node.title for node in flat), limit=5)} are flat: a "
+            "negative effect is held to be as likely as a positive one, so each finding tells "
+            'as much against the query as for it. Sign each arrow "+" or "-" in the study file:'
+        )
+        signs = ", ".join(f'"{parent}" = "+"' for parent in flat[0].parents)
+        yield Verbatim(f'[nodes."{flat[0].name}"]\nsigns = {{ {signs} }}')
+        if model.spec.signs == "?":
+            yield "Or, if no cause ever lowers its effect, pass --signs + or put this at the top:"
+            yield Verbatim('signs = "+"')
+    idle = [f"{a} <-> {b}" for a, b in model.idle_confounds if involved.issuperset((a, b))]
+    if idle and uncertain:
+        yield (
+            f"Declaring {listing(idle, limit=5)} changes nothing until you say how the types go "
+            "together. Add a `when`, or fit the model to data."
+        )
+    if not case.evidence.facts:
+        yield (
+            "Nothing is known about the case yet, and many clues teach only beside the cause "
+            'and the outcome. Say what you know, as in given = "X==1 & Y==1".'
+        )
+    sizes = [len(score.clues) for score in scores if score.verdict != "observed"]
+    if len(sizes) > 1 and max(sizes) == 1:
+        yield "Clues that teach nothing alone can teach together: try --size 2."
