@@ -11,11 +11,12 @@ import numpy as np
 from dsep.design.arrays import Flags, Floats, Integers
 from dsep.design.beliefs.kinds import Listed, NoisyOr
 from dsep.design.beliefs.types import setting_of
-from dsep.design.checks.seeking import Seeking, holds, mentioned
+from dsep.design.checks.seeking import Seeking
 from dsep.design.data.cases import UNSEEN, Cases
 from dsep.design.data.likelihood import log_chances
 from dsep.design.draws import Draws
 from dsep.design.model import Model
+from dsep.design.query.expressions import holds, mentioned
 from dsep.errors import LimitError
 
 MAX_JOINT = 2**10

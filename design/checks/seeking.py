@@ -17,7 +17,7 @@ import numpy as np
 from dsep.design.arrays import Flags, Floats, Integers
 from dsep.design.data.cases import UNSEEN, Cases, group_rows
 from dsep.design.model import Model
-from dsep.design.query.expressions import Expression, evaluate, outcomes
+from dsep.design.query.expressions import Expression, holds, mentioned
 from dsep.design.variables import Variable
 from dsep.errors import DsepError, at
 from dsep.wording import counted, listing, percent
@@ -131,19 +131,6 @@ def how_sought(model: Model, cases: Cases) -> Seeking:
     inferred = " ".join(filter(None, (rule.sentence(model.variables) for rule in rules.values())))
     note = f"Inferred from the data: {inferred} The checks allow for this."
     return Seeking(rules, (note,) * bool(inferred))
-
-
-def mentioned(statement: Expression | None) -> frozenset[str]:
-    """The nodes that a statement is about."""
-    return frozenset(each.node for each in outcomes(statement)) if statement else frozenset()
-
-
-def holds(
-    statement: Expression, levels: Mapping[str, Integers], variables: Mapping[str, Variable]
-) -> Flags:
-    """Where a statement about the real world is true."""
-    values = evaluate(statement, lambda o: np.array(variables[o.node].numbers)[levels[o.node]])
-    return np.asarray(values != 0)
 
 
 def _rule(

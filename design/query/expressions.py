@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from dsep.design.arrays import Floats
+from dsep.design.arrays import Flags, Floats, Integers
+from dsep.design.variables import Variable
 from dsep.graph import Graph
 
 
@@ -93,6 +94,19 @@ def outcomes(expression: Expression) -> Iterator[Outcome]:
             if isinstance(setting, Outcome):
                 yield from outcomes(setting)
         yield expression
+
+
+def mentioned(statement: Expression | None) -> frozenset[str]:
+    """The nodes that a statement is about."""
+    return frozenset(each.node for each in outcomes(statement)) if statement else frozenset()
+
+
+def holds(
+    statement: Expression, levels: Mapping[str, Integers], variables: Mapping[str, Variable]
+) -> Flags:
+    """Where a statement about the real world is true."""
+    values = evaluate(statement, lambda o: np.array(variables[o.node].numbers)[levels[o.node]])
+    return np.asarray(values != 0)
 
 
 def conjuncts(statement: Expression) -> Iterator[Expression]:

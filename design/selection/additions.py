@@ -8,12 +8,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dsep.design.arrays import Integers
-from dsep.design.checks.seeking import holds, mentioned
 from dsep.design.data.cases import UNSEEN, Cases, group_rows
 from dsep.design.data.evidence import case_evidence
 from dsep.design.inference.case import Case
 from dsep.design.model import Model
-from dsep.design.query.expressions import Constant, outcomes
+from dsep.design.query.expressions import Constant, holds, mentioned, outcomes
 from dsep.design.selection.options import Candidate, Option, distributions
 from dsep.design.selection.reweighting import Search
 from dsep.separation import d_separated
