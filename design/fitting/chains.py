@@ -21,8 +21,11 @@ MAX_WORK = 3e11
 
 FEWEST_SWEEPS = 160
 
+PILOT = FEWEST_SWEEPS // 6
+"""After this many sweeps, the chains show which types matter and how widely the shares range."""
+
 SLOW = 60
-"""Chains that need more sweeps than this for an effective draw are given trajectories as well."""
+"""Chains that need more sweeps than this for an effective draw get trajectories at any cost."""
 
 DRAWS_PER_EFFECTIVE = 8
 """Chains are thinned to at most this many draws for each effective draw that is asked for."""
@@ -60,7 +63,7 @@ def run(
             raise _failure(found, ess, goal)
         recent = draws[:, draws.shape[1] // 2 :]
         lag = (goal * 0.8) / (found.ess / sampler.chains)  # sweeps for one effective draw
-        if lag > SLOW and sampler.add_trajectories(recent):
+        if lag > SLOW and sampler.add_trajectories(recent, at_any_cost=True):
             record.forget()
             goal = FEWEST_SWEEPS
         else:
@@ -101,9 +104,13 @@ class _Record:
             self.shares[:, place] = self.shares[:, at]
             self.summaries[:, place] = self.summaries[:, at]
         self.times = [self.times[at] for at in staying]
+        pilot = []
         while sampler.sweeps < goal:
             sampler.sweep()
-            if sampler.sweeps == FEWEST_SWEEPS // 6:  # by now the chains show which types matter
+            if PILOT // 3 < sampler.sweeps <= PILOT:
+                pilot.append(sampler.shares.T)
+            if sampler.sweeps == PILOT:
+                sampler.add_trajectories(np.stack(pilot, axis=1))
                 sampler.plan(sampler.shares.T[None], goal)
             if sampler.sweeps > warm_up and sampler.sweeps % stride == 0:
                 self.shares[:, len(self.times)] = sampler.shares.T

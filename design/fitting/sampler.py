@@ -40,6 +40,9 @@ SELDOM = 30
 ATOM_STEPS = 8
 """Steps on atoms in each sweep: they cost little beside spelling out the shares."""
 
+FEW_STEPS = 4
+"""Trajectories are seldom shorter. Where even these would cost too much, none is tuned."""
+
 
 class Sampler:
     """`shares` is [share, chain]: where each chain is after `sweeps` sweeps."""
@@ -130,11 +133,17 @@ class Sampler:
         if self._hamiltonian:
             self._hamiltonian = Hamiltonian.tuned(self.likelihood, draws, self.shares, self.rng)
 
-    def add_trajectories(self, draws: Floats) -> bool:
-        """Give most of the work to trajectories from now on, if that is new and might help."""
+    def add_trajectories(self, draws: Floats, *, at_any_cost: bool = False) -> bool:
+        """Use trajectories from now on, if that is new, might help, and costs under a sweep."""
         if self._hamiltonian or self._atoms or not (self.circuit.layers or self.circuit.censor):
             return False
-        self._hamiltonian = Hamiltonian.tuned(self.likelihood, draws, self.shares, self.rng)
+        affordable = math.inf if at_any_cost else self._plain_work / self._step_work
+        if affordable < FEW_STEPS:
+            return False
+        tuned = Hamiltonian.tuned(self.likelihood, draws, self.shares, self.rng)
+        if tuned.steps > affordable:
+            return False
+        self._hamiltonian = tuned
         self.rounds_per_sweep = math.ceil(self.rounds_per_sweep / 3)
         return True
 
