@@ -6,6 +6,7 @@ posterior. So after any correct move, they must still look like draws from the p
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from dsep.design import Model
 from dsep.design.data.cases import Cases
@@ -19,6 +20,10 @@ CHAINS = 4000
 
 def from_prior(sampler, count=CHAINS):
     return sampler.space.prior.draw(np.zeros((len(sampler.shares), count)), sampler.rng)
+
+
+def largest_block(sampler):
+    return max(sampler.space.spans, key=lambda span: len(span.types))
 
 
 def assert_moved_but_alike(before, after):
@@ -43,7 +48,7 @@ def assert_moved_but_alike(before, after):
 )
 def test_swaps_tilts_and_redraws_keep_the_posterior(model):
     sampler = sampler_of(model, model.simulate(3000, seed=1).pipe(lambda f: Cases.of(f, f)))
-    space, rng, span = sampler.space, sampler.rng, sampler.space.spans[-1]
+    space, rng, span = sampler.space, sampler.rng, largest_block(sampler)
     joint = space.joint(from_prior(sampler))
     bundles = Bundles(space, [span], rng)
     counts = np.zeros((space.in_cell.shape[0], CHAINS))
@@ -61,6 +66,22 @@ def test_swaps_tilts_and_redraws_keep_the_posterior(model):
         return np.vstack([joint, np.exp(logs / counts.sum(axis=0))])
 
     assert_moved_but_alike(with_fit(joint), with_fit(moved))
+
+
+def test_swaps_heed_the_prior_on_the_earlier_of_two_confounded_nodes():
+    """A swap keeps each cell's chance but not X's shares, which this prior holds tightly."""
+    model = Model("Z -> X -> Y; X <-> Y", nodes={"X": {"alpha": 50}})
+    sampler = sampler_of(model, Cases.of("ZXY", np.indices((2, 2, 2)).reshape(3, -1).T))
+    space, rng = sampler.space, sampler.rng
+    joint = space.joint(from_prior(sampler, 500))
+    bundles = Bundles(space, [largest_block(sampler)], rng)
+    powers = np.concatenate([np.zeros((space.in_cell.shape[0], 1)), bundles.prior_powers])
+    moved = joint.copy()
+    for _ in range(100):
+        bundles.round(joint.mean(axis=1)).play(moved, powers, rng)
+    assert (moved != joint).any(axis=0).all()
+    shares = (space.to_shares @ moved)[sampler.places["X"]]
+    assert shares.std(axis=1) == pytest.approx(stats.beta(50, 150).std(), rel=0.15)
 
 
 def from_posterior(sampler):

@@ -82,6 +82,28 @@ def test_atoms_give_the_posterior_of_a_light_prior_over_many_types():
         assert found.sd == pytest.approx(sd, rel=0.1)
 
 
+def sweeps(sampler, count):
+    """[chain, draw, share]"""
+    return np.stack([sampler.sweep() or sampler.shares.T for _ in range(count)], axis=1)
+
+
+def test_clues_sought_in_few_cases_do_not_make_the_chains_long():
+    """Without trajectories, this takes over a thousand sweeps."""
+    study, goals = Study.example("democracy"), []
+    cases = cases_of("IMPD", c0__0=84, c1__0=53, c1101=22, c1111=16, c0011=10, c1011=5, c0101=8)
+    study.model.fit(cases, seed=1, progress=lambda _, goal: goals.append(goal))
+    assert max(goals) < 700
+
+
+def test_trajectories_are_passed_over_where_nothing_is_missing_or_they_would_cost_too_much():
+    complete = sampler_of(Model("X -> Y"), cases_of("XY", c11=80, c00=80))
+    assert not complete.add_trajectories(sweeps(complete, 20), at_any_cost=True)
+    ridge = sampler_of(Model("X -> M -> Y"), cases_of("XY", c11=10**7, c00=10**7, c10=10**7))
+    pilot = sweeps(ridge, 20)
+    assert not ridge.add_trajectories(pilot)
+    assert ridge.add_trajectories(pilot, at_any_cost=True)
+
+
 def test_the_truth_ranks_evenly_among_the_draws_of_a_confounded_model_with_missing_data():
     """Simulation-based calibration, with one draw from each chain so that they are independent."""
     model, rng = Model("Z -> X -> Y; X <-> Y"), np.random.default_rng(1)
@@ -92,8 +114,10 @@ def test_the_truth_ranks_evenly_among_the_draws_of_a_confounded_model_with_missi
         levels = rng.choice(complete.patterns, 80, p=np.exp(log_chances(model, complete, truth))[0])
         cases = Cases.of("ZXY", np.where(rng.random(levels.shape) < 0.2, -1, levels))
         sampler = sampler_of(model, cases, trial)
-        for _ in range(40):
-            sampler.sweep()
+        pilot = sweeps(sampler, 26)
+        if trial % 2:
+            assert sampler.add_trajectories(pilot[:, 8:], at_any_cost=True)
+        sweeps(sampler, 14)
         shares = {
             name: np.moveaxis(sampler.shares[at], -1, 0) for name, at in sampler.places.items()
         }
