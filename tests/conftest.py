@@ -31,9 +31,8 @@ class Run:
 
 
 @pytest.fixture
-def cli(capsys, monkeypatch):
+def cli(capsys):
     """Run `dsep` with these arguments, in this process."""
-    monkeypatch.setenv("COLUMNS", "100")
 
     def run(*arguments):
         with pytest.raises(SystemExit) as stop:
@@ -41,3 +40,9 @@ def cli(capsys, monkeypatch):
         return Run(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def _same_width_everywhere(monkeypatch):
+    """Text is wrapped to the terminal, which tests must not depend on."""
+    monkeypatch.setenv("COLUMNS", "100")
