@@ -19,7 +19,7 @@ from dsep.design.fitting.space import TINY
 
 MAX_STEPS = 4000
 MAX_DENSE = 1000
-"""With more shares than this, their correlations are not estimated."""
+"""With more shares than this, or under two draws a share, their correlations are not estimated."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class Hamiltonian:
         # A share with a small weight has a long tail of logs, which the Gibbs steps see to.
         logs = np.log(draws + 0.01 * draws.mean(axis=0) + TINY).T
         logs -= prior.totals(logs) / prior.totals(np.ones_like(logs))
-        if len(logs) > MAX_DENSE:
+        if len(logs) > min(MAX_DENSE, len(draws) / 2):
             scale = diags_array(logs.std(axis=1))
         else:
             covariance = np.cov(logs)
