@@ -214,6 +214,8 @@ def study_command(
             form: FormatOption = Format.TABLE, plot: PlotOption = None, **arguments: Any
         ) -> None:
             inputs = Inputs(**{key: arguments[key] for key in shared})
+            if plot is not None and plot in (arguments.get("output"), inputs.file, inputs.fit):
+                raise DsepError(f"--plot would overwrite {plot}. Give the figure its own name.")
             result = function(inputs, **{key: arguments[key] for key in own_names})
             if result is not None:
                 show(result, form, plot)

@@ -17,6 +17,7 @@ from dsep.design.data.cases import UNSEEN, Cases, group_rows
 from dsep.design.data.cells import MAX_CASES, Events, read_count, read_level, tidy
 from dsep.design.data.delimited import read_delimited
 from dsep.design.data.evidence import case_evidence
+from dsep.design.data.fitness import weight_notes
 from dsep.design.data.header import Matcher
 from dsep.design.data.likelihood import ruled_out
 from dsep.design.data.tables import AS_COUNTS, Cells, read_frame, read_stata
@@ -216,7 +217,7 @@ def _checked_again(model: Model, cases: Cases) -> Cases:
 
 
 def _node_notes(model: Model, cases: Cases, hint: Callable[[str], str]) -> Iterator[str]:
-    """Which nodes have no data, and which have a source that does not apply to them."""
+    """Which nodes have no data, a source that does not apply to them, or a heavy prior."""
     is_seen = (cases.patterns != UNSEEN).any(axis=0)
     seen = [name for name, flag in zip(cases.nodes, is_seen, strict=True) if flag]
     known = model.graph.latent.union(seen)
@@ -224,3 +225,4 @@ def _node_notes(model: Model, cases: Cases, hint: Callable[[str], str]) -> Itera
         yield f"There are no data on {listing(unseen)}.{''.join(map(hint, unseen[:12]))}"
     if fallible := [name for name in seen if model.nodes[name].source]:
         yield f"The data on {listing(fallible)} are taken as true, not as a source's reports."
+    yield from weight_notes(model, cases)

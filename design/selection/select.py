@@ -14,6 +14,7 @@ from dsep.design.arrays import Floats, Seed
 from dsep.design.data.cases import Cases
 from dsep.design.fitting.posterior import Posterior
 from dsep.design.inference.case import Case
+from dsep.design.query.expressions import deciding_nodes
 from dsep.design.selection.additions import new_case, with_deciders, worth_observing
 from dsep.design.selection.draws import enough_draws, thinned
 from dsep.design.selection.forecast import forecast, population_answers
@@ -93,6 +94,11 @@ def select_cases(
         {name: node.title for name, node in model.nodes.items()},
     )
     if np.ptp(values) <= 1e-12 * max(1, abs(now.mean)):
+        if held := deciding_nodes(model.graph, case.query).intersection(draws.fixed):
+            raise LimitError(
+                f"The shares of {listing(sorted(held))} are held fixed, since the types are too "
+                "many to draw, so no case could move them. Rule types out, or use strengths."
+            )
         return now
 
     menu = _Menu(case, cases, QueryDraws(values), notes)
