@@ -40,8 +40,8 @@ SELDOM = 30
 ATOM_STEPS = 8
 """Steps on atoms in each sweep: they cost little beside spelling out the shares."""
 
-FEW_STEPS = 4
-"""Trajectories are seldom shorter. Where even these would cost too much, none is tuned."""
+FEW_STEPS = 5
+"""Where a sweep costs less than this many steps, a trajectory is seldom cheap enough to tune."""
 
 
 class Sampler:
