@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -28,6 +29,9 @@ EVIDENT = 0.01
 MAX_PAIRED = 24
 """Up to this many signals, pairs are tried too, which finds rules such as `X==Y`."""
 
+MAX_REORDERINGS = 4
+"""How many other orders of seeking are tried. Suspects that are left still count as selectors."""
+
 Signal = tuple[str, bool]
 """A node, and whether its value counts, or only whether it was observed."""
 
@@ -37,7 +41,8 @@ class Rule:
     """`node` is sought only where `stated` holds, and there at a rate that depends on `signals`.
 
     `rates` is [setting], for the `settings` [setting, signal] that occur in the data. At any other,
-    the rate is `usual`.
+    the rate is `usual`. `suspects` are further nodes whose values, where they were seen, go with
+    its gaps. `misfit` is the deviance plus a penalty for each rate.
     """
 
     node: str
@@ -46,6 +51,8 @@ class Rule:
     settings: Integers
     rates: Floats
     usual: float
+    suspects: tuple[str, ...]
+    misfit: float
 
     def chances(
         self,
@@ -107,7 +114,7 @@ class Seeking:
         for rule in filter(None, map(self.rules.get, names)):
             direct = {name for name, by_value in rule.signals if by_value}
             indirect = self.selectors(name for name, _ in rule.signals)
-            found.add(mentioned(rule.stated).union(direct, *indirect))
+            found.add(mentioned(rule.stated).union(direct, rule.suspects, *indirect))
         return found - {frozenset()}
 
 
@@ -122,12 +129,30 @@ def how_sought(model: Model, cases: Cases) -> Seeking:
     columns = dict(zip(cases.nodes, cases.patterns[kept].T, strict=True))
     counts = cases.counts[kept]
     absent = {name: int(counts[column == UNSEEN].sum()) for name, column in columns.items()}
-    signals: list[Signal] = []
-    rules = {}
-    for name in sorted(columns, key=absent.__getitem__):
-        if absent[name] or model.nodes[name].sought_when is not None:
-            rules[name] = _rule(model, name, columns, counts, signals)
-        signals += [(name, False)] * bool(absent[name]) + [(name, True)]
+
+    def in_order(order: Sequence[str]) -> dict[str, Rule]:
+        signals: list[Signal] = []
+        rules = {}
+        for name in order:
+            if absent[name] or model.nodes[name].sought_when is not None:
+                rules[name] = _rule(model, name, columns, counts, signals)
+            signals += [(name, False)] * bool(absent[name]) + [(name, True)]
+        return rules
+
+    # A node can follow only those sought before it, which usually have fewer gaps. Where its gaps
+    # go with a later node, that one is put first if this explains all the gaps better.
+    order = sorted(columns, key=absent.__getitem__)
+    rules, tried = in_order(order), set[tuple[str, ...]]()
+    for _ in range(MAX_REORDERINGS):
+        rule = next((r for r in rules.values() if r.suspects and r.suspects not in tried), None)
+        if rule is None:
+            break
+        tried.add(rule.suspects)
+        place = order.index(rule.node)
+        moved = order[:place] + sorted(order[place:], key=lambda name: name not in rule.suspects)
+        others = in_order(moved)
+        if sum(r.misfit for r in others.values()) < sum(r.misfit for r in rules.values()):
+            order, rules = moved, others
     inferred = " ".join(filter(None, (rule.sentence(model.variables) for rule in rules.values())))
     note = f"Inferred from the data: {inferred} The checks allow for this."
     return Seeking(rules, (note,) * bool(inferred))
@@ -161,19 +186,68 @@ def _rule(
     first, which = group_rows(settings)
     rates = np.bincount(which, counts * is_seen) / np.bincount(which, counts)
     usual = float(counts @ is_seen / max(counts.sum(), 1))
-    return Rule(name, stated, chosen, settings[first], rates, usual)
+    later = [other for other in columns if other != name and (other, True) not in signals]
+    suspects = _suspects(name, later, chosen, columns, counts)
+    deviance, strata = _fit(chosen, columns, counts, is_seen)
+    misfit = deviance + strata * math.log(max(counts.sum(), 1))
+    return Rule(name, stated, chosen, settings[first], rates, usual, suspects, misfit)
+
+
+def _suspects(
+    name: str,
+    later: Sequence[str],
+    chosen: Sequence[Signal],
+    columns: Mapping[str, Integers],
+    counts: Integers,
+) -> tuple[str, ...]:
+    """The nodes, alone or in a pair with one of `later`, whose values tell more than `chosen`.
+
+    Only cases that have them count, since two nodes that are missed together tell nothing.
+    """
+    from scipy.special import chdtrc
+
+    others = [other for other in columns if other != name]
+    for size in (1, 2) if 2 * len(others) <= MAX_PAIRED else (1,):
+        groups = [group for group in combinations(others, size) if set(group) & set(later)]
+        found: list[str] = []
+        for group in groups:
+            has = np.all([columns[other] != UNSEEN for other in group], axis=0)
+            is_seen = columns[name][has] != UNSEEN
+            if is_seen.all() or not is_seen.any():
+                continue
+            more = [*chosen, *((other, True) for other in group)]
+            some = {other: columns[other][has] for other, _ in more}
+            deviance, strata = _fit(chosen, some, counts[has], is_seen)
+            left, finer = _fit(more, some, counts[has], is_seen)
+            p_value = chdtrc(finer - strata, max(deviance - left, 0)) if finer > strata else 1
+            found += group * bool(p_value < _level(len(groups)))
+        if found:
+            return tuple(dict.fromkeys(found))
+    return ()
+
+
+def _fit(
+    signals: Sequence[Signal], columns: Mapping[str, Integers], counts: Integers, is_seen: Flags
+) -> tuple[float, int]:
+    """The deviance with one rate for each setting of `signals`, and the number of those rates."""
+    from scipy.special import xlogy
+
+    _, which = group_rows(_settings(signals, columns, len(counts)))
+    cells = np.array([np.bincount(which, counts * each) for each in (is_seen, ~is_seen)])
+    return -2 * float(xlogy(cells, cells / cells.sum(axis=0)).sum()), cells.shape[1]
+
+
+def _level(tests: int) -> float:
+    return min(EVIDENT, 5 * EVIDENT / max(tests, 1))
 
 
 def _evident(
     signals: Sequence[Signal], columns: Mapping[str, Integers], counts: Integers, is_seen: Flags
 ) -> tuple[Signal, ...]:
     """Add signals, the most telling first, for as long as a likelihood-ratio test asks for them."""
-    from scipy.special import chdtrc, xlogy
+    from scipy.special import chdtrc
 
-    def fit(chosen: Sequence[Signal]) -> tuple[float, int]:
-        _, which = group_rows(_settings(chosen, columns, len(counts)))
-        cells = np.array([np.bincount(which, counts * each) for each in (is_seen, ~is_seen)])
-        return -2 * float(xlogy(cells, cells / cells.sum(axis=0)).sum()), cells.shape[1]
+    fit = partial(_fit, columns=columns, counts=counts, is_seen=is_seen)
 
     def steps(
         chosen: tuple[Signal, ...], size: int
@@ -188,7 +262,7 @@ def _evident(
     chosen: tuple[Signal, ...] = ()
     while fit(chosen)[0] > 1e-9:
         for size in (1, 2) if len(signals) <= MAX_PAIRED else (1,):
-            level = min(EVIDENT, 5 * EVIDENT / max(math.comb(len(signals), size), 1))
+            level = _level(math.comb(len(signals), size))
             if telling := [step for step in steps(chosen, size) if step[0] < level]:
                 chosen = min(telling, key=lambda step: step[1])[2]
                 break

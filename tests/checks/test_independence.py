@@ -207,3 +207,36 @@ def test_a_dependence_with_no_slope_still_fails():
 def test_bad_statements_and_levels_are_refused(keys, message):
     with pytest.raises(DsepError, match=message):
         check_independencies(STRONG, direct_effect(), **keys)
+
+
+def with_gaps_in_the_decider(how, size, rng):
+    a, b = rng.integers(2, size=(2, size))
+    y = (rng.random(size) < 0.02 + 0.96 * (a | b)).astype(int)
+    seen = np.where(rng.random(size) < 0.4, -1, y)
+    skipped = {"seen": seen == 0, "both": seen == 0, "lost later": y == 0, "pair": seen == b}[how]
+    a = np.where(skipped & ((how != "pair") | (rng.random(size) < 0.6)), -1, a)
+    b = np.where(skipped & (how in ("both", "lost later")), -1, b)
+    rows = np.column_stack([a, b, seen])
+    return Cases.of("ABY", rows[(rows >= 0).any(axis=1)])
+
+
+@pytest.mark.parametrize("how", ["seen", "both", "lost later", "pair"])
+def test_the_level_holds_where_the_node_that_decides_has_more_gaps_than_the_clue(how):
+    model, rng = Model("A -> Y <- B"), np.random.default_rng(1)
+    runs = [check_independencies(model, with_gaps_in_the_decider(how, 300, rng)) for _ in range(20)]
+    assert sum(bool(each.failures) for each in runs) <= 2
+
+
+def test_the_order_of_seeking_is_the_one_that_explains_the_gaps():
+    cases = with_gaps_in_the_decider("seen", 2000, np.random.default_rng(1))
+    rules = how_sought(Model("A -> Y <- B"), cases).rules
+    assert [(name, rule.signals) for name, rule in rules.items()] == [
+        ("Y", ()),
+        ("A", (("Y", True),)),
+    ]
+
+
+def test_random_gaps_in_every_node_leave_a_false_model_to_fail():
+    data = direct_effect().astype(float)
+    data = data.mask(np.random.default_rng(1).random(data.shape) < 0.1)
+    assert verdicts(check_independencies(STRONG, data)) == {"Y _||_ X | M": "failed"}
