@@ -72,6 +72,23 @@ def batches(dials: Sequence[Dials], settings: Sequence[Floats]) -> Iterator[Draw
         yield Draws(len(parts[0]), shares)
 
 
+def stated_share(model: Model, name: str, selector: str) -> float:
+    """Where a dial stands in `model`: a strength, or a share before any `when`."""
+    node = model.nodes[name]
+    if isinstance(node.beliefs, NoisyOr):
+        return float(node.beliefs.chances[[LEAK, *node.parents].index(selector)])
+    beliefs = _before_when(model, node)
+    try:
+        return float(beliefs.shares[matching(selector, node.signature, beliefs.types)].sum())
+    except DsepError:  # a share of 0 removed its types
+        return 0.0
+
+
+def _before_when(model: Model, node: Node) -> Listed:
+    name = node.name
+    return _listed(model.with_node(name, when=None).nodes[name] if node.spec.when else node)
+
+
 def _without_stated(model: Model, name: str, selectors: Sequence[str]) -> Model:
     """Forget any stated share that is about to be varied, which brings back a type it removed."""
     stated = model.node(name).spec.shares
@@ -118,7 +135,7 @@ def _dials(model: Model, name: str, selectors: tuple[str, ...]) -> Dials:
     stated = {text: share for text, share in (node.spec.shares or {}).items() if share}
     groups = np.array([matching(text, node.signature, types) for text in (*selectors, *stated)])
     kinds, part_of = np.unique(groups, axis=1, return_inverse=True)
-    base = _listed(model.with_node(name, when=None).nodes[name] if node.spec.when else node).shares
+    base = _before_when(model, node).shares
     within = base / np.bincount(part_of.ravel(), base)[part_of.ravel()]
     cells = [_cells(model, node, when.types) for when in node.spec.when]
 

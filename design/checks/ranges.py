@@ -14,15 +14,18 @@ from itertools import combinations, product
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers, Seed
+from dsep.design.beliefs.kinds import NoisyOr
 from dsep.design.beliefs.spec import NodeSpec
 from dsep.design.beliefs.weights import TOLERANCE
-from dsep.design.checks.dials import Dials, with_dials
+from dsep.design.checks.dials import LEAK, Dials, stated_share, with_dials
 from dsep.design.checks.sweeps import tabulate
+from dsep.design.inference.case import ImpossibleEvidence
+from dsep.design.model import Model
 from dsep.design.studies.study import Study
 from dsep.display import Block, Table
 from dsep.errors import DsepError, LimitError, at
 from dsep.results import Result, Row
-from dsep.wording import number
+from dsep.wording import listing, number
 
 MAX_CORNERS = 2**22
 """The most corners, times the number of nodes, that are all gone through."""
@@ -38,7 +41,7 @@ Ranges = Mapping[str, Mapping[str, Sequence[float]]]
 
 @dataclass(frozen=True)
 class Range:
-    """What is known of one share, and its value where the answer is lowest and highest."""
+    """What is known of one share, its value at each bound, and that in the model as `stated`."""
 
     node: str
     selector: str
@@ -46,11 +49,16 @@ class Range:
     high: float
     at_lowest: float
     at_highest: float
+    stated: float
 
 
 @dataclass(frozen=True, repr=False)
 class Bounds(Result):
-    """The answer reaches both `lowest` and `highest`. Unless `exact`, it may also go beyond."""
+    """The answer reaches both `lowest` and `highest`. Unless `exact`, it may also go beyond.
+
+    `stated` is the answer of the model as it stands, whose shares the ranges do not set. If that
+    lies outside the bounds, `note` says why, and what to state.
+    """
 
     query: str
     given: str
@@ -58,11 +66,13 @@ class Bounds(Result):
     highest: float
     exact: bool
     ranges: tuple[Range, ...]
+    stated: float
+    note: str
 
     @property
     def columns(self) -> Sequence[str]:
         """The fields of a `Range`."""
-        return ("node", "selector", "low", "high", "at_lowest", "at_highest")
+        return ("node", "selector", "low", "high", "at_lowest", "at_highest", "stated")
 
     def rows(self) -> Iterator[Row]:
         """One row a range."""
@@ -77,16 +87,16 @@ class Bounds(Result):
         span = f"from {number(self.lowest)} to {number(self.highest)}"
         opening = f"Within the stated ranges, the answer to {self.query} runs"
         if self.exact:
-            return f"{opening} {span}. These bounds are exact."
+            return f"{opening} {span}. These bounds are exact. {self.note}".rstrip()
         return (
             f"{opening} at least {span}. These bounds are NOT exact: they are the extremes that "
-            "a search found, and the answer may go beyond them."
-        )
+            f"a search found, and the answer may go beyond them. {self.note}"
+        ).rstrip()
 
     def blocks(self) -> Iterator[Block]:
         """The bounds, and the shares that reach them."""
         yield self.sentence()
-        headers = ["node", "share of", "from", "to", "at the lowest", "at the highest"]
+        headers = ["node", "share of", "from", "to", "at the lowest", "at the highest", "as stated"]
         yield Table(headers, [list(row.values()) for row in self.rows()])
 
 
@@ -103,6 +113,7 @@ def bounds(study: Study, ranges: Ranges | None = None, *, seed: Seed = 0) -> Bou
     (0.167, 0.25, True)
     """
     known = _known_ranges(study, ranges or {})
+    original = study
     study, dials = with_dials(study, {name: list(each) for name, each in known.items()})
     case, rng = study.case(), np.random.default_rng(seed)
     options = []
@@ -131,14 +142,49 @@ def bounds(study: Study, ranges: Ranges | None = None, *, seed: Seed = 0) -> Bou
         picks = np.concatenate([_climb(answers, counts, sign, rng) for sign in (-1, 1)])
     values = answers(picks)
     ends = [int(np.nanargmin(values)), int(np.nanargmax(values))]
-    found = (
-        Range(one.node.name, text, *known[one.node.name][text], *(each[pick] @ members).tolist())
+    found = tuple(
+        Range(
+            one.node.name,
+            text,
+            *known[one.node.name][text],
+            *(each[pick] @ members).tolist(),
+            stated=stated_share(original.model, one.node.name, text),
+        )
         for one, each, pick in zip(dials, options, picks[ends].T, strict=True)
         for text, members in zip(one.selectors, one.members, strict=True)
     )
     lowest, highest = values[ends].tolist()
     exact = is_whole and not any(curved)
-    return Bounds(case.text, case.evidence.text, lowest, highest, exact, tuple(found))
+    try:
+        stated = original.answer().value
+    except ImpossibleEvidence:
+        stated = math.nan
+    is_outside = stated < lowest - TOLERANCE or stated > highest + TOLERANCE
+    note = _why_outside(original.model, stated, found) if is_outside else ""
+    return Bounds(case.text, case.evidence.text, lowest, highest, exact, found, stated, note)
+
+
+def _why_outside(model: Model, answer: float, ranges: Sequence[Range]) -> str:
+    opening = f"The model as stated answers {number(answer)}, outside these bounds"
+    strays = [r for r in ranges if not r.low - TOLERANCE <= r.stated <= r.high + TOLERANCE]
+    if not strays:
+        return f"{opening}."
+    causes = (
+        f'"{r.node}: {r.selector}" is {number(r.stated)} (not {r.low:g} to {r.high:g})'
+        for r in strays
+    )
+    first = strays[0]
+    # Halfway between two settings that keep within all the ranges is another.
+    entry = f'"{first.selector}" = {(first.at_lowest + first.at_highest) / 2:.6g}'
+    if not isinstance(model.nodes[first.node].beliefs, NoisyOr):
+        entry = f"shares = {{ {entry} }}"
+    elif first.selector != LEAK:
+        entry += " in strengths"
+    return (
+        f"{opening}, because a range does not set a share, and {listing(causes, limit=3)}. Other "
+        f"answers and rankings use that model. State a value within each range, such as {entry} "
+        f"under [nodes.{first.node}]."
+    )
 
 
 def _known_ranges(study: Study, more: Ranges) -> dict[str, dict[str, tuple[float, float]]]:

@@ -202,3 +202,21 @@ def test_a_long_chain_of_ranges_is_searched():
 def test_bad_ranges_are_refused(given_ranges, message):
     with pytest.raises(DsepError, match=message):
         bounds(ATTRIBUTION, given_ranges)
+
+
+@pytest.mark.parametrize(
+    ("model", "selector", "share", "cure"),
+    [
+        (Model("X -> Y"), "01", 0.25, 'shares = { "01" = 0.75 } under [nodes.Y]'),
+        (Model("X -> Y").with_shares("Y", {"01": 0}), "01", 0, 'shares = { "01" = 0.75 }'),
+        (NOISY.with_node("Y", strengths={"X": 0.2, "B": 0.3}), "X", 0.2, '"X" = 0.75 in strengths'),
+    ],
+)
+def test_bounds_that_leave_out_the_stated_answer_say_why(model, selector, share, cure):
+    study = ATTRIBUTION.replace(model=model)
+    found = bounds(study, {"Y": {selector: (0.6, 0.9)}})
+    assert found.stated == study.answer().value < found.lowest
+    assert found.ranges[0].stated == pytest.approx(share)
+    assert "outside these bounds, because a range does not set a share" in found.sentence()
+    assert cure in found.sentence()
+    assert not bounds(study, {"Y": {selector: (0, 0.9)}}).note
