@@ -37,11 +37,13 @@ from dsep.plotting.style import (
     SILVER,
     SKY,
     VERMILION,
+    WHITE,
 )
 from dsep.wording import number, percent
 
 MAX_RELAXATIONS = 16
 MAX_QUERIES = 3
+MAX_TICKS = 6
 
 _SCALE = LinearSegmentedColormap.from_list("answer", [ICE, SKY, BLUE, NAVY])
 _REGIONS = (BLUE, SAND, NAVY, ORANGE, SKY)
@@ -150,7 +152,16 @@ def _maps(drawn: Chart, sweep: Sweep) -> None:
     mesh.set_clim(-0.5, len(colours) - 0.5)
     left.set_ylabel(fitted(f"share of {sweep.axes[1].label}", 140, lines=2))
     used = enumerate(colours.items())
-    drawn.key({text: Patch(color=c) for at, (text, c) in used if (regions == at).any()})
+    key = {text: Patch(color=c) for at, (text, c) in used if (regions == at).any()}
+    if np.isnan(answers).any():
+        key["impossible shares or evidence"] = Patch(facecolor=WHITE, edgecolor=GREY, lw=0.6)
+    drawn.key(key)
+    for panel in drawn.panels:
+        for axis, limit, shares in ((panel.xaxis, "xlim", x), (panel.yaxis, "ylim", y)):
+            if len(shares) > 1:  # a cell is centred on its share, so the outer ones overhang
+                panel.set(**{limit: (shares[0], shares[-1])})
+            if len(shares) <= MAX_TICKS:
+                axis.set_ticks(shares, [number(share) for share in shares])
 
 
 @plot.register(Bounds)
