@@ -48,7 +48,7 @@ class Table:
 
     def footnote(self) -> str:
         """What to say about the rows left out."""
-        return f"... and {self.omitted:,} more; `--format csv` or `.to_frame()` gives every row."
+        return f"... and {self.omitted:,} more; `--format csv` or `json` exports them."
 
 
 Block = str | Heading | Verbatim | Table

@@ -16,7 +16,6 @@ def example(data: Data = DATA) -> Shown:
     """Compare the two by leave-one-out likelihood."""
     comparison = compare({name: fit(MODELS[name], data) for name in RIVALS})
     yield comparison
-    yield from comparison.best.loo.cases.notes
     figure, axes = panels(2)
     for ax, name in zip(axes, RIVALS, strict=True):
         drawings.counts(ax, comparison[name].loo)

@@ -14,7 +14,6 @@ def example(data: Data = DATA) -> Shown:
     """Compare the three by leave-one-out likelihood."""
     comparison = compare({name: fit(model, data) for name, model in MODELS.items()})
     yield comparison
-    yield from comparison.best.loo.cases.notes
     figure, axes = panels(3, height=2.6)
     for ax, name in zip(axes, MODELS, strict=True):
         drawings.counts(ax, comparison[name].loo)

@@ -120,6 +120,7 @@ class Comparison(Result):
             f"{SMALL} and over {CLEAR} standard errors. Simulation adds an error of at most "
             f"{noise:.1g}."
         )
+        yield from self.best.loo.cases.notes
 
 
 def compare(

@@ -25,6 +25,7 @@ from dsep.design.checks.relaxing import (
 from dsep.design.checks.rivals import Alternative, check_named, fitted
 from dsep.design.checks.statements import IndependenceTests
 from dsep.design.checks.statistics import Function
+from dsep.design.data.fitness import observed, weight_notes
 from dsep.design.data.reading import Data, read_cases
 from dsep.design.fitting.posterior import Posterior
 from dsep.design.model import Model
@@ -33,7 +34,7 @@ from dsep.display import Block, Heading, Table
 from dsep.errors import DsepError
 from dsep.progress import Progress, quietly
 from dsep.results import Result, Row
-from dsep.wording import counted
+from dsep.wording import counted, listing
 
 TITLES = ("Conditional independence", "Bayesian p-values", "Leave-one-out", "Sensitivity")
 
@@ -107,6 +108,9 @@ class Evaluation(Result):
         if not any(self.faults):
             untested = len(self.independence.having("untestable"))
             but = f" But they cannot test {untested:,} of its independencies." * bool(untested)
+            model, seen = self.posterior.model, +observed(self.posterior.cases)
+            if blank := [n for n in model.nodes if n not in seen and n not in model.graph.latent]:
+                but += f" They hold no data on {listing(blank)}."
             return f"These {cases} show no fault in the model, which is not to prove it.{but}"
         charges = [f"they contradict its claim that {each.words}" for each in failures[:1]]
         charges += [f"it cannot reproduce the {each.title}" for each in unusual[:1]]
@@ -116,7 +120,7 @@ class Evaluation(Result):
             places = {each.name: at for at, each in enumerate(self.comparison.entries)}
             repair = min(repairs, key=lambda link: places.get(f"add {link}", len(places)))
             verdict += f" Consider adding {repair}, and test the amended model on other cases."
-        return verdict
+        return " ".join([verdict, *weight_notes(self.posterior.model, self.posterior.cases)])
 
     def blocks(self) -> Iterator[Block]:
         """The verdict, each strategy's conclusion, and then their details."""
@@ -129,7 +133,8 @@ class Evaluation(Result):
         yield from (b for b in self.predictive.blocks() if b not in self.predictive.notes)
         yield Heading(f"3. {TITLES[2]}")
         yield self._standing()
-        yield from list(self.comparison.blocks())[1:]
+        said = (self.comparison.sentence(), *self.posterior.cases.notes)
+        yield from (block for block in self.comparison.blocks() if block not in said)
         if self.skipped and not self.sensitivity:
             yield Table(["not tried", "why"], list(self.skipped.items()))
         yield Heading(f"4. {TITLES[3]}")

@@ -12,9 +12,9 @@ from dsep.design.arrays import Seed
 from dsep.design.checks.alternatives import View, view_of
 from dsep.design.checks.assumptions import Assumption, assumptions
 from dsep.design.checks.variants import TIED, relaxed, variants
+from dsep.design.data.fitness import LIGHT
 from dsep.design.data.reading import Data
 from dsep.design.draws import dirichlet
-from dsep.design.fitting.fit import LIGHT
 from dsep.design.fitting.posterior import Posterior
 from dsep.design.model import Model
 from dsep.design.query.expressions import outcomes
@@ -101,7 +101,7 @@ class Relaxations(Result):
         """What moves the answer most, and what changes the advice."""
         opening = f"The answer to {self.query} is {number(round(self.answer, 12))}"
         if not self.relaxations:
-            return f"{opening}, and no assumption could be relaxed."
+            return f"{opening}, and no assumption was relaxed."
         most, total = self.relaxations[0], counted(len(self.relaxations), "assumption")
         if abs(most.move) <= 2 * most.error:
             within = ", within simulation error" * bool(most.error)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -11,20 +10,17 @@ import numpy as np
 
 from dsep.design.arrays import Floats
 from dsep.design.beliefs.kinds import MAX_DRAWN, Listed, NoisyOr
+from dsep.design.data.fitness import check_seeking, check_weights, observed
 from dsep.design.draws import Draws, dirichlet, draw_prior
 from dsep.design.fitting.convergence import Convergence
-from dsep.design.nodes import Node
 from dsep.design.query.expressions import outcomes
 from dsep.errors import DsepError, LimitError
 from dsep.progress import Progress, quietly
-from dsep.wording import counted, listing, number
+from dsep.wording import listing
 
 if TYPE_CHECKING:
     from dsep.design.data.cases import Cases
     from dsep.design.model import Model
-
-LIGHT = 64
-"""A prior weight up to this is never questioned."""
 
 
 def sample(
@@ -46,7 +42,8 @@ def sample(
 
     fitted = fitted_nodes(model, cases)
     priors = {name: _prior(model, name) for name in fitted}
-    check_weights(model, fitted, cases.total)
+    check_weights(model, fitted, cases)
+    check_seeking(model, cases)
     untouched = [name for name in model.nodes if name not in priors]
     others = sum(a.size for name in untouched if (a := dirichlet(model.nodes, name)) is not None)
     sampler = Sampler(model, priors, cases, rng)
@@ -74,38 +71,12 @@ def fitted_nodes(model: Model, cases: Cases) -> list[str]:
     return behind(model, [*seen, *(o.node for rule in model.censored for o in outcomes(rule))])
 
 
-def observed(cases: Cases) -> Counter[str]:
-    """In how many cases each node was observed."""
-    columns = zip(cases.nodes, cases.patterns.T, strict=True)
-    return Counter({name: int(cases.counts @ (levels >= 0)) for name, levels in columns})
-
-
 def behind(model: Model, names: Iterable[str]) -> list[str]:
     """These nodes, and all on whose values or types they depend, in causal order."""
     found = model.graph.ancestors(names)
     while more := {other for name in found for other in model.nodes[name].earlier} - found:
         found |= model.graph.ancestors(more)
     return [name for name in model.nodes if name in found]
-
-
-def check_weights(model: Model, names: Iterable[str], total: int) -> None:
-    """Refuse a prior weight that nobody stated, if it would swamp the data."""
-    if model.spec.alpha or model.spec.prior_weight:
-        return
-    nodes = [model.nodes[name] for name in names]
-    heavy = [n for n in nodes if not _is_stated(n) and n.prior_weight > max(LIGHT, total)]
-    if heavy:
-        weights = listing(f"{node.name} ({number(node.prior_weight)})" for node in heavy)
-        raise DsepError(
-            f"Each type counts as one case unless you say otherwise, so the prior would outweigh "
-            f"your {counted(total, 'case')} at {weights}. Say how many cases your beliefs are "
-            f"worth, at the top of the study or under [nodes.{heavy[0].name}]:\n"
-            "  prior_weight = 10\nor write alpha = 1 to keep this weight."
-        )
-
-
-def _is_stated(node: Node) -> bool:
-    return node.spec.alpha is not None or node.spec.prior_weight is not None
 
 
 def _prior(model: Model, name: str) -> Floats:

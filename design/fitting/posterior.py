@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from dsep.design.arrays import Seed
+from dsep.design.data.fitness import observed, total_weight
 from dsep.design.draws import Draws
 from dsep.design.fitting.convergence import MIN_ESS, Convergence
 from dsep.design.fitting.estimates import Estimate, Estimates, estimate
-from dsep.design.fitting.fit import fitted_nodes, observed, sample
+from dsep.design.fitting.fit import fitted_nodes, sample
 from dsep.design.inference.case import Case
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import DsepError
@@ -132,7 +133,7 @@ class Posterior(Result):
                 "node": name,
                 "label": node.spec.label or name,
                 "observed": self._observed[name],
-                "prior_weight": node.prior_weight,
+                "prior_weight": total_weight(self.model, name),
                 "shares": "fitted" if name in self._fitted else drawn,
             }
 

@@ -19,11 +19,11 @@ import numpy as np
 from dsep.design.arrays import Floats, Integers
 from dsep.design.beliefs.kinds import Listed
 from dsep.design.data.cases import Cases
+from dsep.design.data.fitness import observed
 from dsep.design.fitting.atoms import MANY_TYPES, Atoms, atoms_needed
 from dsep.design.fitting.blocks import factorise
 from dsep.design.fitting.bundles import Bundles
 from dsep.design.fitting.dirichlets import Dirichlets
-from dsep.design.fitting.fit import observed
 from dsep.design.fitting.hamiltonian import Hamiltonian
 from dsep.design.fitting.likelihood import Likelihood
 from dsep.design.fitting.mirrors import mirrors, reflect

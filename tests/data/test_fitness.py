@@ -1,0 +1,61 @@
+"""A fit refuses priors that swamp the data, and gaps that it cannot ignore."""
+
+import pandas as pd
+import pytest
+
+from dsep import DsepError, LimitError
+from dsep.design import Model, Study
+from dsep.design.data import read_cases
+from dsep.design.selection import select_cases
+
+THREE = Model("{A B C} -> Y")
+
+
+def test_the_weight_is_set_against_the_cases_that_show_the_node():
+    cases = THREE.simulate(300, seed=1).astype(float)
+    cases.loc[40:, "Y"] = None
+    with pytest.raises(DsepError, match=r"outweigh your 40 cases at Y \(256\)"):
+        THREE.fit(cases)
+
+
+def test_a_confounded_nodes_dirichlets_add_up():
+    model = Model("{A B} -> X -> Y <- B; X <-> Y")
+    with pytest.raises(DsepError, match=r"at Y \(256\)"):
+        model.fit(model.simulate(96, seed=1))
+
+
+def test_a_heavy_unstated_prior_is_pointed_out_even_where_the_data_outweigh_it():
+    cases = THREE.simulate(300, seed=1)
+    assert "The prior on Y counts as 256 cases" in read_cases(THREE, cases).notes[-1]
+    assert "prior" not in " ".join(read_cases(THREE.replace(alpha=1), cases).notes)
+
+
+@pytest.mark.parametrize(
+    ("rule", "y", "message"),
+    [
+        ("K==1", [1, 1], "says something of its value"),
+        ("Y==1", [None, 0], "fill in Y"),
+        ("Y==1", [0, 0], "Correct"),
+    ],
+)
+def test_a_clue_sought_on_what_the_data_do_not_show_is_refused(rule, y, message):
+    model = Model("Y -> K").with_node("K", sought_when=rule)
+    with pytest.raises(DsepError, match=f"nodes.K.sought_when: .*{message}"):
+        model.fit(pd.DataFrame({"Y": y, "K": [1, None]}))
+
+
+def test_a_rule_that_what_was_seen_settles_is_accepted():
+    model = Model("X -> Y -> K").with_node("K", sought_when="Y==1 | X==1")
+    cases = pd.DataFrame({"X": [None, 0, 1], "Y": [1, None, None], "K": [1, None, 0]})
+    assert model.fit(cases, seed=1).cases.total == 3
+
+
+def test_cases_cannot_be_chosen_for_shares_that_are_held_fixed():
+    with pytest.raises(LimitError, match="shares of Y are held fixed"):
+        select_cases(Study(Model("{X A B C D} -> Y"), "Y[X=1] > Y[X=0]"), seed=1)
+
+
+def test_a_figure_never_overwrites_the_fit(cli, tmp_path):
+    path = tmp_path / "both.png"
+    run = cli("fit", "--graph", "X -> Y", "--data", "cases.csv", "-o", path, "--plot", path)
+    assert (run.status, "--plot would overwrite" in run.err) == (2, True)
