@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from dsep.design.arrays import Floats
-from dsep.design.beliefs.kinds import Listed, NoisyOr
+from dsep.design.beliefs.kinds import Listed, NoisyOr, Unlisted
 from dsep.design.beliefs.types import Signature
 from dsep.design.checks.assumptions import Assumption
 from dsep.design.draws import Draws, dirichlet
@@ -25,6 +25,9 @@ MAX_SPELLED = 1024
 TIED = 0.5
 """The share of cases in which an added confound ties two nodes' types."""
 
+THINNEST = 0.25
+"""Sharing a weight out among more Dirichlets stops at this much a type: less is slow to sample."""
+
 
 @dataclass(frozen=True, eq=False)
 class Variant:
@@ -36,7 +39,35 @@ class Variant:
 
 
 def relaxed(model: Model, assumption: Assumption, *, sign: str = "?") -> Model:
-    """`model` without one assumption. `sign` is that of an added arrow.
+    """`model` without one assumption, to be fitted. `sign` is that of an added arrow.
+
+    Each node keeps its prior weight. Otherwise new types would bring more, and a fit would show
+    the heavier prior instead of the assumption.
+
+    >>> relaxed(Model("X -> Y; C"), Assumption("arrow", "Y", "C")).nodes["Y"].prior_weight
+    4.0
+    """
+    looser = _without(model, assumption, sign)
+    for name, node in looser.nodes.items():
+        if not isinstance(node.beliefs, Listed) or isinstance(model.nodes[name].beliefs, Unlisted):
+            continue
+        old = model.nodes[name].prior_weight
+        # A confounded node has a Dirichlet for each type of the earlier nodes, and they share it.
+        shared = old * _dirichlets(model, name) / _dirichlets(looser, name)
+        weight = max(shared, min(old, THINNEST * len(node.beliefs.types)))
+        if not math.isclose(weight, node.prior_weight):
+            alpha = node.spec.alpha if isinstance(node.spec.alpha, Mapping) else None
+            looser = looser.with_node(name, alpha=alpha, prior_weight=weight)
+    return looser
+
+
+def _dirichlets(model: Model, name: str) -> int:
+    earlier = (model.nodes[other].beliefs for other in model.nodes[name].earlier)
+    return math.prod(len(each.types) for each in earlier if isinstance(each, Listed))
+
+
+def _without(model: Model, assumption: Assumption, sign: str = "?") -> Model:
+    """The bare edit, whatever it does to the weights.
 
     An added confound only frees the types to depend on each other: it takes data, or `variants`,
     to make them do so.
@@ -71,9 +102,9 @@ def variants(model: Model, assumption: Assumption) -> Iterator[Variant]:
     if assumption.kind == "arrow":
         is_noisy = isinstance(model.nodes[assumption.node].beliefs, NoisyOr)
         for sign, how in (("?", "unsigned"), ("+", "positive"), ("-", "negative"))[is_noisy:]:
-            yield Variant(how, relaxed(model, assumption, sign=sign))
+            yield Variant(how, _without(model, assumption, sign))
     elif assumption.kind == "confound":
-        looser = relaxed(model, assumption)
+        looser = _without(model, assumption)
         first, second = assumption.subject, assumption.node
         if first not in looser.nodes[second].earlier:
             first, second = second, first
@@ -81,7 +112,7 @@ def variants(model: Model, assumption: Assumption) -> Iterator[Variant]:
             shares = _tied(looser, first, second, is_opposed=how == "opposed")
             yield Variant(how, looser, Draws(1, {second: shares[None]}))
     else:
-        yield Variant("", relaxed(model, assumption))
+        yield Variant("", _without(model, assumption))
 
 
 def _with_parent(model: Model, node: Node, parent: str, sign: str) -> dict[str, Any]:

@@ -1,12 +1,16 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from hypothesis import assume, given, settings
 
 from dsep import DsepError
 from dsep.design import ImpossibleEvidence, Model, Study
-from dsep.design.checks import relaxations, side_by_side
+from dsep.design.checks import check, relaxations, side_by_side
 from dsep.design.checks.assumptions import Assumption, assumptions
-from dsep.design.checks.variants import relaxed, variants
+from dsep.design.checks.variants import THINNEST, relaxed, variants
+from dsep.design.data.cases import Cases
+from dsep.design.draws import dirichlet
 from dsep.design.strategies import studies
 from tests.checks.running import ATTRIBUTION, STRONG, WEAK, direct_effect
 
@@ -116,3 +120,31 @@ def test_a_model_that_cannot_answer_is_named():
         side_by_side(ATTRIBUTION, {"other": Model("M -> Y")})
     with pytest.raises(DsepError, match="Give each model a name"):
         side_by_side(ATTRIBUTION, [STRONG])
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [{}, {"signs": "+"}, {"drop": ["00"]}, {"alpha": 3.0}, {"strengths": {"M": 0.5}}],
+)
+def test_a_relaxation_that_is_fitted_keeps_each_nodes_prior_weight(keys):
+    model = STRONG.with_node("Y", **keys)
+    for each in assumptions(model):
+        if each.kind != "confound":
+            looser = relaxed(model, each)
+            for name, node in model.nodes.items():
+                assert looser.nodes[name].prior_weight == pytest.approx(node.prior_weight)
+
+
+def test_a_new_confound_shares_the_weight_out_but_not_too_thinly():
+    assert dirichlet(relaxed(STRONG, Assumption("confound", "Y", "X")).nodes, "Y").sum() == 4
+    wide = relaxed(Model("A -> M <- B; M -> Y"), Assumption("confound", "Y", "M"))
+    assert dirichlet(wide.nodes, "Y") == pytest.approx(THINNEST)
+
+
+def test_a_true_arrow_into_a_node_with_many_types_improves_on_the_model():
+    rows = list(product((0, 1), repeat=4))
+    ones = [2 + 10 * a + 6 * c for a, _, c, _ in rows]
+    counts = [n if row[3] else 20 - n for row, n in zip(rows, ones, strict=True)]
+    found = check(Model("A -> Y <- B; C"), Cases.of("ABCY", rows, counts), most=2).comparison
+    assert not found["add C -> Y"].is_clearly_worse
+    assert found.entries[-1].name == "as stated"
