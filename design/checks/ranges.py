@@ -147,8 +147,9 @@ def bounds(study: Study, ranges: Ranges | None = None, *, seed: Seed = 0) -> Bou
             one.node.name,
             text,
             *known[one.node.name][text],
-            *(each[pick] @ members).tolist(),
-            stated=stated_share(original.model, one.node.name, text),
+            float(each[pick[0]] @ members),
+            float(each[pick[1]] @ members),
+            stated_share(original.model, one.node.name, text),
         )
         for one, each, pick in zip(dials, options, picks[ends].T, strict=True)
         for text, members in zip(one.selectors, one.members, strict=True)
