@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -28,6 +29,7 @@ MAX_ROWS = 10**7
 HEADER_WITHIN = 100
 AS_COUNTS = 'Give each distinct row once, with a column "count".'
 _CHUNK = 256
+_STATA_CELLS = 2**22
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,13 +130,7 @@ def read_frame(frame: pd.DataFrame, matcher: Matcher) -> Cells:
         frame = frame.reset_index(allow_duplicates=True)
     header = matcher.header([str(name) for name in frame.columns])
     check_size(len(frame), header)
-    codes = np.empty((len(header.used), len(frame)), dtype=np.int32)
-    texts: list[str] = []
-    for place, column in enumerate(header.used):
-        of_row, values = frame.iloc[:, column].factorize()
-        codes[place] = of_row + len(texts) + 1  # pandas codes a missing value as -1
-        texts += ["", *map(str, values)]
-    return Cells(header, codes, texts, rows)
+    return _coded(frame.iloc[:, list(header.used)], header, rows)
 
 
 def read_stata(path: Path, matcher: Matcher) -> Cells:
@@ -142,15 +138,41 @@ def read_stata(path: Path, matcher: Matcher) -> Cells:
     import pandas as pd
 
     with as_kind("a Stata"):
-        frame = pd.read_stata(path, convert_categoricals=False, convert_dates=False)
-        header = matcher.header(list(frame.columns))
+        with pd.read_stata(path, iterator=True) as reader:
+            header = matcher.header(list(reader.variable_labels()))
+        used = [header.names[at] for at in header.used]
+        frame = _stata_columns(path, header, used, labelled=False)
         nodes = header.nodes.items()
-        if named := [
-            header.names[at] for node, at in nodes if matcher.nodes[node].variable.is_named
-        ]:
-            frame[named] = pd.read_stata(path, columns=named)
-    frame.index += 1
-    return read_frame(frame, matcher)
+        if named := [header.names[at] for n, at in nodes if matcher.nodes[n].variable.is_named]:
+            frame[named] = _stata_columns(path, header, named, labelled=True)
+    return _coded(frame, header, range(1, len(frame) + 1))
+
+
+def _stata_columns(path: Path, header: Header, names: list[str], *, labelled: bool) -> pd.DataFrame:
+    """A few rows at a time, since a published data set may have thousands of other columns."""
+    import pandas as pd
+
+    parts, size = [], _STATA_CELLS // len(header.names)
+    options: dict[str, Any] = {"convert_categoricals": labelled, "convert_dates": False}
+    # Rows that lack a label get other categories from part to part, which does no harm here.
+    quiet = warnings.catch_warnings(
+        action="ignore", category=pd.errors.CategoricalConversionWarning
+    )
+    with quiet, pd.read_stata(path, columns=names, chunksize=size, **options) as reader:
+        for part in reader:
+            check_size(part.index[-1] + 1, header)
+            parts.append(part)
+    return pd.concat(parts) if parts else pd.DataFrame(columns=names)
+
+
+def _coded(used: pd.DataFrame, header: Header, rows: Sequence[Any]) -> Cells:
+    codes = np.empty(used.shape[::-1], dtype=np.int32)
+    texts: list[str] = []
+    for place, (_, column) in enumerate(used.items()):
+        of_row, values = column.factorize()
+        codes[place] = of_row + len(texts) + 1  # pandas codes a missing value as -1
+        texts += ["", *map(str, values)]
+    return Cells(header, codes, texts, rows)
 
 
 @contextmanager

@@ -121,6 +121,23 @@ def test_stata_labels_name_values_and_stata_numbers_are_numbers(tmp_path):
     assert read_cases(model, path).patterns.tolist() == [[0, 1], [1, -1], [1, 0]]
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_stata_file_is_read_in_parts_and_refused_before_its_end(tmp_path, monkeypatch):
+    monkeypatch.setattr(tables, "_STATA_CELLS", 8)
+    model = Model("X -> Y").with_node("Y", values=["low", "high"])
+    table = pd.DataFrame({"x": [0, 1] * 5, "y": [1, 1, 2, np.nan, 2] * 2, "place": "Chad"})
+    table.to_stata(path := tmp_path / "cases.dta", value_labels={"y": {1: "high", 2: "low"}})
+    cases = read_cases(model, path)
+    assert cases == read_cases(model, table.assign(y=table.y.map({1: "high", 2: "low"})))
+    assert 'Columns ignored: "index" and "place".' in cases.notes
+    monkeypatch.setattr(tables, "MAX_ROWS", 3)
+    with pytest.raises(LimitError, match="At most 3 rows"):
+        read_cases(model, path)
+    table[:0].to_stata(path)
+    with pytest.raises(DsepError, match="There are no cases"):
+        read_cases(model, path)
+
+
 def test_compact_events_give_their_cases(read):
     cases = read("event,strategy,count\nX0Y0,XY,3\nX1Y0,XY,0\nX1M1Y1,XMY,2\nX0Y0,XY,1\n")
     assert cases == Cases.of("XMY", [[0, -1, 0], [1, 1, 1]], [4, 2])
