@@ -1,6 +1,7 @@
 """Time every feature beside its fastest peer, and print a Markdown table."""
 
 import argparse
+import compileall
 import os
 import pkgutil
 import secrets
@@ -23,6 +24,9 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
     options = parser.parse_args()
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy loads
+    # As installing does. Otherwise every command might be timed while it compiles dsep.
+    for package in ("dsep", "design", "plotting", "gallery", "cli"):
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     print(f"Seed {options.seed}.\n\n{_line(HEADERS)}\n{_line(['---'] * len(HEADERS))}")
     for name in options.suites or known:
         with TemporaryDirectory() as folder:
@@ -36,7 +40,7 @@ def _cells(job: Job, timing: Timing) -> list[str]:
     cells += [_time(timing.command[0]), f"{timing.command[1]:,.0f}"] if timing.command else ["", ""]
     ranked = sorted(timing.peers.items(), key=lambda peer: peer[1])
     cells.append("; ".join(f"{name} {_time(seconds)}" for name, seconds in ranked))
-    cells.append("; ".join(f"{seconds / timing.seconds:,.1f}x" for _, seconds in ranked))
+    cells.append("; ".join(_ratio(seconds / timing.seconds) for _, seconds in ranked))
     return [*cells, job.target]
 
 
@@ -44,6 +48,10 @@ def _time(seconds: float) -> str:
     if seconds < 1e-3:
         return f"{seconds * 1e6:.0f} µs"
     return f"{seconds * 1e3:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
+
+
+def _ratio(ratio: float) -> str:
+    return f"{ratio:,.0f}x" if ratio >= 10 else f"{ratio:#.2g}x"
 
 
 def _line(cells: list[str]) -> str:

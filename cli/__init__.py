@@ -1,5 +1,7 @@
 """The `dsep` command."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -33,6 +35,9 @@ for module in (
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Bad input ends in one message and exit status 2; Ctrl-C, in 130."""
+    if arguments is None:  # the process is ours, and collecting its modules takes a fifth of a run
+        gc.set_threshold(20_000)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a study printed to a file must read back
     try:
