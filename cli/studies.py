@@ -102,7 +102,7 @@ def simulate(
     inputs: Inputs,
     cases: Annotated[int, typer.Option("--cases", "-n", min=0, help="How many cases.")] = 100,
     do: Annotated[list[str] | None, option("--do", "X=VALUE", "Set a node; repeatable.")] = None,
-    with_types: Annotated[bool, option("--types", "", "Add each case's nodal types.")] = False,
+    with_types: Annotated[bool, option("--types", "", "Add nodal types and latent nodes.")] = False,
     seed: SeedOption = 1,
 ) -> Result:
     """Draw cases from the model. Save them with --format csv."""

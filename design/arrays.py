@@ -8,5 +8,3 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Integers = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
-
-Seed = int | np.random.Generator | None

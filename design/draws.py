@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dsep.design.arrays import Floats, Seed
+from dsep.design.arrays import Floats
 from dsep.design.beliefs.kinds import MAX_DRAWN, Listed, NoisyOr, Unlisted
 from dsep.design.nodes import Node
+from dsep.design.seeds import Seed, generator
 from dsep.errors import DsepError, LimitError
 
 MAX_SHARES = 2**27
@@ -60,7 +61,7 @@ def draw_prior(nodes: Mapping[str, Node], names: Iterable[str], count: int, seed
     free = {name: alpha for name, alpha in priors.items() if alpha is not None}
     if count * (each := sum(alpha.size for alpha in free.values())) > MAX_SHARES:
         raise LimitError(f"{count:,} draws would not fit. Ask for {MAX_SHARES // each:,} at most.")
-    rng = np.random.default_rng(seed)
+    rng = generator(seed)
     shares = {}
     for name, alpha in free.items():
         rows = [rng.dirichlet(row, count) for row in alpha.reshape(-1, alpha.shape[-1])]

@@ -10,7 +10,6 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from dsep.design.answers import Answer, answer
-from dsep.design.arrays import Seed
 from dsep.design.beliefs.spec import ModelSpec, NodeSpec
 from dsep.design.draws import Draws, draw_prior
 from dsep.design.inference.case import Case
@@ -18,6 +17,7 @@ from dsep.design.inference.evidence import Evidence
 from dsep.design.nodes import UNSTATED, Node, NodeBuilder, read_data_rule
 from dsep.design.query.binding import read_conditions, read_query
 from dsep.design.query.expressions import Expression
+from dsep.design.seeds import Seed
 from dsep.design.variables import Value, Variable
 from dsep.errors import DsepError, at
 from dsep.files import FilePath
@@ -245,7 +245,7 @@ class Model:
         do: Mapping[str, Value] | None = None,
         types: bool = False,
     ) -> pd.DataFrame:
-        """Cases drawn from the model, with the nodes in `do` set and, if asked, their types.
+        """Cases drawn from the model, with the nodes in `do` set; `types` adds all that is latent.
 
         >>> Model("X -> Y").keep("Y", "Y = X").simulate(2, do={"X": 1}).Y.tolist()
         [1, 1]

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dsep.design.arrays import Floats, Integers, Seed
+from dsep.design.arrays import Floats, Integers
 from dsep.design.beliefs.kinds import Listed, NoisyOr, Unlisted
 from dsep.design.beliefs.types import MAX_DIGITS, distinct_rows, setting_of
 from dsep.design.inference.responses import check_countable
 from dsep.design.nodes import Node
+from dsep.design.seeds import Seed, generator
 from dsep.design.variables import Value
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import DsepError, LimitError, at
@@ -34,7 +35,7 @@ Column = tuple[Integers, Sequence[Value]]
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Simulation(Result):
-    """Simulated cases: a column for each node and, if asked, for each node's type."""
+    """Simulated cases: a column for each observable node and, if asked, for all that is hidden."""
 
     cases: int
     data: dict[str, Column]
@@ -87,7 +88,8 @@ def simulate(
 ) -> Simulation:
     """Draw each case's types, then let every node respond, in causal order.
 
-    With `types`, the same seed gives the same cases under any `do`: their potential outcomes.
+    Latent nodes are left out, as from real data. With `types` they are shown, and the same seed
+    gives the same cases under any `do`: their potential outcomes.
     """
     if not isinstance(cases, int | np.integer) or cases < 0:
         raise DsepError("The number of cases must be a whole number, 0 or more.")
@@ -97,7 +99,7 @@ def simulate(
         fixed = {name: model.node(name).variable for name in do or {}}
         settings = {name: one.level(one.read((do or {})[name])) for name, one in fixed.items()}
     check_countable(*model.nodes.values())
-    rng = np.random.default_rng(seed)
+    rng = generator(seed)
     picks: dict[str, Integers] = {}
     responses: dict[str, Integers] = {}
     for name in model.type_order:
@@ -119,7 +121,8 @@ def simulate(
             assert not isinstance(node.beliefs, Listed)
             levels[name] = _choose(node.beliefs.response_chances(inputs), cases, rng)
 
-    data: dict[str, Column] = {n: (levels[n], model.variables[n].values) for n in model.nodes}
+    shown = (name for name in model.nodes if types or name not in model.graph.latent)
+    data: dict[str, Column] = {n: (levels[n], model.variables[n].values) for n in shown}
     for name in model.nodes if types else ():
         used, codes = np.unique(picks[name], return_inverse=True)
         data[theta(name)] = (

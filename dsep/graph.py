@@ -261,9 +261,9 @@ class Graph:
         return {node: tuple(effects) for node, effects in children.items()}
 
 
-def as_names(names: Names) -> Iterable[str]:
-    """Read a lone string as one name, not as its letters."""
-    return (names,) if isinstance(names, str) else names
+def as_names(names: Names | None) -> Iterable[str]:
+    """Read a lone string as one name, not as its letters, and None as no names."""
+    return (names,) if isinstance(names, str) else () if names is None else names
 
 
 def in_order(names: Names) -> tuple[str, ...]:

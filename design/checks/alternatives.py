@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from dsep.design.answers import Answer, answer
-from dsep.design.arrays import Seed
 from dsep.design.checks.noise import STRETCHES, sum_variance
 from dsep.design.checks.rivals import Alternative, as_model, check_named, fitted
 from dsep.design.data.reading import Data
@@ -16,6 +15,7 @@ from dsep.design.fitting.posterior import Posterior
 from dsep.design.model import Model
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.ranking.scores import NEGLIGIBLE
+from dsep.design.seeds import Seed
 from dsep.design.studies.study import Study
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.errors import at

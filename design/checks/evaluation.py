@@ -5,9 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from dsep.design.arrays import Seed
 from dsep.design.checks.alternatives import SideBySide, side_by_side
 from dsep.design.checks.comparison import Comparison, gap, ranked
 from dsep.design.checks.independence import check_independencies
@@ -29,6 +26,7 @@ from dsep.design.data.fitness import observed, weight_notes
 from dsep.design.data.reading import Data, read_cases
 from dsep.design.fitting.posterior import Posterior
 from dsep.design.model import Model
+from dsep.design.seeds import Seed, generator
 from dsep.design.studies.study import Study
 from dsep.display import Block, Heading, Table
 from dsep.errors import DsepError
@@ -184,7 +182,7 @@ def check(
     (True, True, True)
     """
     study = Study(study) if isinstance(study, Model) else study.replace(draws=None)
-    model, rng = study.model, np.random.default_rng(seed)
+    model, rng = study.model, generator(seed)
     if rivals:
         check_named(rivals)
         if AS_STATED in rivals:

@@ -10,7 +10,7 @@ from itertools import combinations, islice, product
 
 import numpy as np
 
-from dsep.design.arrays import Integers, Seed
+from dsep.design.arrays import Integers
 from dsep.design.checks.assumptions import Assumption, absent_links
 from dsep.design.checks.contingency import holm, shuffle_test, slopes, varies
 from dsep.design.checks.seeking import Seeking, how_sought
@@ -19,6 +19,7 @@ from dsep.design.data.cases import UNSEEN, Cases, group_rows
 from dsep.design.data.reading import Data, read_cases
 from dsep.design.model import Model
 from dsep.design.query.expressions import mentioned
+from dsep.design.seeds import Seed, generator
 from dsep.errors import DsepError, LimitError, at
 from dsep.graph import Graph
 from dsep.independencies import Independence, implied_independencies, markov_basis
@@ -65,7 +66,7 @@ def check_independencies(
     [('Y _||_ X | M', 'failed')]
     """
     check_level(level)
-    cases, rng = read_cases(model, data), np.random.default_rng(seed)
+    cases, rng = read_cases(model, data), generator(seed)
     if cases.total > MAX_CASES:
         raise LimitError(f"Independence is tested on at most {MAX_CASES:,} cases. Take a sample.")
     seeking = how_sought(model, cases)

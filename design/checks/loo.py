@@ -14,12 +14,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dsep.design.arrays import Floats, Seed
+from dsep.design.arrays import Floats
 from dsep.design.checks.noise import sum_variance
 from dsep.design.checks.seeking import how_sought
 from dsep.design.data.cases import Cases
 from dsep.design.data.likelihood import log_chances
 from dsep.design.draws import Draws
+from dsep.design.seeds import Seed, generator
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.progress import Progress, quietly
 from dsep.results import Result, Row
@@ -116,7 +117,7 @@ def leave_one_out(
     [0.7, 0.2]
     """
     model, cases = posterior.model, posterior.cases
-    rng = np.random.default_rng(posterior.seed if seed is None else seed)
+    rng = generator(posterior.seed if seed is None else seed)
     logs = np.ascontiguousarray(log_chances(model, cases, posterior.draws).T)  # [pattern, draw]
     limit = min(MAX_SHAPE, 1 - 1 / math.log10(logs.shape[1]))
     sought = how_sought(model, cases).chances(cases, model.variables)

@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dsep.design.arrays import Floats, Seed
+from dsep.design.arrays import Floats
 from dsep.design.checks import statistics as features
 from dsep.design.checks.independence import check_level
 from dsep.design.checks.replicates import Replicates
 from dsep.design.checks.replicates import replicates as draw_replicates
 from dsep.design.checks.seeking import how_sought
 from dsep.design.checks.statistics import Family, Function, Kind
+from dsep.design.seeds import Seed, generator
 from dsep.display import Block, Cell, Table
 from dsep.errors import DsepError, look_up
 from dsep.progress import Progress, quietly
@@ -174,7 +175,7 @@ def predictive_checks(
     check_level(level)
     if not 100 <= replicates <= MAX_REPLICATES:
         raise DsepError(f"Ask for 100 to {MAX_REPLICATES:,} replicates, not {replicates:,}.")
-    model, cases, rng = posterior.model, posterior.cases, np.random.default_rng(seed)
+    model, cases, rng = posterior.model, posterior.cases, generator(seed)
     seeking, variables = (
         how_sought(model, cases),
         {name: model.variables[name] for name in cases.nodes},

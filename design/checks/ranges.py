@@ -13,7 +13,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from dsep.design.arrays import Floats, Integers, Seed
+from dsep.design.arrays import Floats, Integers
 from dsep.design.beliefs.kinds import NoisyOr
 from dsep.design.beliefs.spec import NodeSpec
 from dsep.design.beliefs.weights import TOLERANCE
@@ -21,6 +21,7 @@ from dsep.design.checks.dials import LEAK, Dials, stated_share, with_dials
 from dsep.design.checks.sweeps import tabulate
 from dsep.design.inference.case import ImpossibleEvidence
 from dsep.design.model import Model
+from dsep.design.seeds import Seed, generator
 from dsep.design.studies.study import Study
 from dsep.display import Block, Table
 from dsep.errors import DsepError, LimitError, at
@@ -115,7 +116,7 @@ def bounds(study: Study, ranges: Ranges | None = None, *, seed: Seed = 0) -> Bou
     known = _known_ranges(study, ranges or {})
     original = study
     study, dials = with_dials(study, {name: list(each) for name, each in known.items()})
-    case, rng = study.case(), np.random.default_rng(seed)
+    case, rng = study.case(), generator(seed)
     options = []
     for one in dials:
         with at(f"nodes.{one.node.name}.ranges"):

@@ -8,17 +8,16 @@ from itertools import islice
 
 import numpy as np
 
-from dsep.design.arrays import Seed
 from dsep.design.checks.alternatives import View, view_of
 from dsep.design.checks.assumptions import Assumption, assumptions
 from dsep.design.checks.variants import TIED, relaxed, variants
-from dsep.design.data.fitness import LIGHT
 from dsep.design.data.reading import Data
 from dsep.design.draws import dirichlet
 from dsep.design.fitting.posterior import Posterior
 from dsep.design.model import Model
 from dsep.design.query.expressions import outcomes
 from dsep.design.ranking.scores import NEGLIGIBLE
+from dsep.design.seeds import Seed, generator
 from dsep.design.studies.study import Study
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.errors import DsepError, LimitError
@@ -179,7 +178,7 @@ def relaxations(
     """
     study.case()
     if data is not None:
-        rng = np.random.default_rng(seed)
+        rng = generator(seed)
         posterior = (
             data.under(study.model)
             if isinstance(data, Posterior)
@@ -226,7 +225,7 @@ def refitted(
     for done, each in enumerate(chosen):
         progress(done, len(chosen))
         try:
-            model = _light(relaxed(posterior.model, each), posterior.model, each.node)
+            model = relaxed(posterior.model, each)
             if _shares(model) > _shares(posterior.model) + MAX_ADDED_SHARES:
                 raise LimitError("It has too many types to be fitted quickly. Give it as a rival.")
             yield each, model.fit(posterior.cases, seed=rng, effort=posterior.effort)
@@ -272,15 +271,6 @@ def _sorted(
     found.sort(key=lambda each: (-round(abs(each.move), 12), not each.changes_best))
     query = now.answers[0].query
     return Relaxations(query, now.answer, now.best, tuple(found), skipped, is_complete, is_fitted)
-
-
-def _light(model: Model, before: Model, name: str) -> Model:
-    """Keep the new types of a node from making its prior so heavy that the data cannot move it."""
-    node, most = model.nodes[name], max(LIGHT, before.nodes[name].prior_weight)
-    if node.prior_weight <= most:
-        return model
-    alpha = node.spec.alpha if isinstance(node.spec.alpha, Mapping) else None
-    return model.with_node(name, alpha=alpha, prior_weight=most)
 
 
 def _shares(model: Model) -> int:

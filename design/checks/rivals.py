@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-import numpy as np
-
-from dsep.design.arrays import Seed
 from dsep.design.data.cases import UNSEEN, Cases
 from dsep.design.data.reading import Data, read_cases
 from dsep.design.fitting.posterior import Posterior
 from dsep.design.model import Model
+from dsep.design.seeds import Seed, generator
 from dsep.design.studies.study import Study
 from dsep.errors import DsepError, at
 from dsep.progress import Progress
@@ -58,7 +56,7 @@ def fitted(
                 each.cases if isinstance(each, Posterior) else read_cases(as_model(each), data)
             )
     _check_alike(models, read)
-    rng, posteriors = np.random.default_rng(seed), {}
+    rng, posteriors = generator(seed), {}
     for done, (name, each) in enumerate(models.items()):
         progress(done, len(models))
         with at(name):

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dsep.design.arrays import Floats, Seed
+from dsep.design.arrays import Floats
 from dsep.design.fitting.convergence import Convergence, diagnose, mean_error
 from dsep.design.fitting.fit import behind
 from dsep.design.inference.case import Case
 from dsep.design.query.expressions import outcomes
+from dsep.design.seeds import Seed
 from dsep.display import Block, Table
 from dsep.errors import DsepError
 from dsep.results import Result, Row

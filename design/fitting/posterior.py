@@ -8,15 +8,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from dsep.design.arrays import Seed
 from dsep.design.data.fitness import observed, total_weight
 from dsep.design.draws import Draws
 from dsep.design.fitting.convergence import MIN_ESS, Convergence
 from dsep.design.fitting.estimates import Estimate, Estimates, estimate
 from dsep.design.fitting.fit import fitted_nodes, sample
 from dsep.design.inference.case import Case
+from dsep.design.seeds import Seed, generator
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import DsepError
 from dsep.files import FilePath
@@ -84,7 +82,7 @@ class Posterior(Result):
         found = over(self.draws, self.chains)
         if found.convergence.shortfall() < 1:
             return found
-        rng, effort = np.random.default_rng(self.seed), self.effort
+        rng, effort = generator(self.seed), self.effort
         draws, chains, _ = sample(
             self.model, self.cases, rng, ess=MIN_ESS, effort=effort, watch=watch, progress=progress
         )
@@ -203,7 +201,7 @@ def fit(
     if not 0 < effort <= 1e6:
         raise DsepError("effort must be above 0, and at most a million. The default is 1.")
     cases = read_cases(model, data)
-    own_seed = int(np.random.default_rng(seed).integers(2**53))
-    rng = np.random.default_rng(own_seed)
+    own_seed = int(generator(seed).integers(2**53))
+    rng = generator(own_seed)
     draws, chains, found = sample(model, cases, rng, ess=int(ess), effort=effort, progress=progress)
     return Posterior(model, cases, draws, chains, found.rhat, found.ess, own_seed, effort)

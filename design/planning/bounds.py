@@ -12,6 +12,7 @@ from dsep.design.query.expressions import deciding_nodes
 from dsep.design.ranking.joints import pooled
 from dsep.design.ranking.losses import TINY, stakes
 from dsep.design.ranking.screen import screen
+from dsep.design.seeds import generator
 from dsep.errors import LimitError
 from dsep.progress import Progress, quietly
 from dsep.separation import d_connected_to
@@ -46,7 +47,7 @@ def lower_bound(problem: Problem, progress: Progress = quietly) -> tuple[float, 
     count = min(int(SEARCH_WORK / (len(groups) * problem.effort)), SEARCHES[-1])
     with suppress(LimitError):
         if count in SEARCHES:
-            rng, gains = np.random.default_rng(problem.seed), []
+            rng, gains = generator(problem.seed), []
             for done in range(count):
                 progress(done, count)
                 gains.append(_simulated_gain(problem, groups, rng))

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from dsep.design.answers import Answer, answer
-from dsep.design.arrays import Flags, Floats, Seed
+from dsep.design.arrays import Flags, Floats
 from dsep.design.inference.case import Case
 from dsep.design.inference.evidence import Evidence
 from dsep.design.ranking.joints import outcome_counts
@@ -18,6 +18,7 @@ from dsep.design.ranking.losses import TINY, checked_loss, loss_now
 from dsep.design.ranking.scores import NEGLIGIBLE
 from dsep.design.ranking.screen import screen
 from dsep.design.ranking.sets import ceiling, checked_amount
+from dsep.design.seeds import Seed
 from dsep.design.variables import Value
 from dsep.wording import listing, number
 

@@ -10,7 +10,6 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 
-from dsep.design.arrays import Seed
 from dsep.design.inference.case import Case
 from dsep.design.ranking.joints import Joints, outcome_counts
 from dsep.design.ranking.losses import LOSSES
@@ -19,6 +18,7 @@ from dsep.design.ranking.ranking import Ranking
 from dsep.design.ranking.scores import Score
 from dsep.design.ranking.sets import ceiling, checked_amount, checked_count
 from dsep.design.ranking.trials import Contender, Trials
+from dsep.design.seeds import Seed
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.errors import DsepError, LimitError
 from dsep.progress import Progress, quietly

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dsep.design.arrays import Flags, Floats, Seed
+from dsep.design.arrays import Flags, Floats
 from dsep.design.draws import Draws, dirichlet
 from dsep.design.inference.case import Case, ImpossibleEvidence
 from dsep.design.query.expressions import outcomes
@@ -16,6 +16,7 @@ from dsep.design.ranking.losses import stakes
 from dsep.design.ranking.scores import NEGLIGIBLE, Score, losses
 from dsep.design.ranking.sets import ceiling
 from dsep.design.ranking.weighted import Weighted
+from dsep.design.seeds import Seed, generator
 from dsep.progress import Progress
 
 
@@ -56,7 +57,7 @@ class Trials:
         self.priors = {n: dirichlet(case.model.nodes, n) for n in _relevant(case, self.clues)}
         held = case.draws.fixed if case.draws else [n for n, a in self.priors.items() if a is None]
         self.fixed = tuple(name for name in held if name in self.priors)
-        self.pooled, self.rng = case.tabulate().pooled(), np.random.default_rng(seed)
+        self.pooled, self.rng = case.tabulate().pooled(), generator(seed)
         self.leaning = Leaning({}) if case.draws else Leaning.of(case)
         self.wins = Weighted.of(np.zeros((len(scores), 0)), np.zeros(0))
         self.lessons = Weighted.of(np.zeros((2, len(scores), 0)), np.zeros(0))

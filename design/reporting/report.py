@@ -9,11 +9,11 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from dsep.design.answers import Answers
-from dsep.design.arrays import Seed
 from dsep.design.planning.plans import Plan
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.ranking.robustness import Robustness
 from dsep.design.reporting.guide import Guide, field_guide
+from dsep.design.seeds import Seed
 from dsep.design.studies.study import Study
 from dsep.design.tracing.trace import Trace
 from dsep.design.views.description import Description

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dsep.design.arrays import Floats, Seed
+from dsep.design.arrays import Floats
 from dsep.design.data.cases import Cases
 from dsep.design.fitting.posterior import Posterior
 from dsep.design.inference.case import Case
 from dsep.design.query.expressions import deciding_nodes
+from dsep.design.seeds import Seed, generator
 from dsep.design.selection.additions import new_case, with_deciders, worth_observing
 from dsep.design.selection.draws import enough_draws, thinned
 from dsep.design.selection.forecast import forecast, population_answers
@@ -80,7 +81,7 @@ def select_cases(
     with at("observe"):
         named = with_deciders(study.model, study.model.graph.known(observe or ()))
         chosen = check_observable(study.model.graph, named)
-    model, case, rng = study.model, study.replace(findings={}).case(), np.random.default_rng(seed)
+    model, case, rng = study.model, study.replace(findings={}).case(), generator(seed)
     posterior = _posterior(study, data, rng, progress)
     cases = posterior.cases if posterior else Cases.of((), [])
     sets = ([chosen] if chosen else worth_observing(case, cases)) if add_sizes(case_cost) else []

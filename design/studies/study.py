@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dsep.design.answers import Answer, Answers, answer
-from dsep.design.arrays import Seed
 from dsep.design.beliefs.spec import ModelSpec
 from dsep.design.draws import Draws
 from dsep.design.inference.case import Case
@@ -18,6 +17,7 @@ from dsep.design.query.binding import Query, read_conditions, read_query
 from dsep.design.ranking.rank import rank
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.ranking.screen import worded_screen
+from dsep.design.seeds import Seed
 from dsep.design.sources import NOTHING
 from dsep.design.studies import file
 from dsep.design.studies.file import StudySpec

@@ -167,3 +167,7 @@ def test_a_graph_survives_pickling_and_leaves_its_memos_behind():
 def test_every_public_name_can_be_loaded():
     assert all(getattr(dsep, name) and name in dir(dsep) for name in dsep.__all__)
     assert not hasattr(dsep, "clue_familly")
+
+
+def test_none_is_read_as_nothing_given():
+    assert not d_separated(Graph.parse("X -> M -> Y"), "X", "Y", given=None)

@@ -103,6 +103,19 @@ def test_types_give_the_values_and_survive_an_intervention():
     assert (treated.Y > control.Y).mean() == pytest.approx(model.query("te(X, Y)").value, abs=0.01)
 
 
+def test_simulated_cases_hide_latent_nodes_and_so_can_be_fitted():
+    model = Model("U [latent]; X <- U -> Y", signs="+")
+    assert model.fit(model.simulate(20, seed=1), seed=1).cases.nodes == ("X", "Y")
+    assert {"U", "theta_U"} < set(model.simulate(20, seed=1, types=True))
+
+
+@pytest.mark.parametrize("seed", [-1, 0.5, "one"])
+def test_a_seed_that_is_no_whole_number_is_refused(seed):
+    for random in (WIDE.simulate, WIDE.draw):
+        with pytest.raises(DsepError, match="The seed cannot be"):
+            random(2, seed=seed)
+
+
 def test_simulation_refuses_bad_requests():
     with pytest.raises(DsepError, match="do: 2 is not a value of A"):
         WIDE.simulate(5, do={"A": 2})
