@@ -16,10 +16,13 @@ from dsep.design.arrays import Floats
 from dsep.design.inference.network import Network
 from dsep.design.inference.ordering import elimination_order
 
-BATCH_CELLS = 2**22
+BATCH_CELLS = 2**21
 """Draws are taken in batches of about this many numbers."""
 
 FLOOR = -1e300
+
+FAINTEST = -700.0
+"""The log of the least weight that is told apart from others: about 1e-304."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +108,7 @@ class _Tree:
             for clique in self.cliques:
                 terms = inbox.pop(clique)
                 terms += [self._log_factor(number, draws) for number in clique.factors]
+                terms.sort(key=lambda term: term[1].size)  # so that the sum stays small for longer
                 logs = sum(
                     table.reshape([*(sizes[v] if v in scope else 1 for v in clique.scope), -1])
                     for scope, table in terms
@@ -112,13 +116,11 @@ class _Tree:
                 assert isinstance(logs, np.ndarray)
                 flat = logs.reshape(-1, *logs.shape[clique.summed :])
                 peak = flat.max(axis=0, initial=FLOOR)
-                weights = np.exp(flat - peak)
+                weights = _exponentiate(flat, peak)
                 total = weights.sum(axis=0)
                 message = np.log(total) + peak
                 if clique.wanted or clique.parent is None:
                     weights /= np.maximum(total, 1)  # a total is at least 1, or else 0
-                    if clique.parent is None:  # what is possible stays so, however unlikely
-                        weights = np.maximum(weights, np.isfinite(flat) * np.finfo(float).tiny)
                     conditionals[clique] = weights.reshape(logs.shape)
                 if clique.parent is not None:
                     inbox[clique.parent].append((clique.scope[clique.summed :], message))
@@ -146,3 +148,12 @@ class _Tree:
         others = tuple(axis for axis, v in enumerate(home.scope) if v != variable)
         table: Floats = beliefs[home].sum(axis=others)
         return table
+
+
+def _exponentiate(logs: Floats, peak: Floats) -> Floats:
+    """exp(logs - peak), in place. What is possible stays so, however unlikely."""
+    is_possible = logs > -np.inf
+    logs -= peak
+    np.exp(np.maximum(logs, FAINTEST, out=logs), out=logs)  # below that, exp is 7 times slower
+    logs *= is_possible
+    return logs
