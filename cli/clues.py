@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from dsep.cli.inputs import Inputs, option, study_command
+from dsep.cli.inputs import Inputs, mention_selection, option, study_command
 from dsep.errors import DsepError, at
 from dsep.graph import Graph, theta
 from dsep.informativeness import informativeness_table
@@ -54,6 +54,7 @@ def clues(
         query = _names(graph, "--query", inputs.query)
     if plain_given:
         given |= _names(graph, "--given", inputs.given)
+    mention_selection(graph, given)
     sets = [_names(graph, "--clue", text) for text in clue or ()]
     if over is None:
         return clue_verdicts(

@@ -14,6 +14,7 @@ from dsep.cli.inputs import (
     FileArgument,
     GraphOption,
     OutputOption,
+    mention_selection,
     option,
     read_graph,
 )
@@ -66,6 +67,7 @@ def independencies(
         theory = study.model.theta_graph
     if per_pair is not None and kind is not Listing.MINIMAL:
         raise DsepError(f"--per-pair caps minimal separators. Drop it, or drop --list {kind}.")
+    mention_selection(theory)
     if kind is Listing.BASIS:
         show(dsep.markov_basis(theory), form, plot)
     else:
@@ -167,10 +169,12 @@ def family(
     else:
         graphs = dsep.clue_family(1 if clues is None else clues, **rules)
     graphs = (graphs if about is None else graphs.about(about)).where(
-        role=[re.sub("[-_]", " ", name.lower()) for name in _names(role or [])],
-        informative_given=[_observed(text, graphs.nodes) for text in informative or ()],
-        uninformative_given=[_observed(text, graphs.nodes) for text in uninformative or ()],
+        role=[re.sub("[-_]", " ", name.lower()) for name in _names(role or [])]
     )
+    for text in informative or ():
+        graphs = graphs.where(informative_given=_observed(text, graphs.nodes))
+    for text in uninformative or ():
+        graphs = graphs.where(uninformative_given=_observed(text, graphs.nodes))
     if census or by or workers > 1:
         show(_census(graphs, by or "informativeness", workers), form, plot)
     else:

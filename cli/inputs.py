@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -144,6 +144,7 @@ class Inputs:
     @cached_property
     def _stated_study(self) -> Study:
         from dsep.design import Study
+        from dsep.design.studies.template import marked_query, with_selection
 
         if self.file is not None and self.example is not None:
             raise DsepError("Name either a file or --example, not both.")
@@ -156,8 +157,6 @@ class Inputs:
         elif self.file is None and self.graph is None and self._saved is not None:
             study = Study.parse(Study(self._saved.model).to_toml(), **keys)
         else:
-            from dsep.design.studies.template import marked_query
-
             graph = keys["graph"] = self.bare_graph()
             keys.setdefault("query", marked_query(graph))
             study = Study.parse("", **keys)
@@ -165,7 +164,7 @@ class Inputs:
             study = study.replace(
                 findings={**study.spec.findings, **settings("--found", self.found)}
             )
-        return study
+        return study if self.names_a_study else with_selection(study)
 
 
 def read_graph(
@@ -177,6 +176,13 @@ def read_graph(
         return inputs.bare_graph(), None
     study = inputs.study()
     return study.model.graph, study
+
+
+def mention_selection(graph: Graph, given: Iterable[str] = ()) -> None:
+    """Say that the answers for a bare graph leave its `selected` marks aside."""
+    if ignored := sorted(graph.selected.difference(given)):
+        note = f"The mark [selected] conditions on nothing here. It is on {listing(ignored)}."
+        print(as_text([note]), file=sys.stderr)
 
 
 def settings(flag: str, texts: list[str]) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """Commands that choose what evidence to seek, and weigh what has been found."""
 
-import sys
 from enum import StrEnum
 from typing import Annotated
 
@@ -47,7 +46,7 @@ def rank(
     """
     study = inputs.study()
     with progress_bar("Ranking") as progress:
-        return study.rank(_size(size, budget), budget=budget, loss=loss, progress=progress)
+        return study.rank(size, budget=budget, loss=loss, progress=progress)
 
 
 @study_command(commands)
@@ -115,14 +114,10 @@ def robustness(
     study = inputs.study()
     with progress_bar("Ranking each draw") as progress:
         return study.robustness(
-            _size(size, budget),
+            size,
             budget=budget,
             loss=loss,
             draws=draws,
             seed=inputs.seed,
             progress=progress,
         )
-
-
-def _size(size: int | None, budget: float | None) -> int:
-    return size if size is not None else 1 if budget is None else sys.maxsize

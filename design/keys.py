@@ -53,6 +53,8 @@ class Keys(BaseModel):
             error = DsepError(f'The key "{fault["loc"][-1]}" is missing. Add it.')
         elif fault["type"] == "missing":
             error = DsepError("The list is too short. Write a lowest and a highest: [0, 0.25].")
+        elif path[-1:] == ["when"] and isinstance(fault["input"], Mapping):
+            error = DsepError(f"Each when takes double brackets: [[{'.'.join(path)}]].")
         elif len(path) > 1 and isinstance(inner := fault["input"], Mapping) and len(inner) == 1:
             dotted = f"{path[-1]}.{next(iter(inner))}"
             error = DsepError(

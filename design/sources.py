@@ -29,11 +29,16 @@ class Source:
         chances = _error_rates(variable, spec)
         if spec.availability == 1:
             return cls(variable.values, chances)
-        if NOTHING in variable.values:
+        if any(map(is_nothing, variable.values)):
             raise DsepError(f'"{NOTHING}" stands for a search in vain. Rename that value.')
         silence = np.full(variable.size, 1 - spec.availability)
         chances = np.column_stack([spec.availability * chances, silence])
         return cls((*variable.values, NOTHING), chances)
+
+
+def is_nothing(finding: Value) -> bool:
+    """Whether this is the word for a search in vain, however it is typed."""
+    return str(finding).strip().casefold() == NOTHING
 
 
 def _error_rates(variable: Variable, spec: SourceSpec) -> Floats:

@@ -150,3 +150,28 @@ def test_a_text_file_may_be_a_study_or_a_marked_graph(cli, tmp_path):
 def test_no_node_is_called_a_symptom_of_its_own_type(cli):
     found = rows(cli("clues", "--example", "democracy", "--format", "json"))
     assert [row["roles"] for row in found] == [["mediator"], ["moderator"]]
+
+
+SELECTED = "X -> Y -> S <- K; K -> Y; X [exposure]; Y [outcome]; S [selected]"
+
+
+@pytest.mark.parametrize(
+    ("stated", "meant"),
+    [("X==1", "X==1 & S==1"), ("X==1 | K==1", "(X==1 | K==1) & S==1"), ("S==0", "S==0")],
+)
+def test_a_study_made_from_a_graph_is_given_its_selected_nodes(cli, stated, meant):
+    run = cli("query", "--graph", SELECTED, "--signs", "+", "--given", stated, "--format", "json")
+    study = Study.parse("", graph=SELECTED, signs="+", query="Y[X=1] > Y[X=0]", given=meant)
+    assert rows(run)[0]["value"] == pytest.approx(study.answer().value)
+
+
+def test_a_bare_graph_says_that_it_leaves_selection_aside(cli):
+    assert "It is on S" in cli("independencies", "--graph", SELECTED).err
+    assert "It is on S" in cli("clues", "--graph", SELECTED, "--query", "X").err
+    assert not cli("clues", "--graph", SELECTED, "--query", "X", "--given", "S").err
+
+
+def test_several_marks_give_named_queries(cli):
+    graph = "A -> Y <- B; A [exposure]; B [exposure]; Y [outcome]"
+    found = rows(cli("query", "--graph", graph, "--format", "json"))
+    assert [row["query"] for row in found] == ["Y[A=1] > Y[A=0]", "Y[B=1] > Y[B=0]"]

@@ -1,8 +1,9 @@
 """What to believe and what to do next, whatever has been found: the table behind a field guide."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -13,13 +14,16 @@ from dsep.design.planning.lattice import Lattice
 from dsep.design.planning.problem import Problem
 from dsep.design.ranking.losses import TINY
 from dsep.design.variables import Value
+from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import LimitError
+from dsep.results import Result, Row
+from dsep.wording import counted
 
 MAX_GUIDE_STATES = 3**12
 
 
-@dataclass(frozen=True, eq=False)
-class EvidenceStates:
+@dataclass(frozen=True, repr=False, eq=False)
+class EvidenceStates(Result):
     """Arrays with one axis a clue. Along it come the clue's `reports`, and last "not looked for".
 
     `chance` is that of these findings, if just these clues are looked for. Where it is 0, `answer`
@@ -39,6 +43,36 @@ class EvidenceStates:
     def possible(self) -> Flags:
         """Whether the model allows each state."""
         return self.chance > 0
+
+    @property
+    def columns(self) -> Sequence[str]:
+        """The keys of each row."""
+        return ("found", "chance", "answer", "variance", "spent", "next")
+
+    def rows(self) -> Iterator[Row]:
+        """One row a possible state, from the one in which nothing has been looked for."""
+        figures = {column: getattr(self, column) for column in self.columns[1:-1]}
+        for state in map(tuple, np.argwhere(self.possible)[::-1]):
+            seen = zip(self.clues, self.reports, state, strict=True)
+            yield {
+                "found": {clue: reports[at] for clue, reports, at in seen if at < len(reports)},
+                **{column: float(table[state]) for column, table in figures.items()},
+                "next": None if self.next[state] == STOP else self.clues[self.next[state]],
+            }
+
+    def blocks(self) -> Iterator[Block]:
+        """The first few states."""
+        count = int(self.possible.sum())
+        yield f"The evidence can be in {counted(count, 'state')}."
+        rows = [
+            [
+                ", ".join(f"{clue}={value}" for clue, value in row["found"].items()) or "none yet",
+                *(row[column] for column in self.columns[1:-1]),
+                row["next"] or "stop",
+            ]
+            for row in islice(self.rows(), SHOWN_ROWS)
+        ]
+        yield Table(self.columns, rows, count - len(rows))
 
 
 def evidence_states(

@@ -1,8 +1,12 @@
 """Why no clue teaches anything, and what to try."""
 
 from collections.abc import Iterator, Sequence
+from textwrap import dedent
 
+from dsep.design.beliefs.restrictions import compact_forms
+from dsep.design.beliefs.signs import Allowed
 from dsep.design.inference.case import Case
+from dsep.design.nodes import Node
 from dsep.design.query.expressions import deciding_nodes, outcomes
 from dsep.design.ranking.scores import Score
 from dsep.display import Block, Verbatim
@@ -31,13 +35,9 @@ def way_forward(case: Case, scores: Sequence[Score]) -> Iterator[Block]:
         yield (
             f"The beliefs about {listing((node.title for node in flat), limit=5)} are flat: a "
             "negative effect is held to be as likely as a positive one, so each finding tells "
-            'as much against the query as for it. Sign each arrow "+" or "-" in the study file:'
+            "as much against the query as for it."
         )
-        signs = ", ".join(f'"{parent}" = "+"' for parent in flat[0].parents)
-        yield Verbatim(f'[nodes."{flat[0].name}"]\nsigns = {{ {signs} }}')
-        if model.spec.signs == "?":
-            yield "Or, if no cause ever lowers its effect, pass --signs + or put this at the top:"
-            yield Verbatim('signs = "+"')
+        yield from _ways_to_sign(flat, has_default=model.spec.signs != "?")
     idle = [f"{a} <-> {b}" for a, b in model.idle_confounds if involved.issuperset((a, b))]
     if idle and uncertain:
         yield (
@@ -52,3 +52,24 @@ def way_forward(case: Case, scores: Sequence[Score]) -> Iterator[Block]:
     sizes = [len(score.clues) for score in scores if score.verdict != "observed"]
     if len(sizes) > 1 and max(sizes) == 1:
         yield "Clues that teach nothing alone can teach together: try --size 2."
+
+
+def _ways_to_sign(flat: Sequence[Node], *, has_default: bool) -> Iterator[Block]:
+    if wide := next((node for node in flat if not _can_sign_all(node)), None):
+        yield (
+            f"{wide.title} has too many causes to sign them all. Put any one of these lines in "
+            f'the study file, under [nodes."{wide.name}"]:'
+        )
+        yield Verbatim(dedent(compact_forms(wide.signature)))
+        return
+    yield 'Sign each arrow "+" or "-" in the study file:'
+    signs = ", ".join(f'"{parent}" = "+"' for parent in flat[0].parents)
+    yield Verbatim(f'[nodes."{flat[0].name}"]\nsigns = {{ {signs} }}')
+    if not has_default:
+        yield "Or, if no cause ever lowers its effect, pass --signs + or put this at the top:"
+        yield Verbatim('signs = "+"')
+
+
+def _can_sign_all(node: Node) -> bool:
+    signs = ("+",) * len(node.parents)
+    return Allowed(node.signature.shape, node.variable.size, signs).is_countable

@@ -14,7 +14,7 @@ from dsep.design.ranking.losses import checked_loss, loss_now
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.ranking.scores import Score, Verdict, best_first, score
 from dsep.design.ranking.screen import screen
-from dsep.design.ranking.sets import affordable_sets, ceiling, checked_amount, checked_count
+from dsep.design.ranking.sets import affordable_sets, ceiling, checked_amount, checked_size
 from dsep.errors import LimitError
 from dsep.progress import Progress, quietly
 
@@ -25,7 +25,7 @@ MAX_FINDINGS = 2**22
 def rank(
     case: Case,
     clues: Sequence[str],
-    size: int = 1,
+    size: int | None = None,
     *,
     budget: float | None = None,
     loss: str = "variance",
@@ -36,7 +36,7 @@ def rank(
     With a `size`, sets of up to that many clues are ranked too; with a `budget`, only what it buys.
     """
     nodes, known = case.model.nodes, case.evidence.known
-    size, limit = checked_count(size, "size"), checked_amount(budget, "budget")
+    size, limit = checked_size(size, budget), checked_amount(budget, "budget")
     cap = ceiling(limit)
     clues = [clue for clue in clues if clue in known or nodes[clue].cost <= cap]
     unseen = [clue for clue in clues if clue not in known]

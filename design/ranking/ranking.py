@@ -77,6 +77,9 @@ class Ranking(Result):
             return f"What you would find is certain: {listing(score.findings[0].found)}."
         if self.answer.variance - score.expected_variance > NEGLIGIBLE * self.answer.variance:
             return "It can move the answer, but never far enough to change the conclusion."
+        answers = [finding.answer for finding in score.findings]
+        if not math.isclose(min(answers), max(answers), abs_tol=1e-6 * self.answer.variance):
+            return f"It can move the answer, but its expected learning is under {NEGLIGIBLE:g}."
         return "It is connected to the query, but on these beliefs no finding moves the answer."
 
     def recommendation(self) -> str:

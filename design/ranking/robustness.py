@@ -16,7 +16,7 @@ from dsep.design.ranking.losses import LOSSES
 from dsep.design.ranking.rank import candidate_sets, rank
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.ranking.scores import Score
-from dsep.design.ranking.sets import ceiling, checked_amount, checked_count
+from dsep.design.ranking.sets import ceiling, checked_amount, checked_count, checked_size
 from dsep.design.ranking.trials import Contender, Trials
 from dsep.design.seeds import Seed
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
@@ -108,7 +108,7 @@ class Robustness(Result):
 def robustness(
     case: Case,
     clues: Sequence[str],
-    size: int = 1,
+    size: int | None = None,
     *,
     budget: float | None = None,
     loss: str = "variance",
@@ -117,6 +117,7 @@ def robustness(
     progress: Progress = quietly,
 ) -> Robustness:
     """Rank at each of the case's own draws or, if it has none, at `draws` from the prior."""
+    size = checked_size(size, budget)
     counts = _counts(case, draws, _most_draws(case, clues, size, budget))
     ranking = rank(case, clues, size, budget=budget, loss=loss, progress=progress)
     # A set that teaches nothing at the mean shares can teach at others, unless it is separated.

@@ -1,6 +1,7 @@
 """The sets of clues that a budget can buy."""
 
 import math
+import sys
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,7 +36,13 @@ def checked_amount(amount: object, name: str) -> float:
         amount, bool
     ):
         raise DsepError(f"The {name} must be a number, 0 or more, in the units of the costs.")
-    return float(amount) if amount < 1e300 else math.inf
+    return math.inf if isinstance(amount, int) and amount > 1e300 else float(amount)
+
+
+def checked_size(size: int | None, budget: float | None) -> int:
+    """The most clues in a set: unless stated, one, or as many as a budget buys."""
+    usual = 1 if budget is None else sys.maxsize
+    return checked_count(usual if size is None else size, "size")
 
 
 def checked_count(count: object, name: str) -> int:

@@ -90,11 +90,11 @@ def compile_report(
     """
     if not isinstance(study, Study):
         raise DsepError('A report is of a study. Read one first: Study.read("study.toml").')
-    ranking = study.rank(budget=budget, loss=loss)  # bad options are refused before any fitting
+    ranking = study.rank(1, budget=budget, loss=loss)  # bad options are refused before any fitting
     learned = None if data is None else _learned(study, data, seed, progress)
     if learned is not None:
         study = study.replace(draws=learned.posterior.draws)
-        ranking = study.rank(budget=budget, loss=loss)
+        ranking = study.rank(1, budget=budget, loss=loss)
     model = study.model
     plan = _unless_too_large(
         lambda: study.plan(budget, price=price, loss=loss, seed=seed, progress=progress)

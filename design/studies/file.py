@@ -109,6 +109,8 @@ def _cure(error: str, line: str) -> str:
         return "State each key and each [section] once."
     if "\xa0" in line:
         return "It holds a no-break space. Type the spaces again."
+    if re.search(r"[^\x00-\x7f][\w.]*\s*[]=]", re.sub(r'"[^"]*"|#.*', "", line)):
+        return 'Put a name with accents or other scripts in quotes, as in [nodes."Größe"].'
     if re.search(r"=\s*(True|False|TRUE|FALSE|yes|no)\b", line):
         return "Write true or false, in lower case."
     if re.fullmatch(r'[^"]*"[^"]*', line):

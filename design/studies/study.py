@@ -18,7 +18,7 @@ from dsep.design.ranking.rank import rank
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.ranking.screen import worded_screen
 from dsep.design.seeds import Seed
-from dsep.design.sources import NOTHING
+from dsep.design.sources import NOTHING, is_nothing
 from dsep.design.studies import file
 from dsep.design.studies.file import StudySpec
 from dsep.design.variables import Value
@@ -119,8 +119,17 @@ class Study:
         write_text(path, self.to_toml())
 
     def replace(self, **keys: Any) -> Study:
-        """A study in which these arguments of the constructor are changed."""
-        return Study(**{"model": self.model, "draws": self.draws, **dict(self.spec), **keys})
+        """A study with another `model` or `draws`, or other top-level keys of a study file.
+
+        >>> Study(Model("X -> Y"), "Y[X=1] < Y[X=0]").replace(signs="+").answer().value
+        0.0
+        """
+        own = {"model": self.model, "draws": self.draws, **dict(self.spec)}
+        if of_model := {key: keys.pop(key) for key in list(keys) if key not in own}:
+            if keys.get("draws", self.draws) is not None:
+                raise DsepError("The draws are of the old model. Pass draws=None, or fit again.")
+            keys["model"] = keys.get("model", self.model).replace(**of_model)
+        return Study(**own | keys)
 
     @property
     def title(self) -> str | None:
@@ -173,7 +182,7 @@ class Study:
 
     def rank(
         self,
-        size: int = 1,
+        size: int | None = None,
         *,
         budget: float | None = None,
         loss: str = "variance",
@@ -181,6 +190,7 @@ class Study:
     ) -> Ranking:
         """The clues, and sets of up to `size` of them, by how much each is expected to teach.
 
+        Without a `size`, these are single clues, or all the sets that a `budget` buys.
         The `loss` is "variance", "entropy", or "error": the chance of a wrong conclusion.
         """
         return rank(self.case(), self.clues, size, budget=budget, loss=loss, progress=progress)
@@ -253,7 +263,7 @@ class Study:
 
     def robustness(
         self,
-        size: int = 1,
+        size: int | None = None,
         *,
         budget: float | None = None,
         loss: str = "variance",
@@ -338,6 +348,7 @@ def _queries(model: Model, spec: StudySpec) -> dict[str, Query]:
 def _finding(model: Model, name: str, report: Value) -> Value:
     with at(f"findings.{name}"):
         check_observable(model.graph, [name])
-        if str(report).strip().casefold() == NOTHING:
+        variable = model.variables[name]
+        if is_nothing(report) and not any(map(is_nothing, variable.values)):
             return NOTHING
-        return model.variables[name].read(report)
+        return variable.read(report)

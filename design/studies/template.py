@@ -6,7 +6,8 @@ from itertools import product
 
 from dsep.design.query.grammar import quoted
 from dsep.design.studies.file import FORMAT, graph_text
-from dsep.graph import Graph
+from dsep.design.studies.study import Study
+from dsep.graph import Edge, Graph
 
 SIGNS = """\
 # Which way do the arrows work? With no signs, a cause is as likely to lower its effect as to
@@ -42,20 +43,34 @@ def template(graph: Graph) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def marked_query(graph: Graph) -> str | None:
-    """Whether the exposure raises the outcome, if the graph marks one of each."""
-    if len(graph.exposure) == len(graph.outcome) == 1:
-        return _effect(*graph.exposure, *graph.outcome)
-    return None
+def marked_query(graph: Graph) -> str | dict[str, str] | None:
+    """Whether the exposure raises the outcome; named queries, if there are several marks."""
+    queries = {f"{x} raises {y}": _effect(x, y) for x, y in _marked_pairs(graph)}
+    return queries if len(queries) > 1 else next(iter(queries.values()), None)
+
+
+def with_selection(study: Study) -> Study:
+    """`study`, given that each selected node is 1, unless something else is known of it."""
+    graph = study.model.graph
+    known = study.replace(query="1").case().evidence.known if graph.selected else ()
+    if not (selected := sorted(graph.selected.difference(known, graph.latent))):
+        return study
+    stated = study.spec.given
+    stated = f"({stated})" if stated and "|" in stated else stated
+    conditions = [stated, *(f"{quoted(node)}==1" for node in selected)]
+    return study.replace(given=" & ".join(filter(None, conditions)))
+
+
+def _marked_pairs(graph: Graph) -> list[Edge]:
+    return list(product(sorted(graph.exposure), sorted(graph.outcome)))
 
 
 def _question(graph: Graph) -> Iterator[str]:
-    pairs = list(product(sorted(graph.exposure), sorted(graph.outcome)))
+    pairs = _marked_pairs(graph)
     cause, outcome = pairs[0] if pairs else (graph.nodes[0], graph.nodes[-1])
     yield "# The question. Y[X=1] stands for what Y would be, were X set to 1."
-    if len(pairs) > 1:
-        for x, y in pairs:
-            yield f"query.{_text(f'{x} raises {y}')} = {_text(_effect(x, y))}"
+    if isinstance(queries := marked_query(graph), dict):
+        yield from (f"query.{_text(name)} = {_text(query)}" for name, query in queries.items())
     else:
         yield f"{'' if pairs else '# '}query = {_text(_effect(cause, outcome))}"
     yield "\n# What is already known. Change this to fit your case."

@@ -38,7 +38,7 @@ class Family(Result):
     relabelling the clues have no names of their own, so all are in view, and any one can pass.
 
     >>> from dsep import clue_family
-    >>> mediators = clue_family(clues=1).where(role="mediator", uninformative_given=[()])
+    >>> mediators = clue_family(clues=1).where(role="mediator", uninformative_given=())
     >>> [(member.number, member.label) for member in mediators.members()]
     [(20, 'Y, XY'), (21, 'Y, XY')]
     """
@@ -105,12 +105,12 @@ class Family(Result):
         self,
         *,
         role: Names = (),
-        informative_given: str | Iterable[Names] = (),
-        uninformative_given: str | Iterable[Names] = (),
+        informative_given: Names | None = None,
+        uninformative_given: Names | None = None,
     ) -> Family:
-        """The graphs whose clue has every `role`, and is or is not informative given each set.
+        """The graphs whose clue has every `role`, and is or is not informative given some nodes.
 
-        `informative_given=["Y", ("X", "Y")]` names two sets, and `[()]` names the empty one.
+        `()` is given nothing. For several conditions of one kind, call `where` again.
         """
         roles = tuple(as_names(role))
         for name in roles:
@@ -118,8 +118,8 @@ class Family(Result):
                 raise unknown(name, "a role", ROLES)
         informative = tuple(
             (self._subset_number(given), wanted)
-            for sets, wanted in ((informative_given, True), (uninformative_given, False))
-            for given in ([sets] if isinstance(sets, str) else sets)
+            for given, wanted in ((informative_given, True), (uninformative_given, False))
+            if given is not None
         )
         self._check_parts(roles=bool(roles), labels=bool(informative))
         if not (roles or informative):

@@ -57,13 +57,13 @@ def test_each_filter_of_the_one_clue_family_shows_what_python_selects(browser, f
         for words, seen in SETS.items():
             for answer, key in (("yes", "informative_given"), ("no", "uninformative_given")):
                 page.get_by_label(words, exact=True).select_option(label=answer)
-                assert displayed(page) == numbers(family.where(**{key: [seen]}))
+                assert displayed(page) == numbers(family.where(**{key: seen}))
             page.get_by_label(words, exact=True).select_option(label="either way")
 
 
 def test_filters_on_two_clues_combine_and_clear(browser, families):
-    family = clue_family(clues=2).where(role="mediator", uninformative_given=[()])
-    both = family.about("K2").where(role="symptom", informative_given=[("X", "Y")])
+    family = clue_family(clues=2).where(role="mediator", uninformative_given=())
+    both = family.about("K2").where(role="symptom", informative_given={"X", "Y"})
     with opened(browser, families / "two-clues.html", size=PHONE) as page:
         first, second = filters(page, "K1"), filters(page, "K2")
         first.get_by_label("mediator").check()

@@ -132,7 +132,7 @@ def test_labels_roles_and_filters_agree_with_judging_each_graph_alone():
     assert family.census().counts == Counter(flags for _, flags, _ in judged)
     assert family.census(by="role").counts == Counter(r for _, _, roles in judged for r in roles)
     for role in ROLES:
-        kept = family.where(role=role).where(informative_given="Y", uninformative_given=[()])
+        kept = family.where(role=role).where(informative_given="Y", uninformative_given=())
         assert list(kept) == [
             g for g, flags, roles in judged if role in roles and flags[::2] == "01"
         ]

@@ -176,3 +176,23 @@ def test_each_published_graph_is_ranked_or_refused_with_a_cure_that_works(third_
                     study = study.replace(model=study.model.with_node(node, **tomllib.loads(cure)))
     assert {name for name, _, _ in refused} == {"polzer2012"}
     assert all(node in refused[0][2] for _, node, _ in refused)
+
+
+@pytest.mark.parametrize(
+    ("text", "cure"),
+    [
+        ('[nodes.Y.when]\ntypes = { X = "1" }', r"\[\[nodes.Y.when\]\]"),
+        ('[nodes.Y.when]\ntypes = { X = "1" }\nalpha = 2', r"\[\[nodes.Y.when\]\]"),
+        ("[nodes.Größe]", "accents"),
+        ('[nodes.Y]\nsigns = { Größe = "+" }', "accents"),
+    ],
+)
+def test_slips_in_section_names_get_their_own_cure(text, cure):
+    with pytest.raises(DsepError, match=cure):
+        Study.parse(f'graph = "X -> Y <- Größe; X <-> Y"\n{text}')
+
+
+def test_draws_are_not_carried_over_to_changed_beliefs():
+    study = Study.example("democracy")
+    with pytest.raises(DsepError, match="draws are of the old model"):
+        study.replace(draws=study.model.draw(2, seed=1)).replace(alpha=2)

@@ -70,7 +70,7 @@ def test_where_two_arrows_cross_one_has_a_gap():
 
 
 def test_a_filtered_family_keeps_its_numbers_and_names_the_filter():
-    (page,) = plot(clue_family().where(role="mediator", uninformative_given=[()]))
+    (page,) = plot(clue_family().where(role="mediator", uninformative_given=()))
     assert titles(page) == {20: "Y, XY", 21: "Y, XY"}
     assert "K has the role mediator and cannot be informative with nothing observed" in prose(page)
     assert_legible(page)

@@ -4,9 +4,10 @@ import math
 import tracemalloc
 from itertools import pairwise
 
+import numpy as np
 import pytest
 
-from dsep import Graph, LimitError
+from dsep import DsepError, Graph, LimitError
 from dsep.design import ImpossibleEvidence, Model, Study
 from dsep.design.ranking.screen import screen
 
@@ -152,3 +153,43 @@ def test_a_worthless_ranking_names_its_real_cause():
     unsigned = Model("X -> M -> Y", signs="+", nodes={node: {"signs": "?"} for node in "MY"})
     assert 'signs = { "X" = "+" }' in advice(unsigned)
     assert "--signs" not in advice(unsigned)
+
+
+@pytest.mark.parametrize("value", ["nothing", "Nothing"])
+@pytest.mark.parametrize("typed", ["nothing", "NOTHING"])
+def test_a_value_called_nothing_is_a_finding_like_any_other(value, typed):
+    model = Model("X -> M -> Y", signs="+").with_node("M", values=[value, "some"])
+    assert Study(model, EFFECT, "X==1 & Y==1", findings={"M": typed}).answer().value == 0
+    with pytest.raises(DsepError, match="Rename that value"):
+        model.with_node("M", source={"availability": 0.5})
+
+
+def test_each_cure_for_a_flat_node_of_many_causes_works():
+    graph = 'graph = "{A B C D E F X} -> Y"\n[nodes.Y]\n'
+    question = {"query": EFFECT, "given": "X==1 & Y==1"}
+    advice = str(Study.parse(graph, **question).rank())
+    lines = [line for line in advice.splitlines() if "  # " in line]
+    assert len(lines) == 3
+    assert "--signs" not in advice
+    assert all(Study.parse(graph + line, **question).rank().scores for line in lines)
+
+
+def test_a_clue_that_moves_a_tiny_answer_is_not_said_to_leave_it_alone():
+    chain = Model(" -> ".join(f"N{place}" for place in range(30)), signs="+")
+    ranking = Study(chain, "N29[N0=1] > N29[N0=0]", "N0==1 & N29==1", clues="N1").rank()
+    assert "can move the answer" in ranking.reason(ranking.scores[0])
+
+
+def test_a_budget_without_a_size_ranks_every_set_that_it_buys():
+    audit = Study.example("audit")
+    assert audit.rank(budget=np.float32(6)).best.clues == audit.best_bundle(6).clues
+    assert len(audit.rank(1, budget=6).best.clues) == 1
+
+
+def test_evidence_states_are_a_table_too():
+    states = Study(Model("X -> M -> Y", signs="+"), EFFECT, "X==1 & Y==1").evidence_states()
+    frame = states.to_frame()
+    assert frame.found.tolist() == [{}, {"M": 1}, {"M": 0}]
+    assert frame.answer.tolist() == pytest.approx([0.2, 0.25, 0])
+    assert frame.next[0] == "M"
+    assert "none yet" in str(states)
