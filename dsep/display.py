@@ -32,6 +32,13 @@ class Verbatim:
 
 
 @dataclass(frozen=True)
+class Hint:
+    """A paragraph on what to type next, which is of no use to the reader of a report."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Table:
     """Rows under headers. Floats show three digits; `omitted` counts rows left out."""
 
@@ -48,10 +55,10 @@ class Table:
 
     def footnote(self) -> str:
         """What to say about the rows left out."""
-        return f"... and {self.omitted:,} more; `--format csv` or `json` exports them."
+        return f"... and {self.omitted:,} more."
 
 
-Block = str | Heading | Verbatim | Table
+Block = str | Heading | Verbatim | Hint | Table
 """A plain string is a paragraph."""
 
 
@@ -89,6 +96,8 @@ def _text(block: Block, width: int) -> str:
             return f"{printable(text)}\n{'=' * min(len(text), width)}"
         case Verbatim(text):
             return textwrap.indent(printable(text), "  ")
+        case Hint(text):
+            return _text(text, width)
         case Table():
             return _text_table(block, width)
     return textwrap.fill(
@@ -112,7 +121,8 @@ def _text_table(table: Table, width: int) -> str:
     out = io.StringIO()
     console.Console(file=out, width=width, color_system=None, force_jupyter=False).print(drawn)
     lines = [line.rstrip() for line in out.getvalue().splitlines()]
-    return "\n".join([*lines, table.footnote()] if table.omitted else lines)
+    note = f"{table.footnote()} `--format csv` or `json` exports them."
+    return "\n".join([*lines, note] if table.omitted else lines)
 
 
 def _html(block: Block) -> str:
@@ -121,6 +131,8 @@ def _html(block: Block) -> str:
             return f"<h3>{html.escape(text)}</h3>"
         case Verbatim(text):
             return f"<pre>{html.escape(text)}</pre>"
+        case Hint(text):
+            return _html(text)
         case Table():
             return _html_table(block)
     return f"<p>{html.escape(block)}</p>"

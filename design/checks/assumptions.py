@@ -9,6 +9,9 @@ from itertools import chain, combinations, zip_longest
 from typing import Literal
 
 from dsep.design.beliefs.kinds import NoisyOr
+from dsep.design.beliefs.restrictions import restrict
+from dsep.design.beliefs.signs import Allowed
+from dsep.design.beliefs.weights import remainder
 from dsep.design.model import Model
 from dsep.design.nodes import Node
 from dsep.graph import Graph
@@ -20,7 +23,8 @@ Kind = Literal["sign", "drop", "keep", "share", "strengths", "arrow", "confound"
 class Assumption:
     """One thing that a model takes for granted about `node`.
 
-    `subject` is the other node of a sign or of an absent link, or else a selector.
+    `subject` is the other node of a sign or of an absent link, or else a selector. A share
+    without one stands for the types to which the stated shares leave nothing.
     """
 
     kind: Kind
@@ -35,7 +39,7 @@ class Assumption:
             "sign": f"unsign {subject} -> {node}",
             "drop": f'restore "{subject}" to {node}',
             "keep": f"lift the keep of {node}",
-            "share": f'allow "{subject}" in {node}',
+            "share": f'allow "{subject}" in {node}' if subject else f"allow other types in {node}",
             "strengths": f"let the causes of {node} interact",
             "arrow": f"add {subject} -> {node}",
             "confound": f"add {subject} <-> {node}",
@@ -91,8 +95,12 @@ def _restrictions(node: Node) -> Iterator[Assumption]:
     yield from (Assumption("sign", name, parent) for parent in signed)
     yield from (Assumption("drop", name, text) for text in spec.drop)
     yield from [Assumption("keep", name)] * (spec.keep is not None)
-    removed = (text for text, share in (spec.shares or {}).items() if not share)
+    removed = [text for text, share in (spec.shares or {}).items() if not share]
     yield from (Assumption("share", name, text) for text in removed)
+    if spec.shares and not removed and not remainder(list(spec.shares.values())):
+        allowed = restrict(node.signature, node.signs, spec)
+        count = allowed.count if isinstance(allowed, Allowed) else len(allowed)
+        yield from [Assumption("share", name)] * (count > len(node.listed().types))
 
 
 def _rings(neighbours: Mapping[str, set[str]], centre: set[str]) -> Iterator[set[str]]:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from dsep.design.checks.alternatives import SideBySide, side_by_side
 from dsep.design.checks.comparison import Comparison, gap, ranked
@@ -15,6 +17,7 @@ from dsep.design.checks.relaxing import (
     AS_STATED,
     REFITTED,
     Relaxations,
+    brief_fit,
     from_fits,
     nearest,
     refitted,
@@ -22,8 +25,9 @@ from dsep.design.checks.relaxing import (
 from dsep.design.checks.rivals import Alternative, check_named, fitted
 from dsep.design.checks.statements import IndependenceTests
 from dsep.design.checks.statistics import Function
-from dsep.design.data.fitness import observed, weight_notes
+from dsep.design.checks.variants import SLIGHT, lightened
 from dsep.design.data.reading import Data, read_cases
+from dsep.design.data.weights import observed, weight_notes
 from dsep.design.fitting.posterior import Posterior
 from dsep.design.model import Model
 from dsep.design.seeds import Seed, generator
@@ -42,7 +46,8 @@ class Evaluation(Result):
     """The result of each strategy. In `comparison`, the model itself is called "as stated".
 
     `sensitivity` is None without a query, and `bounds` without ranges. `skipped` are the
-    relaxations that could not be fitted.
+    relaxations that could not be fitted. `too_heavy` are the nodes whose prior weights, and not the
+    arrows or restrictions, account for the faults.
     """
 
     independence: IndependenceTests
@@ -52,6 +57,7 @@ class Evaluation(Result):
     bounds: Bounds | None
     posterior: Posterior
     skipped: Mapping[str, str]
+    too_heavy: tuple[str, ...] = ()
 
     @property
     def faults(self) -> tuple[bool, bool, bool]:
@@ -95,6 +101,7 @@ class Evaluation(Result):
         return {
             "verdict": self.verdict(),
             "faulted": any(self.faults),
+            "too_heavy": self.too_heavy,
             **whole,
             "skipped": self.skipped,
         }
@@ -113,6 +120,12 @@ class Evaluation(Result):
         charges = [f"they contradict its claim that {each.words}" for each in failures[:1]]
         charges += [f"it cannot reproduce the {each.title}" for each in unusual[:1]]
         charges += [f'"{self.comparison.best.name}" predicts them clearly better'] * self.faults[2]
+        if self.too_heavy:
+            return (
+                f"These {cases} speak against the weight of the model's beliefs, not against its "
+                f"arrows: {'; '.join(charges)}. With prior_weight = {SLIGHT} for "
+                f"{listing(self.too_heavy)}, the checks find no fault."
+            )
         verdict = f"These {cases} speak against the model: {'; '.join(charges)}."
         if failures and (repairs := failures[0].repairs):
             places = {each.name: at for at, each in enumerate(self.comparison.entries)}
@@ -213,4 +226,24 @@ def check(
     has_ranges = study.query_names and any(node.spec.ranges for node in model.nodes.values())
     limits = bounds(study, seed=rng) if has_ranges else None
     skipped = {each.change: why for each, why in looser.items() if isinstance(why, str)}
-    return Evaluation(independence, predictive, comparison, sensitivity, limits, posterior, skipped)
+    found = Evaluation(
+        independence, predictive, comparison, sensitivity, limits, posterior, skipped
+    )
+    return replace(found, too_heavy=_too_heavy(found, statistics, rng))
+
+
+def _too_heavy(
+    found: Evaluation, statistics: Mapping[str, Function] | None, rng: np.random.Generator
+) -> tuple[str, ...]:
+    """Replicates and leave-one-out judge the prior with the model, so try it with a slight one."""
+    if found.independence.failures or not any(found.faults):
+        return ()
+    model = found.posterior.model
+    lighter = lightened(model)
+    heavy = [name for name, node in model.nodes.items() if node.spec != lighter.nodes[name].spec]
+    if not heavy or isinstance(fit := brief_fit(lighter, found.posterior, rng), str):
+        return ()
+    loos = {each.name: each.loo for each in found.comparison.entries}
+    is_beaten = ranked(loos | {AS_STATED: leave_one_out(fit)})[AS_STATED].is_clearly_worse
+    unusual = predictive_checks(fit, statistics, level=found.predictive.level, seed=rng).failures
+    return () if is_beaten or unusual else tuple(heavy)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
@@ -13,14 +13,15 @@ from dsep.design.checks.assumptions import Assumption, assumptions
 from dsep.design.checks.variants import TIED, relaxed, variants
 from dsep.design.data.reading import Data
 from dsep.design.draws import dirichlet
+from dsep.design.fitting.convergence import NotConverged
 from dsep.design.fitting.posterior import Posterior
 from dsep.design.model import Model
 from dsep.design.query.expressions import outcomes
 from dsep.design.ranking.scores import NEGLIGIBLE
 from dsep.design.seeds import Seed, generator
 from dsep.design.studies.study import Study
-from dsep.display import SHOWN_ROWS, Block, Cell, Table
-from dsep.errors import DsepError, LimitError
+from dsep.display import SHOWN_ROWS, Block, Cell, Hint, Table
+from dsep.errors import DsepError
 from dsep.progress import Progress, quietly
 from dsep.results import Result, Row
 from dsep.wording import counted, listing, number
@@ -33,6 +34,9 @@ REFITTED = 16
 
 MAX_ADDED_SHARES = 2_000
 """A relaxation that would add more shares than this is not fitted unasked."""
+
+BRIEF, LARGE_DATA = 0.03, 100_000
+"""A relaxation gets this share of a fit's work, rising to all at this many patterns times nodes."""
 
 AS_STATED = "as stated"
 
@@ -67,6 +71,7 @@ class Relaxations(Result):
     """
 
     query: str
+    given: str
     answer: float
     best: str
     relaxations: tuple[Relaxation, ...]
@@ -90,6 +95,7 @@ class Relaxations(Result):
         return {
             "conclusion": self.sentence(),
             "query": self.query,
+            "given": self.given,
             "answer": self.answer,
             "best": self.best,
             "skipped": {each.change: why for each, why in self.skipped.items()},
@@ -98,7 +104,8 @@ class Relaxations(Result):
 
     def sentence(self) -> str:
         """What moves the answer most, and what changes the advice."""
-        opening = f"The answer to {self.query} is {number(round(self.answer, 12))}"
+        opening = f"Given {self.given}, the" if self.given else "The"
+        opening += f" answer to {self.query} is {number(round(self.answer, 12))}"
         if not self.relaxations:
             return f"{opening}, and no assumption was relaxed."
         most, total = self.relaxations[0], counted(len(self.relaxations), "assumption")
@@ -156,7 +163,8 @@ class Relaxations(Result):
             why = [[each.change, why] for each, why in islice(self.skipped.items(), SHOWN_ROWS)]
             yield Table(["not tried", "why"], why, len(self.skipped) - len(why))
         if not self.is_complete:
-            yield "Only the nearest relaxations were tried. Raise `most` (--most) for more."
+            yield "Only the nearest relaxations were tried."
+            yield Hint("Raise `most` (--most) for more.")
 
 
 def relaxations(
@@ -225,12 +233,22 @@ def refitted(
     for done, each in enumerate(chosen):
         progress(done, len(chosen))
         try:
-            model = relaxed(posterior.model, each)
-            if _shares(model) > _shares(posterior.model) + MAX_ADDED_SHARES:
-                raise LimitError("It has too many types to be fitted quickly. Give it as a rival.")
-            yield each, model.fit(posterior.cases, seed=rng, effort=posterior.effort)
+            yield each, brief_fit(relaxed(posterior.model, each), posterior, rng)
         except DsepError as error:
             yield each, _brief(error)
+
+
+def brief_fit(model: Model, like: Posterior, rng: np.random.Generator) -> Posterior | str:
+    """A fit to the same cases that nobody asked for, and so must be quick; or why there is none."""
+    if _shares(model) > _shares(like.model) + MAX_ADDED_SHARES:
+        return "It has too many types to be fitted quickly. Give it as a rival."
+    effort = like.effort * min(BRIEF + like.cases.patterns.size / LARGE_DATA, 1)
+    try:
+        return replace(model.fit(like.cases, seed=rng, effort=effort), effort=like.effort)
+    except NotConverged:
+        return "It is slow to fit. Give it as a rival."
+    except DsepError as error:
+        return _brief(error)
 
 
 def from_fits(
@@ -269,8 +287,10 @@ def _sorted(
     is_fitted: bool,
 ) -> Relaxations:
     found.sort(key=lambda each: (-round(abs(each.move), 12), not each.changes_best))
-    query = now.answers[0].query
-    return Relaxations(query, now.answer, now.best, tuple(found), skipped, is_complete, is_fitted)
+    query, given = now.answers[0].query, now.answers[0].given
+    return Relaxations(
+        query, given, now.answer, now.best, tuple(found), skipped, is_complete, is_fitted
+    )
 
 
 def _shares(model: Model) -> int:

@@ -16,7 +16,7 @@ from dsep.design.data.cases import UNSEEN, Cases
 from dsep.design.data.likelihood import log_chances
 from dsep.design.draws import Draws
 from dsep.design.model import Model
-from dsep.design.query.expressions import holds, mentioned
+from dsep.design.query.expressions import holds
 from dsep.errors import LimitError
 
 MAX_JOINT = 2**10
@@ -57,9 +57,7 @@ def replicates(
     rng: np.random.Generator,
 ) -> Iterator[Replicates]:
     """In batches, one data set of the size of `cases` for each of the draws in `picks`."""
-    stated = (mentioned(rule.stated) for rule in seeking.rules.values())
-    wanted = frozenset(cases.nodes).union(*stated)
-    names = [name for name in model.nodes if name in wanted]
+    names = [name for name in model.nodes if name in cases.nodes]
     cells = math.prod(model.variables[name].size for name in names)
     rows = min(cases.total, cells << len(seeking.rules)) if cells <= MAX_JOINT else cases.total
     if cells > MAX_JOINT and len(picks) * rows * len(model.nodes) > MAX_SIMULATED:
@@ -73,7 +71,7 @@ def replicates(
         some = picks[start : start + step]
         batch = Draws(len(some), {name: each[some] for name, each in draws.shares.items()})
         make = _by_pattern if cells <= MAX_JOINT else _by_case
-        yield _sought(model, make(model, names, batch, cases.total, rng), cases.nodes, seeking, rng)
+        yield _sought(model, make(model, names, batch, cases.total, rng), seeking, rng)
 
 
 def _by_pattern(
@@ -152,21 +150,16 @@ def _choose(chances: Floats, rows: Integers, rng: np.random.Generator) -> Intege
 
 
 def _sought(
-    model: Model,
-    whole: Replicates,
-    nodes: Sequence[str],
-    seeking: Seeking,
-    rng: np.random.Generator,
+    model: Model, whole: Replicates, seeking: Seeking, rng: np.random.Generator
 ) -> Replicates:
     """Split each row into the cases in which a node is sought and those in which it is not."""
-    true, which, counts = whole.levels, whole.which, whole.counts
-    seen = {name: true[name] for name in nodes}
+    seen, which, counts = dict(whole.levels), whole.which, whole.counts
     for name, rule in seeking.rules.items():
-        found = rng.binomial(counts, rule.chances(true, seen, model.variables, len(counts)))
+        found = rng.binomial(counts, rule.chances(seen, model.variables, len(counts)))
         halves = np.column_stack([found, counts - found])
         row, is_unseen = np.nonzero(halves)
         which, counts = which[row], halves[row, is_unseen]
         if len(row) > len(halves):
-            true, seen = ({key: each[row] for key, each in one.items()} for one in (true, seen))
+            seen = {key: each[row] for key, each in seen.items()}
         seen[name] = np.where(is_unseen, UNSEEN, seen[name])
     return Replicates(whole.count, which, seen, counts)

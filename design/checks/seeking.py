@@ -17,11 +17,11 @@ import numpy as np
 
 from dsep.design.arrays import Flags, Floats, Integers
 from dsep.design.data.cases import UNSEEN, Cases, group_rows
+from dsep.design.data.seeking import check_seeking, settled
 from dsep.design.model import Model
-from dsep.design.query.expressions import Expression, holds, mentioned
+from dsep.design.query.expressions import Expression, mentioned
 from dsep.design.variables import Variable
-from dsep.errors import DsepError, at
-from dsep.wording import counted, listing, percent
+from dsep.wording import listing, percent
 
 EVIDENT = 0.01
 """The p-value under which a node's absence is taken to follow other nodes."""
@@ -55,18 +55,14 @@ class Rule:
     misfit: float
 
     def chances(
-        self,
-        true: Mapping[str, Integers],
-        seen: Mapping[str, Integers],
-        variables: Mapping[str, Variable],
-        rows: int,
+        self, seen: Mapping[str, Integers], variables: Mapping[str, Variable], rows: int
     ) -> Floats:
-        """The chance that the node is sought in each row, from its `true` and its `seen` levels."""
+        """The chance that the node is sought in each row, from the levels `seen` there."""
         known = len(self.settings)
         _, which = group_rows(np.concatenate([self.settings, _settings(self.signals, seen, rows)]))
         rates = np.full(which.max() + 1, self.usual)
         rates[which[:known]] = self.rates
-        allowed = True if self.stated is None else holds(self.stated, true, variables)
+        allowed = True if self.stated is None else settled(self.stated, seen, variables, rows)[0]
         return np.asarray(rates[which[known:]] * allowed)
 
     def sentence(self, variables: Mapping[str, Variable]) -> str:
@@ -93,29 +89,24 @@ class Seeking:
     notes: tuple[str, ...]
 
     def chances(self, cases: Cases, variables: Mapping[str, Variable]) -> Floats:
-        """[pattern]: the chance that just these nodes are sought in a case with these values.
-
-        It is NaN where a stated rule turns on a node that the pattern lacks.
-        """
+        """[pattern]: the chance that just these nodes are sought in a case with these values."""
         columns = dict(zip(cases.nodes, cases.patterns.T, strict=True))
-        unseen = np.full(len(cases.counts), UNSEEN)
-        chances = np.ones(len(unseen))
+        chances = np.ones(len(cases.counts))
         for name, rule in self.rules.items():
-            true = {each: columns.get(each, unseen) for each in mentioned(rule.stated)}
-            chance = rule.chances(true, columns, variables, len(unseen))
-            for column in true.values():
-                chance = np.where(column == UNSEEN, np.nan, chance)
+            chance = rule.chances(columns, variables, len(chances))
             chances *= np.where(columns[name] == UNSEEN, 1 - chance, chance)
         return chances
 
     def selectors(self, names: Iterable[str]) -> set[frozenset[str]]:
         """Sets of nodes whose values decide, each set jointly, that all `names` are observed."""
-        found: set[frozenset[str]] = set()
-        for rule in filter(None, map(self.rules.get, names)):
-            direct = {name for name, by_value in rule.signals if by_value}
-            indirect = self.selectors(name for name, _ in rule.signals)
-            found.add(mentioned(rule.stated).union(direct, rule.suspects, *indirect))
-        return found - {frozenset()}
+        deciders: dict[str, frozenset[str]] = {}
+        for name, rule in self.rules.items():
+            stated = mentioned(rule.stated)
+            direct = {other for other, by_value in rule.signals if by_value}
+            # Whatever decided that those nodes were observed has a say too.
+            indirect = (deciders.get(other, ()) for other in (*stated, *dict(rule.signals)))
+            deciders[name] = stated.union(direct, rule.suspects, *indirect)
+        return set(filter(None, map(deciders.get, names)))
 
 
 def how_sought(model: Model, cases: Cases) -> Seeking:
@@ -125,6 +116,7 @@ def how_sought(model: Model, cases: Cases) -> Seeking:
     >>> how_sought(Model("X -> M -> Y"), cases).rules["M"].sentence(Model("X -> M -> Y").variables)
     'M was observed only where Y=1.'
     """
+    check_seeking(model, cases, ignorable=False)
     kept = cases.counts > 0
     columns = dict(zip(cases.nodes, cases.patterns[kept].T, strict=True))
     counts = cases.counts[kept]
@@ -141,7 +133,7 @@ def how_sought(model: Model, cases: Cases) -> Seeking:
 
     # A node can follow only those sought before it, which usually have fewer gaps. Where its gaps
     # go with a later node, that one is put first if this explains all the gaps better.
-    order = sorted(columns, key=absent.__getitem__)
+    order = _deciders_first(model, sorted(columns, key=absent.__getitem__))
     rules, tried = in_order(order), set[tuple[str, ...]]()
     for _ in range(MAX_REORDERINGS):
         rule = next((r for r in rules.values() if r.suspects and r.suspects not in tried), None)
@@ -150,12 +142,23 @@ def how_sought(model: Model, cases: Cases) -> Seeking:
         tried.add(rule.suspects)
         place = order.index(rule.node)
         moved = order[:place] + sorted(order[place:], key=lambda name: name not in rule.suspects)
-        others = in_order(moved)
+        others = in_order(moved := _deciders_first(model, moved))
         if sum(r.misfit for r in others.values()) < sum(r.misfit for r in rules.values()):
             order, rules = moved, others
     inferred = " ".join(filter(None, (rule.sentence(model.variables) for rule in rules.values())))
     note = f"Inferred from the data: {inferred} The checks allow for this."
     return Seeking(rules, (note,) * bool(inferred))
+
+
+def _deciders_first(model: Model, order: list[str]) -> list[str]:
+    """`order`, but with each node after those that its `sought_when` names."""
+    deciders = {name: mentioned(model.nodes[name].sought_when) for name in order}
+    if not any(deciders.values()):
+        return order
+    import networkx as nx
+
+    waits = nx.DiGraph({name: sorted(each & deciders.keys()) for name, each in deciders.items()})
+    return list(nx.dfs_postorder_nodes(waits))
 
 
 def _rule(
@@ -168,17 +171,7 @@ def _rule(
     stated, is_seen = model.nodes[name].sought_when, columns[name] != UNSEEN
     if stated is not None:
         # Rates are among the cases in which the rule is known to hold.
-        eligible = is_seen.copy()
-        if (needed := mentioned(stated)) <= columns.keys():
-            known = np.all([columns[other] != UNSEEN for other in needed], axis=0)
-            allowed = holds(stated, columns, model.variables)
-            if stray := int(counts[is_seen & known & ~allowed].sum()):
-                with at(f"nodes.{name}.sought_when"):
-                    raise DsepError(
-                        f"The data have {name} in {counted(stray, 'case')} where this is false. "
-                        "Correct the rule or the data, or remove the rule to have it inferred."
-                    )
-            eligible |= known & allowed
+        eligible = is_seen | settled(stated, columns, model.variables, len(counts))[0]
         columns = {other: column[eligible] for other, column in columns.items()}
         counts, is_seen = counts[eligible], is_seen[eligible]
     chosen = _evident(signals, columns, counts, is_seen) if not is_seen.all() else ()

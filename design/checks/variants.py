@@ -13,6 +13,7 @@ import numpy as np
 from dsep.design.arrays import Floats
 from dsep.design.beliefs.kinds import Listed, NoisyOr, Unlisted
 from dsep.design.beliefs.types import Signature
+from dsep.design.beliefs.weights import remainder
 from dsep.design.checks.assumptions import Assumption
 from dsep.design.draws import Draws, dirichlet
 from dsep.design.model import Model
@@ -24,6 +25,12 @@ MAX_SPELLED = 1024
 
 TIED = 0.5
 """The share of cases in which an added confound ties two nodes' types."""
+
+FREED = 0.25
+"""The share that restored types get, where the stated shares leave them none."""
+
+SLIGHT = 4
+"""A prior weight that any data outweigh: that of a flat node with one parent."""
 
 THINNEST = 0.25
 """Sharing a weight out among more Dirichlets stops at this much a type: less is slow to sample."""
@@ -52,18 +59,38 @@ def relaxed(model: Model, assumption: Assumption, *, sign: str = "?") -> Model:
         if not isinstance(node.beliefs, Listed) or isinstance(model.nodes[name].beliefs, Unlisted):
             continue
         old = model.nodes[name].prior_weight
-        # A confounded node has a Dirichlet for each type of the earlier nodes, and they share it.
-        shared = old * _dirichlets(model, name) / _dirichlets(looser, name)
+        shared = old * _mixed(model, name) / _mixed(looser, name)
         weight = max(shared, min(old, THINNEST * len(node.beliefs.types)))
-        if not math.isclose(weight, node.prior_weight):
-            alpha = node.spec.alpha if isinstance(node.spec.alpha, Mapping) else None
-            looser = looser.with_node(name, alpha=alpha, prior_weight=weight)
+        if not math.isclose(weight, node.prior_weight) or node.earlier != model.nodes[name].earlier:
+            looser = _weighing(looser, name, weight)
     return looser
 
 
-def _dirichlets(model: Model, name: str) -> int:
-    earlier = (model.nodes[other].beliefs for other in model.nodes[name].earlier)
-    return math.prod(len(each.types) for each in earlier if isinstance(each, Listed))
+def lightened(model: Model) -> Model:
+    """`model` with the same mean shares, and no node's beliefs worth over `SLIGHT` cases."""
+    for name, node in model.nodes.items():
+        if node.prior_weight > SLIGHT and not isinstance(node.beliefs, Unlisted):
+            model = _weighing(model, name, SLIGHT)
+    return model
+
+
+def _weighing(model: Model, name: str, weight: float) -> Model:
+    alpha = model.nodes[name].spec.alpha
+    table = alpha if isinstance(alpha, Mapping) else None
+    return model.with_node(name, alpha=table, prior_weight=weight)
+
+
+def _mixed(model: Model, name: str) -> float:
+    """About how many of a node's Dirichlets lie behind any one case, and so add their weights.
+
+    It has one for each type of the earlier nodes, and a node's value narrows its type down.
+    """
+    earlier = (model.nodes[other] for other in model.nodes[name].earlier)
+    return math.prod(
+        max(len(node.beliefs.types) / node.variable.size, 1)
+        for node in earlier
+        if isinstance(node.beliefs, Listed)
+    )
 
 
 def _without(model: Model, assumption: Assumption, sign: str = "?") -> Model:
@@ -83,6 +110,9 @@ def _without(model: Model, assumption: Assumption, sign: str = "?") -> Model:
             return model.with_node(name, keep=None)
         case "share":
             shares = {text: share for text, share in (spec.shares or {}).items() if text != subject}
+            if not remainder(list(shares.values())):
+                shares = {text: share * (1 - FREED) for text, share in shares.items()}
+                shares |= {subject: FREED} if subject else {}
             return model.with_node(name, shares=shares or None)
         case "strengths":
             node = model.nodes[name]

@@ -17,10 +17,10 @@ from dsep.design.data.cases import UNSEEN, Cases, group_rows
 from dsep.design.data.cells import MAX_CASES, Events, read_count, read_level, tidy
 from dsep.design.data.delimited import read_delimited
 from dsep.design.data.evidence import case_evidence
-from dsep.design.data.fitness import weight_notes
 from dsep.design.data.header import Matcher
 from dsep.design.data.likelihood import ruled_out
 from dsep.design.data.tables import AS_COUNTS, Cells, read_frame, read_stata
+from dsep.design.data.weights import weight_notes
 from dsep.design.data.workbooks import read_workbook
 from dsep.design.inference.case import Case
 from dsep.errors import DsepError, LimitError, at

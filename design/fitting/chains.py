@@ -27,6 +27,9 @@ PILOT = FEWEST_SWEEPS // 6
 SLOW = 60
 """Chains that need more sweeps than this for an effective draw get trajectories at any cost."""
 
+STUCK = 150
+"""Chains that still need more sweeps than this may be on different peaks, and get tempering."""
+
 DRAWS_PER_EFFECTIVE = 8
 """Chains are thinned to at most this many draws for each effective draw that is asked for."""
 
@@ -63,13 +66,22 @@ def run(
             raise _failure(found, ess, goal)
         recent = draws[:, draws.shape[1] // 2 :]
         lag = (goal * 0.8) / (found.ess / sampler.chains)  # sweeps for one effective draw
-        if lag > SLOW and sampler.add_trajectories(recent, at_any_cost=True):
+        if _add_remedy(sampler, recent, lag):
             record.forget()
             goal = FEWEST_SWEEPS
         else:
             more = int(goal * np.clip(1.1 * shortfall - 1, 0.3, 2))
             sampler.adapt(recent, more)
             goal += min(more, math.ceil(left / sampler.work))
+
+
+def _add_remedy(sampler: Sampler, draws: Floats, lag: float) -> bool:
+    """Give slow chains the cheapest remedy that they have not had, if there is one."""
+    if lag <= SLOW:
+        return False
+    if sampler.add_mirrors() or sampler.add_trajectories(draws, at_any_cost=True):
+        return True
+    return lag > STUCK and sampler.add_rungs()
 
 
 class _Record:
@@ -140,7 +152,8 @@ def _failure(found: Convergence, ess: int, sweeps: int) -> NotConverged:
         f"The fit did not converge, so there is no answer. After {sweeps:,} sweeps R-hat is "
         f"{found.rhat:.3f} (it must be under {MAX_RHAT}) and the effective sample size is "
         f"{number(found.ess)} (it must reach {ess:,}). This happens where very many cases say "
-        "little about a node that is latent or seldom observed, or where prior weights are tiny. "
+        "little about a node that is latent or seldom observed, where they contradict the model "
+        "(try dsep check --only independence), or where prior weights are tiny. "
         "Add signs, leave that node out or raise the prior weight; or allow more work with "
         "dsep fit --effort 10, or effort=10 in Python."
     )

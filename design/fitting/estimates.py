@@ -53,6 +53,7 @@ class Estimate(Result):
     rhat: float
     values: Floats
     fixed: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -101,6 +102,7 @@ class Estimate(Result):
                 f"The shares of {listing(self.fixed)} cannot be drawn and are held at their means, "
                 "so the sd and the interval leave out any doubt about them."
             )
+        yield from self.notes
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -10,7 +10,8 @@ import numpy as np
 
 from dsep.design.arrays import Floats
 from dsep.design.beliefs.kinds import MAX_DRAWN, Listed, NoisyOr
-from dsep.design.data.fitness import check_seeking, check_weights, observed
+from dsep.design.data.seeking import check_seeking
+from dsep.design.data.weights import check_weights, observed
 from dsep.design.draws import Draws, dirichlet, draw_prior
 from dsep.design.fitting.convergence import Convergence
 from dsep.design.query.expressions import outcomes
@@ -43,7 +44,7 @@ def sample(
     fitted = fitted_nodes(model, cases)
     priors = {name: _prior(model, name) for name in fitted}
     check_weights(model, fitted, cases)
-    check_seeking(model, cases)
+    check_seeking(model, cases, ignorable=True)
     untouched = [name for name in model.nodes if name not in priors]
     others = sum(a.size for name in untouched if (a := dirichlet(model.nodes, name)) is not None)
     sampler = Sampler(model, priors, cases, rng)

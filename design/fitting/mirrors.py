@@ -1,7 +1,8 @@
 """Jumps between mirror images of the posterior.
 
 If a node is never observed, exchanging two of its values leaves the likelihood as it was. With
-many cases the two images are far apart, and no small step leads from one to the other.
+many cases the two images are far apart, and no small step leads from one to the other. The same
+can hold of a node that is seen only in some kinds of case.
 """
 
 from __future__ import annotations

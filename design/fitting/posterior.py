@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from dsep.design.data.fitness import observed, total_weight
+from dsep.design.data.weights import observed, total_weight, weight_notes
 from dsep.design.draws import Draws
 from dsep.design.fitting.convergence import MIN_ESS, Convergence
 from dsep.design.fitting.estimates import Estimate, Estimates, estimate
@@ -68,7 +68,8 @@ class Posterior(Result):
 
     def query(self, query: str, given: str | None = None) -> Estimate:
         """The query's average over cases where `given` holds, and its answer for one new case."""
-        return self.estimate(self.model.case(query, given))
+        found = self.estimate(self.model.case(query, given))
+        return replace(found, notes=tuple(weight_notes(self.model, self.cases)))
 
     def estimate(self, case: Case, *, progress: Progress = quietly) -> Estimate:
         """Like `query`. Where these draws are too few for this question, it samples for longer."""
@@ -159,9 +160,8 @@ class Posterior(Result):
         """What to say beside any result that was computed from these draws."""
         return (
             f"The shares were fitted to {counted(self.cases.total, 'case')}. The figures average "
-            f"over {counted(self.draws.count, 'draw')}, so each carries a Monte Carlo error of "
-            f"about {self.ess**-0.5:.1%} of its posterior sd; for a chance, that is "
-            f"{0.5 * self.ess**-0.5:.2g} at the very most."
+            f"over {counted(self.draws.count, 'draw')}, so each has a Monte Carlo error: for a "
+            f"chance, at most {0.5 * self.ess**-0.5:.1g}."
         )
 
     def blocks(self) -> Iterator[Block]:

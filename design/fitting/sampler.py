@@ -1,7 +1,8 @@
 """Many Markov chains over the shares, advanced together.
 
 A sweep is a Gibbs step with data augmentation, which alone would be correct but slows down as the
-cases grow. `moves`, `mirrors`, `hamiltonian` and `atoms` each cure one way in which it does.
+cases grow. `moves`, `mirrors`, `hamiltonian`, `tempering` and `atoms` each cure one way in which it
+does.
 
 Work is counted in rough nanoseconds, from the sizes of arrays. A clock would make the draws depend
 on more than the seed.
@@ -19,7 +20,7 @@ import numpy as np
 from dsep.design.arrays import Floats, Integers
 from dsep.design.beliefs.kinds import Listed
 from dsep.design.data.cases import Cases
-from dsep.design.data.fitness import observed
+from dsep.design.data.weights import observed
 from dsep.design.fitting.atoms import MANY_TYPES, Atoms, atoms_needed
 from dsep.design.fitting.blocks import factorise
 from dsep.design.fitting.bundles import Bundles
@@ -29,13 +30,14 @@ from dsep.design.fitting.likelihood import Likelihood
 from dsep.design.fitting.mirrors import mirrors, reflect
 from dsep.design.fitting.moves import Round
 from dsep.design.fitting.space import Space, Span, Typing
+from dsep.design.fitting.tempering import rungs_below, trade
 from dsep.design.fitting.wiring import wire
 
 if TYPE_CHECKING:
     from dsep.design.model import Model
 
 SELDOM = 30
-"""A node observed in fewer cases than this may have mirror images."""
+"""A node observed in fewer cases than this has its mirror images tried from the start."""
 
 ATOM_STEPS = 8
 """Steps on atoms in each sweep: they cost little beside spelling out the shares."""
@@ -52,17 +54,22 @@ class Sampler:
     _rounds: Iterator[Round]
 
     def __init__(
-        self, model: Model, priors: Mapping[str, Floats], cases: Cases, rng: np.random.Generator
+        self,
+        model: Model,
+        priors: Mapping[str, Floats],
+        cases: Cases,
+        rng: np.random.Generator,
+        start: Floats | None = None,
     ) -> None:
-        self.rng, self.sweeps = rng, 0
+        self.model, self.priors, self.cases, self.rng, self.sweeps = model, priors, cases, rng, 0
         factoring = factorise(model, priors)
         self.places = factoring.places
         self.circuit = wire(factoring, cases)
         self.space = space = Space(factoring, self.circuit.cells)
         self.likelihood = Likelihood(self.circuit, space)
-        sparse = _sparse_nodes(model, self.places, space, cases.total)
+        sparse = _sparse_nodes(model, self.places, space, cases.total) if start is None else {}
         spans = [span for span in space.spans if span not in sparse.values()]
-        self._count_work(spans)
+        self._count_work(spans, None if start is None else start.shape[1])
 
         # Nodes with a light prior over very many types are held as atoms, and the rest in full.
         self._atoms = {
@@ -82,23 +89,35 @@ class Sampler:
         self._prior = Dirichlets([priors[name] for name in full])
         self._typing = Typing(space, spans)
         self._draw_shares(np.outer(space.prior.alpha > 0, np.full(self.chains, 0.5)))
+        if start is not None:
+            self.shares = start.copy()
 
         self._choose_moves(spans, cases.total)
         self._hamiltonian: Hamiltonian | None = None
         seen = observed(cases)
-        seldom = [name for name in priors if seen[name] < SELDOM and not sparse]
-        self._mirrors = list(mirrors(model, self.places, seldom))
+        gappy = [name for name in priors if seen[name] < cases.total and not sparse]
+        self._mirrors = list(mirrors(model, self.places, (n for n in gappy if seen[n] < SELDOM)))
+        self._spare_mirrors = mirrors(model, self.places, (n for n in gappy if seen[n] >= SELDOM))
+        self._rungs: list[Sampler] | None = None
+
+    def on(self, cases: Cases) -> Sampler:
+        """A sampler of other cases, whose chains start where these are."""
+        return Sampler(self.model, self.priors, cases, self.rng, self.shares)
 
     @property
     def work(self) -> float:
         """What a sweep costs, on average."""
-        if self._hamiltonian is None:
-            return self._plain_work
-        return self._plain_work + self._hamiltonian.steps * self._step_work / self._gap
+        steps = self._hamiltonian.steps / self._gap if self._hamiltonian else 0
+        below = sum(rung.work + rung._step_work for rung in self._rungs or ())
+        return self._plain_work + steps * self._step_work + below
 
     def sweep(self) -> None:
         """Draw what is missing, move given the cells' counts, draw types, then draw the shares."""
         space, rng = self.space, self.rng
+        if self._rungs:
+            for rung in self._rungs:
+                rung.sweep()
+            trade([self, *self._rungs], self.sweeps, rng)
         if self._hamiltonian and self.sweeps % self._gap == 0:
             self.shares = self._hamiltonian.move(self.shares, rng)
         if self._mirrors and self.sweeps % 4 == 0:
@@ -133,9 +152,15 @@ class Sampler:
         if self._hamiltonian:
             self._hamiltonian = Hamiltonian.tuned(self.likelihood, draws, self.shares, self.rng)
 
+    def add_mirrors(self) -> bool:
+        """Try the mirror images at every node with gaps from now on, if that is new."""
+        self._mirrors += (more := list(self._spare_mirrors))
+        return bool(more)
+
     def add_trajectories(self, draws: Floats, *, at_any_cost: bool = False) -> bool:
         """Use trajectories from now on, if that is new, might help, and costs under a sweep."""
-        if self._hamiltonian or self._atoms or not (self.circuit.layers or self.circuit.censor):
+        has_unseen = self.circuit.layers or self.circuit.censor
+        if self._hamiltonian or self._atoms or not (has_unseen or at_any_cost):
             return False
         affordable = math.inf if at_any_cost else self._plain_work / self._step_work
         if affordable < FEW_STEPS:
@@ -147,17 +172,24 @@ class Sampler:
         self.rounds_per_sweep = math.ceil(self.rounds_per_sweep / 3)
         return True
 
+    def add_rungs(self) -> bool:
+        """Trade with fits to fewer cases from now on, if that is new and can be done."""
+        if self._rungs is not None or self._atoms:
+            return False
+        self._rungs = rungs_below(self)
+        return bool(self._rungs)
+
     def _draw_shares(self, typed: Floats) -> None:
         self.shares = np.empty_like(typed)
         self.shares[self._full] = self._prior.draw(typed[self._full], self.rng)
         for name, atoms in self._atoms.items():
             self.shares[self.places[name]] = atoms.shares()
 
-    def _count_work(self, spans: Sequence[Span]) -> None:
-        """Run as many chains as it takes for arithmetic to outweigh NumPy's overhead."""
+    def _count_work(self, spans: Sequence[Span], chains: int | None) -> None:
+        """Unless told, run enough chains for arithmetic to outweigh NumPy's overhead."""
         terms, shares = self.circuit.size, len(self.space.prior.alpha)
         each_chain = 20 * terms + 40 * sum(span.cells.size for span in spans) + 50 * shares
-        self.chains = int(np.clip(2 ** math.floor(math.log2(1e6 / each_chain)), 4, 32))
+        self.chains = chains or int(np.clip(2 ** math.floor(math.log2(1e6 / each_chain)), 4, 32))
         overhead = 50_000 + 30_000 * len(self.circuit.layers)
         self._gibbs_work: float = overhead + each_chain * self.chains
         self._step_work = overhead / 2 + self.chains * (15 * terms + 20 * shares)

@@ -13,7 +13,7 @@ from dsep.design.planning.steps import Outline, Step, outline
 from dsep.design.ranking.losses import LOSSES
 from dsep.design.ranking.scores import NEGLIGIBLE
 from dsep.design.ranking.sets import ceiling
-from dsep.display import SHOWN_ROWS, Block, Verbatim
+from dsep.display import SHOWN_ROWS, Block, Hint, Verbatim
 from dsep.results import Row
 from dsep.wording import listing, number, percent
 
@@ -135,12 +135,14 @@ class Plan(Advice):
         if any(RANGE in line for line in lines):
             yield (
                 "A range of answers is no margin of error: the answer depends on what was found "
-                "on the way. Pass your findings with --found to get yours."
+                "on the way."
             )
+            yield Hint("Pass your findings with --found to get yours.")
         if not is_whole:
-            yield (
-                "The plan goes on at each `...`. Plan again with --found, and the budget that "
-                "is left, as findings come in. `--format csv` or `.to_frame()` gives all."
+            yield "The plan goes on at each `...`."
+            yield Hint(
+                "Plan again with --found, and the budget that is left, as findings come in. "
+                "`--format csv` or `.to_frame()` gives all."
             )
         yield self.comparison()
 

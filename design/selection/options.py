@@ -75,10 +75,7 @@ class Option:
             return f"add {counted(self.cases, 'new case')}, observing {nodes}"
         kinds = (f"{counted(count, 'case')} with ({label})" for label, count in self.among)
         if len(where := listing(kinds, limit=len(self.among))) > LONGEST_TEXT:
-            where = (
-                f"{counted(self.cases, 'case')} of {counted(len(self.among), 'kind')} "
-                '(listed under "among" by --format json)'
-            )
+            where = f"{counted(self.cases, 'case')} of {counted(len(self.among), 'kind')}"
         return f"look for {nodes} in {where}"
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from dsep.design.selection.options import Option
-from dsep.display import SHOWN_ROWS, Block, Cell, Table
+from dsep.display import SHOWN_ROWS, Block, Cell, Hint, Table
 from dsep.results import Result, Row
 from dsep.wording import counted, number, percent
 
@@ -115,6 +115,8 @@ class Selection(Result):
                 "(*) These figures are lower bounds, usually within a few points of the truth: so "
                 "much data singles out too few of the draws to weigh. A larger --ess tightens them."
             )
+        if any(len(option.among) > 1 for option in shown):
+            yield Hint('`--format json` lists the kinds of case of each option, under "among".')
         yield from self.notes
 
     def _teaching(self) -> Iterator[Option]:

@@ -9,7 +9,7 @@ from dsep.design.answers import Answer, answer
 from dsep.design.inference.case import Case
 from dsep.design.ranking.joints import pooled
 from dsep.design.variables import Value
-from dsep.display import SHOWN_ROWS, Block, Cell, Table
+from dsep.display import SHOWN_ROWS, Block, Cell, Hint, Table
 from dsep.errors import DsepError
 from dsep.results import Result, Row
 from dsep.wording import number
@@ -95,7 +95,8 @@ class ProbativeValues(Result):
             yield f"Each clue as a test that {claim} (its chance is now {chance}{given}):"
             yield self._table(tests)
         if len(by_hypothesis) > SHOWN_ROWS:
-            yield "There are more values to test; `--format csv` or `.to_frame()` gives all."
+            yield "There are more values to test."
+            yield Hint("`--format csv` or `.to_frame()` gives all.")
         times = number(self.threshold)
         yield (
             "φ is the chance of the finding, the ratio is that of the two φs, and the belief is "

@@ -18,7 +18,7 @@ from dsep.design.query.expressions import outcomes
 from dsep.design.reporting.guide import Guide
 from dsep.design.reporting.report import Missing, Report, compile_report
 from dsep.design.variables import spelled
-from dsep.display import Table, as_html
+from dsep.display import Hint, Table, as_html
 from dsep.errors import DsepError
 from dsep.files import FilePath, write_text
 from dsep.plotting.report.lookup import lookup, shown
@@ -119,9 +119,10 @@ def _set(part: Part) -> Markup:
     """A part as HTML. A table wider than a phone scrolls, by touch or by keyboard."""
     if isinstance(part, Figure):
         return Markup("<figure>{}</figure>").format(Markup(part.svg))
+    if isinstance(part, Hint):
+        return Markup()
     if not isinstance(part, Table):
         return Markup(as_html([part]))
-    # A table's own footnote tells how to get the rest from Python, which the reader may not have.
     table = Markup(as_html([replace(part, omitted=0)]))
-    note = Markup(as_html([f"… and {part.omitted:,} more."] if part.omitted else []))
+    note = Markup(as_html([part.footnote()] if part.omitted else []))
     return Markup('<div class="scrolls" tabindex="0">{}</div>{}').format(table, note)

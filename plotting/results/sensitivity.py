@@ -55,7 +55,7 @@ def draw_relaxations(result: Relaxations, *, ax: Axes | None = None) -> Axes:
     shown, more = first_rows(result.relaxations, "changes", MAX_RELAXATIONS)
     if not shown:
         return remark(result.sentence(), ax)
-    note = f"{about(result.query, '')} The dashed line is the model as stated.{more}"
+    note = f"{about(result.query, result.given)} The dashed line is the model as stated.{more}"
     title, labels = "What the answer rests on", [each.label for each in shown]
     with row_chart(ax, title, note, labels, label_width=170) as drawn:
         drawn.ax.axvline(result.answer, **GUIDE)

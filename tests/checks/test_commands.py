@@ -77,7 +77,7 @@ def test_a_saved_fit_is_checked_with_the_bounds_of_its_ranges(cli):
         ("check --data cases.csv --only loo", "The leave-one-out log-likelihood"),
         ("compare weak.toml --data cases.csv", '"weak.toml" predicts the cases left out best'),
         ("compare --against X->M->Y<-X", "The answer to Y[X=1] > Y[X=0] runs from 0.25"),
-        ("sensitivity", "The answer to Y[X=1] > Y[X=0] is 0.25. Of 4 assumptions"),
+        ("sensitivity", "Given X==1 and Y==1, the answer to Y[X=1] > Y[X=0] is 0.25. Of 4"),
         ("sensitivity --against weak.toml --data cases.csv", "The answer to"),
         (
             "sensitivity --vary Y:10=0..0.25 --vary M:M=X",

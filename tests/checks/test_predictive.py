@@ -97,16 +97,6 @@ def test_censored_cases_and_wide_nodes_are_replicated_too():
     assert_cases_follow_their_chances(Model("{A B C D E} -> Y", censored=["A==0 & Y==0"]))
 
 
-def test_a_stated_rule_may_turn_on_a_node_that_has_no_column():
-    model = Model("X -> Y").keep("Y", "Y = X").with_node("Y", sought_when="X==1")
-    cases = Cases.of("Y", [[1], [-1]], [30, 30])
-    rng, draws = np.random.default_rng(1), model.draw(50, seed=1)
-    (batch,) = replicates.replicates(
-        model, cases, how_sought(model, cases), draws, np.arange(50), rng
-    )
-    assert set(batch.levels["Y"].tolist()) == {1, -1}
-
-
 def test_a_function_sees_named_values_and_must_return_a_number():
     model = Model("X").with_node("X", values=["low", "mid", "high"])
     posterior = model.fit(Cases.of("X", [[0], [2]], [5, 7]), seed=1)
@@ -116,3 +106,18 @@ def test_a_function_sees_named_values_and_must_return_a_number():
         predictive_checks(posterior, {"all": lambda cases: cases.X})
     with pytest.raises(DsepError, match="a name and a function"):
         predictive_checks(posterior, [len])
+
+
+def test_a_clue_is_replicated_only_where_its_rule_is_seen_to_hold():
+    rules = {"Y": {"sought_when": "X==1"}, "M": {"sought_when": "Y==1"}}
+    model = Model("X -> M -> Y", nodes=rules)
+    patterns = [[0, -1, -1], [1, -1, 0], [1, 0, 1], [1, 1, 1]]
+    cases = Cases.of("XMY", patterns, [100, 32, 4, 64])
+    found = predictive_checks(
+        model.fit(cases, seed=1),
+        {"stray": lambda data: (data.M.notna() & data.Y.isna()).sum()},
+        replicates=200,
+    )
+    assert not found.failures
+    assert not found["stray"].replicated.any()
+    assert how_sought(model, cases).selectors("M") == {frozenset("XY")}

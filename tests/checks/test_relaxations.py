@@ -136,7 +136,10 @@ def test_a_relaxation_that_is_fitted_keeps_each_nodes_prior_weight(keys):
 
 
 def test_a_new_confound_shares_the_weight_out_but_not_too_thinly():
-    assert dirichlet(relaxed(STRONG, Assumption("confound", "Y", "X")).nodes, "Y").sum() == 4
+    def weight(earlier):
+        return relaxed(STRONG, Assumption("confound", "Y", earlier)).nodes["Y"].prior_weight
+
+    assert (weight("X"), weight("M")) == (4, 2)  # a case shows X's type, but only half of M's
     wide = relaxed(Model("A -> M <- B; M -> Y"), Assumption("confound", "Y", "M"))
     assert dirichlet(wide.nodes, "Y") == pytest.approx(THINNEST)
 
@@ -148,3 +151,26 @@ def test_a_true_arrow_into_a_node_with_many_types_improves_on_the_model():
     found = check(Model("A -> Y <- B; C"), Cases.of("ABCY", rows, counts), most=2).comparison
     assert not found["add C -> Y"].is_clearly_worse
     assert found.entries[-1].name == "as stated"
+
+
+@pytest.mark.parametrize(
+    ("stated", "change"), [({"10": 0}, 'allow "10" in Y'), ({}, "allow other types in Y")]
+)
+def test_shares_that_add_up_to_one_make_room_for_the_types_that_they_left_out(stated, change):
+    model = Model("X -> Y").with_shares("Y", {"01": 0.6, "00": 0.2, "11": 0.2, **stated})
+    most = relaxations(Study(model, "Y[X=1] - Y[X=0]")).relaxations[0]
+    assert (most.label, most.answer) == (change, pytest.approx(0.75 * 0.6 - 0.25))
+
+
+def test_a_model_that_cannot_be_false_is_faulted_only_for_its_weight():
+    model = Model("X -> Y", nodes={name: {"values": [0, 1, 2]} for name in "XY"})
+    patterns = list(product(range(3), repeat=2))
+    found = check(model, Cases.of("XY", patterns, [18 if x == y else 1 for x, y in patterns]))
+    assert (found.faults, found.too_heavy) == ((False, True, False), ("Y",))
+    assert "not against its arrows" in found.verdict()
+
+
+def test_a_false_sign_is_not_put_down_to_weight():
+    model = Model("X -> Y", signs="+", prior_weight=10)
+    found = check(model, Cases.of("XY", [[0, 1], [1, 0], [1, 1]], [40, 40, 5]), most=1)
+    assert (found.faults, found.too_heavy) == ((False, True, True), ())

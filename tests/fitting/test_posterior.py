@@ -97,7 +97,7 @@ def test_clues_sought_in_few_cases_do_not_make_the_chains_long():
 
 def test_trajectories_are_passed_over_where_nothing_is_missing_or_they_would_cost_too_much():
     complete = sampler_of(Model("X -> Y"), cases_of("XY", c11=80, c00=80))
-    assert not complete.add_trajectories(sweeps(complete, 20), at_any_cost=True)
+    assert not complete.add_trajectories(sweeps(complete, 20))
     ridge = sampler_of(Model("X -> M -> Y"), cases_of("XY", c11=10**7, c00=10**7, c10=10**7))
     pilot = sweeps(ridge, 20)
     assert not ridge.add_trajectories(pilot)

@@ -215,3 +215,9 @@ def test_bad_input_leaves_files_as_they_were(cli, tmp_path):
     assert (file.read_text(), page.read_text()) == ('graph = "X -> Y"', "old")
     with pytest.raises(DsepError, match="A report is of a study"):
         write_report(Model("X -> Y"), page)
+
+
+def test_the_reader_is_never_told_to_type_an_option():
+    page = report_html(compile_report(Study.example("audit")))
+    assert "A range of answers" in page or "The plan goes on" in page
+    assert "with --found" not in page

@@ -1,19 +1,16 @@
-"""Whether cases can speak for themselves: neither swamped by a prior, nor sought on the unseen."""
+"""Each node's prior weight beside its cases, lest a weight that nobody stated swamp them."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import product
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from dsep.design.beliefs.kinds import Listed
+from dsep.design.beliefs.selectors import matching
 from dsep.design.data.cases import UNSEEN, Cases
 from dsep.design.draws import dirichlet
-from dsep.design.query.expressions import Expression, holds, mentioned
-from dsep.errors import DsepError, at
+from dsep.errors import DsepError
 from dsep.wording import counted, listing, number
 
 if TYPE_CHECKING:
@@ -21,8 +18,6 @@ if TYPE_CHECKING:
 
 LIGHT = 64
 """A prior weight up to this is never questioned."""
-
-MAX_COMPLETIONS = 4096
 
 
 def observed(cases: Cases) -> Counter[str]:
@@ -48,7 +43,7 @@ def check_weights(model: Model, names: Iterable[str], cases: Cases) -> None:
             f"Each type counts as one case unless you say otherwise, so the prior would outweigh "
             f"your {counted(seen[heavy[0]] or cases.total, 'case')} at {worst}. Say how many cases "
             f"your beliefs are worth, at the top of the study or under [nodes.{heavy[0]}]:\n"
-            "  prior_weight = 10\nor write alpha = 1 to keep this weight."
+            "  prior_weight = 10\nor write alpha = 1 at the top to keep this weight."
         )
 
 
@@ -64,45 +59,21 @@ def weight_notes(model: Model, cases: Cases) -> Iterator[str]:
             )
 
 
-def check_seeking(model: Model, cases: Cases) -> None:
-    """Refuse gaps that the likelihood cannot ignore: a clue sought on values that were not seen."""
-    for column, name in enumerate(cases.nodes):
-        if (rule := model.nodes[name].sought_when) is None:
-            continue
-        needed, is_seen = sorted(mentioned(rule)), cases.patterns[:, column] != UNSEEN
-        with at(f"nodes.{name}.sought_when"):
-            if name in needed and not is_seen.all():
-                raise DsepError(
-                    f"A gap in {name} then says something of its value, which a fit would miss. "
-                    "Write in the values that the gaps stand for, and remove the rule."
-                )
-            shown = cases.patterns[is_seen & (cases.counts > 0)]
-            columns = dict(zip(cases.nodes, shown.T, strict=True))
-            absent = np.full(len(shown), UNSEEN)
-            for levels in set(zip(*(columns.get(n, absent).tolist() for n in needed), strict=True)):
-                if not _surely(model, rule, dict(zip(needed, levels, strict=True))):
-                    raise DsepError(
-                        f"The data have {name} in cases where they do not show that this holds. "
-                        f"Correct or fill in {listing(needed)} there, or remove the rule."
-                    )
-
-
 def _unstated_weights(model: Model, names: Iterable[str]) -> dict[str, float]:
     """The weights over `LIGHT` that nobody stated."""
     if model.spec.alpha or model.spec.prior_weight:
         return {}
-    specs = {name: model.nodes[name].spec for name in names}
-    unstated = (name for name, spec in specs.items() if not (spec.alpha or spec.prior_weight))
-    return {name: weight for name in unstated if (weight := total_weight(model, name)) > LIGHT}
+    weights = {name: _unstated_weight(model, name) for name in names}
+    return {name: weight for name, weight in weights.items() if weight > LIGHT}
 
 
-def _surely(model: Model, rule: Expression, levels: dict[str, int]) -> bool:
-    """Whether `rule` holds whatever the unseen nodes are."""
-    options = [
-        range(model.variables[name].size) if level == UNSEEN else [level]
-        for name, level in levels.items()
-    ]
-    if np.prod([len(each) for each in options], dtype=float) > MAX_COMPLETIONS:
-        return False
-    columns = np.array(list(product(*options))).T
-    return bool(holds(rule, dict(zip(levels, columns, strict=True)), model.variables).all())
+def _unstated_weight(model: Model, name: str) -> float:
+    """A table of `alpha` states the weight only of the types that it matches."""
+    node = model.nodes[name]
+    if node.spec.prior_weight or isinstance(node.spec.alpha, float):
+        return 0
+    if not node.spec.alpha:
+        return total_weight(model, name)
+    types = node.listed().types
+    matched = sum(matching(text, node.signature, types).sum() for text in node.spec.alpha)
+    return float(len(types) - matched) * total_weight(model, name) / node.prior_weight

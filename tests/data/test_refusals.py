@@ -59,3 +59,9 @@ def test_a_figure_never_overwrites_the_fit(cli, tmp_path):
     path = tmp_path / "both.png"
     run = cli("fit", "--graph", "X -> Y", "--data", "cases.csv", "-o", path, "--plot", path)
     assert (run.status, "--plot would overwrite" in run.err) == (2, True)
+
+
+def test_a_table_of_alpha_leaves_the_weight_of_the_other_types_unstated():
+    model = THREE.with_node("Y", alpha={"Y = A": 2})
+    with pytest.raises(DsepError, match=r"at Y \(255\)"):
+        model.fit(THREE.simulate(200, seed=1))
