@@ -21,7 +21,8 @@ from dsep.design.seeds import Seed
 from dsep.design.variables import Value, Variable
 from dsep.errors import DsepError, at
 from dsep.files import FilePath
-from dsep.graph import Graph, Names, causal_order
+from dsep.graph import Graph, Names
+from dsep.order import causal_order
 from dsep.progress import Progress, quietly
 
 if TYPE_CHECKING:

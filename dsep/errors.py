@@ -1,7 +1,6 @@
 """The errors that a user can cause, and the phrases they are built from."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import TypeVar
 from unicodedata import normalize
@@ -19,8 +18,7 @@ class LimitError(DsepError):
     """Input past a stated limit, refused before the time or memory is spent."""
 
 
-@contextmanager
-def at(place: object) -> Iterator[None]:
+class at:  # noqa: N801 (it is used as a function is)
     """Put `place` in front of the message of any `DsepError` raised in the block.
 
     >>> with at("study.toml"), at("nodes.D"):
@@ -28,13 +26,18 @@ def at(place: object) -> Iterator[None]:
     Traceback (most recent call last):
     dsep.errors.DsepError: study.toml, nodes.D: the cost is negative.
     """
-    try:
-        yield
-    except DsepError as error:
-        placed = getattr(error, "placed", False)
-        error.args = (f"{place}{',' if placed else ':'} {error}",)
-        vars(error)["placed"] = True
-        raise
+
+    def __init__(self, place: object) -> None:
+        self.place = place
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if isinstance(error, DsepError):
+            placed = getattr(error, "placed", False)
+            error.args = (f"{self.place}{',' if placed else ':'} {error}",)
+            vars(error)["placed"] = True
 
 
 def look_up(name: str, kind: str, items: Mapping[str, Item]) -> Item:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
 
 from dsep.errors import DsepError, unknown
+from dsep.order import causal_order
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -270,27 +271,6 @@ def in_order(names: Names) -> tuple[str, ...]:
     """Each name once, as listed; a set has no order of its own, so it is sorted."""
     listed = sorted(names) if isinstance(names, set | frozenset) else as_names(names)
     return tuple(dict.fromkeys(listed))
-
-
-def causal_order(parents: Mapping[str, Iterable[str]]) -> tuple[str, ...]:
-    """Sort by longest path from a root, then by name; or name a cycle."""
-    from graphlib import CycleError, TopologicalSorter
-
-    sorter = TopologicalSorter(parents)
-    try:
-        sorter.prepare()
-    except CycleError as error:
-        cycle = error.args[1][:-1]
-        first = cycle.index(min(cycle))
-        path = " -> ".join(cycle[first:] + cycle[: first + 1])
-        raise DsepError(
-            f"The arrows form a cycle: {path}. Remove one, or split a node into earlier and later."
-        ) from None
-    order: list[str] = []
-    while generation := sorter.get_ready():
-        order += sorted(generation)
-        sorter.done(*generation)
-    return tuple(order)
 
 
 def _reordered(graph: Graph, order: Sequence[str]) -> list[str]:

@@ -47,7 +47,7 @@ def resolve(
         with at(place):
             types = listed(signature, types)
     alpha = reweighted(np.full(len(types), each), spec, signature, types, place)
-    if spec.shares and not alpha.all():
+    if spec.shares and np.count_nonzero(alpha) < len(alpha):
         types, alpha = types.where(alpha > 0), alpha[alpha > 0]
     beliefs = Listed(types, alpha, uniform=uniform)
     if spec.ranges:

@@ -125,7 +125,7 @@ def read_selector(text: str, signature: Signature, *, dropping: bool = False) ->
 def matching(text: str, signature: Signature, types: Types) -> Flags:
     """Which of `types` a selector matches. To match none is an error."""
     matched = read_selector(text, signature).matches(types)
-    if not matched.any():
+    if not np.count_nonzero(matched):
         raise matches_nothing(text, signature)
     return matched
 

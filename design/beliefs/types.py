@@ -10,12 +10,12 @@ import math
 import string
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from dsep.design.arrays import Flags, Integers
-from dsep.design.variables import Variable
+from dsep.design.variables import Value, Variable
 
 MAX_SETTINGS = 2**20
 """The most settings for which a type is spelled out: twenty two-valued parents."""
@@ -42,18 +42,8 @@ class Signature:
 
     @property
     def digits(self) -> str:
-        """The character for each level: its value if all are digits, and otherwise its place.
-
-        Places are letters where a digit could be taken for another value, as with -1, 0 and 1.
-        """
-        values = [str(value) for value in self.node.values]
-        if all(value in string.digits and len(value) == 1 for value in values):
-            return "".join(values)
-        places = (string.digits + string.ascii_lowercase)[: len(values)]
-        clash = any(
-            place in values and place != at for place, at in zip(places, values, strict=False)
-        )
-        return string.ascii_lowercase[: len(values)] if clash else places
+        """The character for each level: its value if all are digits, and otherwise its place."""
+        return _digits(self.node.values)
 
     def label(self, responses: Integers) -> str:
         """The label of one type. A node with no parents goes by its value."""
@@ -89,6 +79,17 @@ class Types:
     def where(self, chosen: Integers | Flags) -> Types:
         """Some of these types."""
         return Types(self.responses[chosen], self.shape, self.size)
+
+
+@lru_cache
+def _digits(declared: tuple[Value, ...]) -> str:
+    """Places are letters where a digit could be taken for another value, as with -1, 0 and 1."""
+    values = [str(value) for value in declared]
+    if all(value in string.digits and len(value) == 1 for value in values):
+        return "".join(values)
+    places = (string.digits + string.ascii_lowercase)[: len(values)]
+    clash = any(place in values and place != at for place, at in zip(places, values, strict=False))
+    return string.ascii_lowercase[: len(values)] if clash else places
 
 
 def strides(shape: tuple[int, ...]) -> list[int]:

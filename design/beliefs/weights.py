@@ -1,6 +1,7 @@
 """How `alpha` and `shares` turn a list of types into a Dirichlet."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -51,10 +52,11 @@ def with_shares(alpha: Floats, groups: Sequence[Flags], shares: Sequence[float])
     >>> with_shares(np.ones(4), [np.array([False, False, True, False])], [0.4]).round(9).tolist()
     [0.8, 0.8, 1.6, 0.8]
     """
-    members = np.array([*groups, ~np.logical_or.reduce(groups)])
+    members = np.array([*groups, ~reduce(np.logical_or, groups)], dtype=float)
     wanted = np.array([*shares, remainder(shares)])
     weights = alpha @ members.T  # [..., group]
-    if not weights.all():
+    divisors = weights
+    if np.count_nonzero(weights) < weights.size:
         if wanted[-1] and not weights[..., -1].all():
             raise DsepError(
                 f"The shares add up to {sum(shares):g}, and no type is left to take the rest. "
@@ -62,7 +64,8 @@ def with_shares(alpha: Floats, groups: Sequence[Flags], shares: Sequence[float])
             )
         if ((weights == 0) & (wanted > 0)).any():
             raise DsepError("A share goes to types that an earlier share of 0 removed. Change one.")
-    scale = wanted * weights.sum(axis=-1, keepdims=True) / np.where(weights, weights, 1)
+        divisors = np.where(weights, weights, 1)
+    scale = wanted * weights.sum(axis=-1, keepdims=True) / divisors
     result: Floats = alpha * (scale @ members)
     return result
 

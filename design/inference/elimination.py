@@ -63,7 +63,7 @@ def marginals(
     for start in range(0, draws, batch):
         part = slice(start, start + batch)
         log_total[part], conditionals = tree.up(part)
-        joint[part] = np.moveaxis(conditionals[tree.root], -1, 0)
+        joint[part] = conditionals[tree.root].transpose(-1, *range(len(kept)))
         if each:
             beliefs = tree.down(conditionals)
             for variable, table in tables.items():
@@ -110,7 +110,7 @@ class _Tree:
                 terms += [self._log_factor(number, draws) for number in clique.factors]
                 terms.sort(key=lambda term: term[1].size)  # so that the sum stays small for longer
                 logs = sum(
-                    table.reshape([*(sizes[v] if v in scope else 1 for v in clique.scope), -1])
+                    table.reshape([sizes[v] if v in scope else 1 for v in clique.scope] + [-1])
                     for scope, table in terms
                 )
                 assert isinstance(logs, np.ndarray)
@@ -128,7 +128,7 @@ class _Tree:
 
     def _log_factor(self, number: int, draws: slice) -> tuple[Sequence[int], Floats]:
         scope, table = self.network.factors[number]
-        axes = sorted(range(len(scope)), key=lambda axis: self.rank(scope[axis]))
+        axes = map(scope.index, sorted(scope, key=self.rank))
         return scope, np.log(table(draws).transpose(*axes, -1), order="C")
 
     def down(self, conditionals: dict[_Clique, Floats]) -> dict[_Clique, Floats]:
@@ -138,14 +138,14 @@ class _Tree:
         beliefs = {self.root: np.eye(columns).reshape(*top.shape[:-1], -1, 1) * top[..., None, :]}
         for clique, conditional in reversed(conditionals.items()):
             assert clique.parent is not None
-            others = tuple(a for a, v in enumerate(clique.parent.scope) if v not in clique.scope)
+            others = tuple([a for a, v in enumerate(clique.parent.scope) if v not in clique.scope])
             beliefs[clique] = conditional[..., None, :] * beliefs[clique.parent].sum(axis=others)
         return beliefs
 
     def marginal(self, variable: int, beliefs: dict[_Clique, Floats]) -> Floats:
         """[variable, kept (flat), draw]."""
         home = self.home[variable]
-        others = tuple(axis for axis, v in enumerate(home.scope) if v != variable)
+        others = tuple([axis for axis, v in enumerate(home.scope) if v != variable])
         table: Floats = beliefs[home].sum(axis=others)
         return table
 

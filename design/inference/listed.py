@@ -10,7 +10,7 @@ import numpy as np
 
 from dsep.design.arrays import Floats, Integers
 from dsep.design.beliefs.types import Types, distinct_rows, strides
-from dsep.design.inference.network import Network, Slot
+from dsep.design.inference.network import Network, Slot, variables_in
 
 Copies = Mapping[tuple[Slot, ...], int]
 """A node in several worlds: for each distinct row of inputs, the variable that is its output."""
@@ -47,8 +47,8 @@ def add_listed(
     kind: Kind | None = None,
 ) -> None:
     """Tie a node's copies to their inputs: in one table, unless decision diagrams are smaller."""
-    free = list(dict.fromkeys(slot for inputs in copies for slot in inputs if slot >= 0))
-    settings = math.prod(network.sizes[variable] for variable in free)
+    free = variables_in([slot for inputs in copies for slot in inputs])
+    settings = math.prod(map(network.sizes.__getitem__, free))
     outputs = types.size ** len(copies)
     if settings * outputs > SMALL:
         diagrams = [_diagram(types, inputs) for inputs in copies]
@@ -68,7 +68,7 @@ def add_listed(
 
     scope = (*shares.scope, *free, *copies.values(), *([kind.variable] if kind else ()))
     place = {variable: number for number, variable in enumerate(free)}
-    wiring = tuple(tuple(place.get(slot, slot) for slot in inputs) for inputs in copies)
+    wiring = tuple([tuple(map(place.get, inputs, inputs)) for inputs in copies])
 
     def table(draws: slice) -> Floats:
         weights = shares.table(draws)

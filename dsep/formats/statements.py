@@ -14,14 +14,18 @@ from dsep.graph import MARKS, Edge, Graph, Position
 from dsep.syntax import parser, pointing_at, syntax_error
 
 GRAMMAR = r"""
-    body: (chain | setting | ";" | ",")*
-    chain: (WORD | QUOTED | group) (ARROW (WORD | QUOTED | group))* [attributes]
+    body: (chain | setting | _GAP)*
+    chain: (WORD | QUOTED | RUN | group) (ARROW (WORD | QUOTED | RUN | group))* [attributes]
     group: "{" body "}"
     setting: WORD "=" (WORD | QUOTED)
-    attributes: "[" (attribute | "," | ";")* "]"
+    attributes: "[" (attribute | _GAP)* "]"
     attribute: WORD ["=" (WORD | QUOTED)]
 
-    ARROW: /<->|->|<-|→|←|↔/
+    // Plain statements in a row, which are several times quicker to read as one token.
+    RUN.2: PLAIN (/ *[;\n]\s*/ PLAIN)*
+    PLAIN: WORD (" "* ARROW " "* WORD)+
+    ARROW: "<->" | "->" | "<-" | "→" | "←" | "↔"
+    _GAP: /[;,] ?/
     QUOTED: /"(\\.|[^"\\\n])*"|'[^'\n]*'|`[^`\n]*`/
     %ignore /\s+|#[^\n]*/
 """
@@ -34,7 +38,7 @@ CURES = {
     "[\"'`]": "Close the quotes on the same line.",
 }
 
-
+BETWEEN = re.compile(r" *([-<>→←↔]+|[;\n])\s*")
 WRAPPER = re.compile(r"(?:\s|#[^\n]*+)*+(dag|pdag|mag|pag)(?: +\w+)?\s*(?=\{)", re.I)
 SYNONYMS = {"e": "exposure", "source": "exposure", "o": "outcome", "target": "outcome"}
 SYNONYMS |= {"u": "latent", "unobserved": "latent", "a": "adjusted", "s": "selected"}
@@ -45,9 +49,13 @@ MAX_DEPTH = 50
 
 @dataclass
 class _Chain:
-    """`parts` alternates ends, each a name or a group, with arrows."""
+    """`parts` alternates ends, each a name or a group, with arrows or the breaks in a `RUN`.
+
+    `tokens` are the same as they were read, with their places in the text.
+    """
 
     parts: list[Any]
+    tokens: list[Any]
     attributes: list[tuple[Token, Token | None]] | None
 
 
@@ -66,7 +74,9 @@ class _Builder(Transformer[Token, Any]):
         return items
 
     def chain(self, items: list[Any]) -> _Chain:
-        return _Chain(items[:-1], items[-1])
+        *tokens, attributes = items
+        parts = [part for token in tokens for part in _parts(token)]
+        return _Chain(parts, tokens, attributes)
 
     def group(self, items: list[Any]) -> _Group:
         chains = _chains(items[0])
@@ -95,6 +105,8 @@ class _Draft:
     def add(self, chain: _Chain) -> None:
         ends = [_names(end) for end in chain.parts[::2]]
         for arrow, (left, right) in zip(chain.parts[1::2], pairwise(ends), strict=True):
+            if arrow in (";", "\n"):
+                continue
             check_size(len(self.edges) + len(self.confounds) + len(left) * len(right))
             if not (left and right):
                 raise pointing_at(self.text, arrow.start_pos, "Name a node between the braces.")
@@ -187,8 +199,14 @@ def _chains(statements: Any) -> list[_Chain]:
     return [statement for statement in statements if isinstance(statement, _Chain)]
 
 
-def _names(end: Token | _Group) -> list[str]:
-    return end.names if isinstance(end, _Group) else [_unquoted(end)]
+def _parts(token: Token | _Group) -> list[Any]:
+    if isinstance(token, _Group) or token.type == "ARROW":
+        return [token]
+    return BETWEEN.split(token) if token.type == "RUN" else [_unquoted(token)]
+
+
+def _names(end: str | _Group) -> list[str]:
+    return end.names if isinstance(end, _Group) else [end]
 
 
 def _unquoted(token: Token) -> str:
@@ -203,7 +221,7 @@ def _check_apart(text: str, chains: list[_Chain]) -> None:
     Inside braces, as in dagitty, a space does part statements.
     """
     for first, second in pairwise(chains):
-        left, right = first.parts[-1], second.parts[0]
+        left, right = first.tokens[-1], second.tokens[0]
         if (
             isinstance(left, Token)
             and isinstance(right, _Group)
@@ -216,8 +234,9 @@ def _check_apart(text: str, chains: list[_Chain]) -> None:
         if isinstance(left, Token) and isinstance(right, Token):
             gap = text[left.end_pos : right.start_pos]
             if not gap.strip(" \t\xa0") or (gap.strip() == "," and "\n" not in gap):
+                name = f"{first.parts[-1]}{gap}{second.parts[0]}"
                 problem = (
-                    f'Put a name with spaces in quotes ("{left}{gap}{right}"), several names in '
+                    f'Put a name with spaces in quotes ("{name}"), several names in '
                     "braces ({A B} -> Y), and ; between statements."
                 )
                 raise pointing_at(text, right.start_pos or 0, problem)
