@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -51,10 +51,6 @@ class Cases:
     def total(self) -> int:
         """The number of cases."""
         return int(self.counts.sum())
-
-    def with_counts(self, counts: ArrayLike) -> Cases:
-        """The same patterns, in the same places, with other counts. A count may be 0."""
-        return replace(self, counts=np.array(counts, dtype=np.int64).reshape(len(self.patterns)))
 
     def seen(self, pattern: int) -> dict[str, int]:
         """The level of each node that was observed in one pattern."""

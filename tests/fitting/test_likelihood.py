@@ -14,12 +14,13 @@ from dsep.design.strategies import models
 from tests.fitting.twins import cases_of, listed_log_likelihood, sampler_of
 
 
-def gappy_cases(model, count, seed, missing=0.4):
+def gappy_cases(model, count, seed, missing=0.4, *, censors=False):
     frame = model.simulate(count, seed=seed)
     columns = [
         [one.level(v) for v in frame[name].tolist()] for name, one in model.variables.items()
     ]
     levels = np.array(columns).T
+    levels = levels[levels[:, -1] > 0] if censors else levels
     levels[np.random.default_rng(seed).random(levels.shape) < missing] = -1
     return Cases.of(model.nodes, levels)
 
@@ -31,14 +32,11 @@ def by_node(sampler):
 @given(models(max_causal_types=3000), st.integers(0, 99), st.booleans())
 def test_the_circuit_gives_the_likelihood_that_listing_causal_types_does(model, seed, censors):
     assume(all(node.spec.strengths is None for node in model.nodes.values()))
-    cases = gappy_cases(model, 12, seed)
+    cases = gappy_cases(model, 12, seed, censors=censors)
     assume((cases.patterns >= 0).any())
     if censors:
         name, variable = list(model.variables.items())[-1]
         model = model.replace(censored=[f"`{name}` == {variable.values[0]!r}".replace("'", '"')])
-        cases = cases.with_counts(cases.counts * (cases.patterns[:, -1] != 0))
-        assume(cases.counts[cases.patterns[:, -1] > 0].any())
-        cases = Cases.of(cases.nodes, cases.patterns, cases.counts)
     sampler = sampler_of(model, cases)
     shares = {name: each[0] for name, each in by_node(sampler).items()}
     expected = listed_log_likelihood(model, cases, shares)
@@ -77,7 +75,8 @@ def test_the_likelihood_its_gradient_and_the_drawn_counts_agree(model):
 def test_the_circuit_does_not_grow_with_the_counts():
     model, cases = Model("X -> M -> Y"), cases_of("XMY", c1_1=1, c0_0=2, c110=1)
     sizes = [
-        sampler_of(model, cases.with_counts(cases.counts * n)).circuit.size for n in (1, 10**9)
+        sampler_of(model, Cases.of(cases.nodes, cases.patterns, cases.counts * n)).circuit.size
+        for n in (1, 10**9)
     ]
     assert sizes == [4, 4]
 
