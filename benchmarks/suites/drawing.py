@@ -51,6 +51,7 @@ def jobs(folder: Path, seed: int) -> Iterator[Job]:
             f"{nodes} nodes",
             partial(save_plot, graph, file),
             {"networkx": partial(plain_graph, nx.DiGraph(graph.edges), file)},
+            command=["draw", "--graph", graph.to_statements(), "-o", file],
         )
 
     study_file, page = folder / "study.toml", folder / "report.html"

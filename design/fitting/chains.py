@@ -27,7 +27,7 @@ PILOT = FEWEST_SWEEPS // 6
 SLOW = 60
 """Chains that need more sweeps than this for an effective draw get trajectories at any cost."""
 
-STUCK = 150
+STUCK = 450
 """Chains that still need more sweeps than this may be on different peaks, and get tempering."""
 
 DRAWS_PER_EFFECTIVE = 8
