@@ -109,7 +109,7 @@ def compile_report(
         _unless_too_large(model.describe),
         {n: _unless_too_large(partial(model.types, n)) for n in model.graph.nodes[:MAX_NODES]},
         _unless_too_large(
-            lambda: study.robustness(budget=budget, loss=loss, seed=seed, progress=progress)
+            lambda: study.robustness(1, budget=budget, loss=loss, seed=seed, progress=progress)
         ),
         learned,
         source if source is not None and _states(source, study) else study.to_toml(),

@@ -221,3 +221,9 @@ def test_the_reader_is_never_told_to_type_an_option():
     page = report_html(compile_report(Study.example("audit")))
     assert "A range of answers" in page or "The plan goes on" in page
     assert "with --found" not in page
+
+
+def test_a_budget_leaves_the_ranking_and_its_robustness_to_single_clues():
+    report = compile_report(Study.example("democracy"), budget=10)
+    assert {len(each.clues) for each in report.ranking.scores} == {1}
+    assert max(len(each.clues) for each in report.robustness.contenders) == 1
