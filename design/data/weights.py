@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from dsep.design.beliefs.kinds import Listed
-from dsep.design.beliefs.selectors import matching
+from dsep.design.beliefs.selectors import read_selector
 from dsep.design.data.cases import UNSEEN, Cases
 from dsep.design.draws import dirichlet
 from dsep.errors import DsepError
@@ -75,5 +75,6 @@ def _unstated_weight(model: Model, name: str) -> float:
     if not node.spec.alpha:
         return total_weight(model, name)
     types = node.listed().types
-    matched = sum(matching(text, node.signature, types).sum() for text in node.spec.alpha)
+    selectors = (read_selector(text, node.signature) for text in node.spec.alpha)
+    matched = sum(each.matches(types).sum() for each in selectors)  # a share of 0 may leave none
     return float(len(types) - matched) * total_weight(model, name) / node.prior_weight

@@ -36,7 +36,8 @@ def checked_amount(amount: object, name: str) -> float:
         amount, bool
     ):
         raise DsepError(f"The {name} must be a number, 0 or more, in the units of the costs.")
-    return math.inf if isinstance(amount, int) and amount > 1e300 else float(amount)
+    plain = amount.item() if isinstance(amount, np.number) else amount  # a float32 would overflow
+    return float(plain) if plain < 1e300 else math.inf
 
 
 def checked_size(size: int | None, budget: float | None) -> int:

@@ -65,3 +65,8 @@ def test_a_table_of_alpha_leaves_the_weight_of_the_other_types_unstated():
     model = THREE.with_node("Y", alpha={"Y = A": 2})
     with pytest.raises(DsepError, match=r"at Y \(255\)"):
         model.fit(THREE.simulate(200, seed=1))
+
+
+def test_a_table_of_alpha_may_name_a_type_that_a_share_of_0_removes():
+    model = Model("X -> Y").with_node("Y", alpha={"10": 2}, shares={"10": 0})
+    assert model.fit(model.simulate(30, seed=1), seed=1).cases.total == 30
