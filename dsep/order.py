@@ -19,7 +19,7 @@ def causal_order(parents: Mapping[str, Collection[str]]) -> tuple[str, ...]:
             children.setdefault(cause, []).append(node)
     order: list[str] = []
     generation = sorted(children.keys() - waiting.keys())
-    while generation:  # graphlib takes three times as long, since it first looks for a cycle
+    while generation:  # graphlib is slower, since it first looks for a cycle
         order += generation
         following = []
         for cause in generation:

@@ -61,6 +61,7 @@ def relaxed(model: Model, assumption: Assumption, *, sign: str = "?") -> Model:
         old = model.nodes[name].prior_weight
         shared = old * _mixed(model, name) / _mixed(looser, name)
         weight = max(shared, min(old, THINNEST * len(node.beliefs.types)))
+        # Under a new confound it is stated even if unchanged, or the fit might ask for one.
         if not math.isclose(weight, node.prior_weight) or node.earlier != model.nodes[name].earlier:
             looser = _weighing(looser, name, weight)
     return looser

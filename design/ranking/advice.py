@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from textwrap import dedent
 
 from dsep.design.beliefs.restrictions import compact_forms
-from dsep.design.beliefs.signs import Allowed
+from dsep.design.beliefs.signs import allowed
 from dsep.design.inference.case import Case
 from dsep.design.nodes import Node
 from dsep.design.query.expressions import deciding_nodes, outcomes
@@ -72,4 +72,4 @@ def _ways_to_sign(flat: Sequence[Node], *, has_default: bool) -> Iterator[Block]
 
 def _can_sign_all(node: Node) -> bool:
     signs = ("+",) * len(node.parents)
-    return Allowed(node.signature.shape, node.variable.size, signs).is_countable
+    return allowed(node.signature.shape, node.variable.size, signs).is_countable

@@ -144,7 +144,7 @@ def robustness(
 def _most_draws(case: Case, clues: Sequence[str], size: int, budget: float | None) -> int:
     unseen = [clue for clue in clues if clue not in case.evidence.known]
     cap, counts = ceiling(checked_amount(budget, "budget")), outcome_counts(case, unseen)
-    sets = candidate_sets(case, unseen, checked_count(size, "size"), cap)
+    sets = candidate_sets(case, unseen, size, cap)
     findings = sum(math.prod(map(counts.__getitem__, members)) for members in sets)
     passes = Joints(case, unseen).passes(sets)
     return int(MAX_WORK / (passes * len(case.model.nodes) + findings / 100))
