@@ -15,7 +15,7 @@ from dsep.results import Result
 
 if TYPE_CHECKING:
     from dsep.design import Model
-    from dsep.design.checks.rivals import Alternative
+    from dsep.design.sensitivity.rivals import Alternative
 
 commands = typer.Typer()
 

@@ -42,7 +42,7 @@ def clues(
         ):
             graph = graph.with_thetas()
     else:
-        from dsep.design.ranking.screen import worded_screen
+        from dsep.design.value.screen import worded_screen
 
         asked = "1" if plain_query else inputs.query
         study = replace(inputs, query=asked, given="" if plain_given else inputs.given).study()

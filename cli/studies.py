@@ -106,7 +106,7 @@ def simulate(
     seed: SeedOption = 1,
 ) -> Result:
     """Draw cases from the model. Save them with --format csv."""
-    from dsep.design import simulation
+    from dsep.design.inference import simulation
 
     model, fixed = inputs.study().model, settings("--do", do or [])
     return simulation.simulate(model, cases, seed=seed, do=fixed, types=with_types)

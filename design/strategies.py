@@ -9,11 +9,11 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from dsep.design.model import Model
 from dsep.design.query.expressions import COMPARISONS
 from dsep.design.query.grammar import quoted
+from dsep.design.query.variables import Value, spelled
+from dsep.design.studies.model import Model
 from dsep.design.studies.study import Study
-from dsep.design.variables import Value, spelled
 from dsep.graph import Graph
 from dsep.strategies import graphs
 

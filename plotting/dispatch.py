@@ -12,10 +12,10 @@ from dsep.plotting.saving import Drawing
 
 # The module that draws the results of each package. Drawing a graph loads none of them.
 _FIGURES = {
-    "dsep.design.answers": "answers",
+    "dsep.design.inference.answers": "answers",
     "dsep.design.checks": "checks",
     "dsep.design.fitting": "fitting",
-    "dsep.design.model": "studies",
+    "dsep.design.studies.model": "studies",
     "dsep.design.planning": "planning",
     "dsep.design.ranking": "ranking",
     "dsep.design.selection": "selection",

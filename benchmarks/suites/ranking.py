@@ -12,7 +12,7 @@ from benchmarks.timing import Job
 from benchmarks.twins import rank_with_pgmpy, rank_with_pyagrum, twin_tables
 from dsep import Graph
 from dsep.design import Model, Study
-from dsep.design.beliefs import monotone
+from dsep.design.model.beliefs import monotone
 from dsep.design.studies.template import template
 
 TARGETS = {"web_14": "2x", "web_50": "3x", "web_200": "5x", "web_1000": "15x"}

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dsep.design.checks.loo import LeaveOneOut, leave_one_out, total_error
-from dsep.design.checks.rivals import Alternative, fitted
 from dsep.design.data.reading import Data
 from dsep.design.seeds import Seed
+from dsep.design.sensitivity.rivals import Alternative, fitted
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.errors import look_up
 from dsep.progress import Progress, quietly

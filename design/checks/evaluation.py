@@ -7,13 +7,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dsep.design.checks.alternatives import SideBySide, side_by_side
 from dsep.design.checks.comparison import Comparison, gap, ranked
 from dsep.design.checks.independence import check_independencies
 from dsep.design.checks.loo import leave_one_out
 from dsep.design.checks.predictive import PredictiveChecks, predictive_checks
-from dsep.design.checks.ranges import Bounds, bounds
-from dsep.design.checks.relaxing import (
+from dsep.design.checks.statements import IndependenceTests
+from dsep.design.checks.statistics import Function
+from dsep.design.data.reading import Data, read_cases
+from dsep.design.fitting.posterior import Posterior
+from dsep.design.fitting.weights import observed, weight_notes
+from dsep.design.seeds import Seed, generator
+from dsep.design.sensitivity.alternatives import SideBySide, side_by_side
+from dsep.design.sensitivity.ranges import Bounds, bounds
+from dsep.design.sensitivity.relaxing import (
     AS_STATED,
     REFITTED,
     Relaxations,
@@ -22,15 +28,9 @@ from dsep.design.checks.relaxing import (
     nearest,
     refitted,
 )
-from dsep.design.checks.rivals import Alternative, check_named, fitted
-from dsep.design.checks.statements import IndependenceTests
-from dsep.design.checks.statistics import Function
-from dsep.design.checks.variants import SLIGHT, lightened
-from dsep.design.data.reading import Data, read_cases
-from dsep.design.data.weights import observed, weight_notes
-from dsep.design.fitting.posterior import Posterior
-from dsep.design.model import Model
-from dsep.design.seeds import Seed, generator
+from dsep.design.sensitivity.rivals import Alternative, check_named, fitted
+from dsep.design.sensitivity.variants import SLIGHT, lightened
+from dsep.design.studies.model import Model
 from dsep.design.studies.study import Study
 from dsep.display import Block, Heading, Table
 from dsep.errors import DsepError

@@ -11,15 +11,15 @@ from itertools import combinations, islice, product
 import numpy as np
 
 from dsep.design.arrays import Integers
-from dsep.design.checks.assumptions import Assumption, absent_links
 from dsep.design.checks.contingency import holm, shuffle_test, slopes, varies
 from dsep.design.checks.seeking import Seeking, how_sought
 from dsep.design.checks.statements import IndependenceTests, Statement, Stratum
 from dsep.design.data.cases import UNSEEN, Cases, group_rows
 from dsep.design.data.reading import Data, read_cases
-from dsep.design.model import Model
 from dsep.design.query.expressions import mentioned
 from dsep.design.seeds import Seed, generator
+from dsep.design.sensitivity.assumptions import Assumption, absent_links
+from dsep.design.studies.model import Model
 from dsep.errors import DsepError, LimitError, at
 from dsep.graph import Graph
 from dsep.independencies import Independence, implied_independencies, markov_basis

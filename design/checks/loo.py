@@ -15,12 +15,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dsep.design.arrays import Floats
-from dsep.design.checks.noise import sum_variance
 from dsep.design.checks.seeking import how_sought
 from dsep.design.data.cases import Cases
-from dsep.design.data.likelihood import log_chances
-from dsep.design.draws import Draws
+from dsep.design.inference.draws import Draws
+from dsep.design.likelihood.patterns import log_chances
 from dsep.design.seeds import Seed, generator
+from dsep.design.sensitivity.noise import sum_variance
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.progress import Progress, quietly
 from dsep.results import Result, Row

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from dsep.design.arrays import Flags, Floats, Integers
-from dsep.design.beliefs.kinds import Listed, NoisyOr
-from dsep.design.beliefs.types import setting_of
 from dsep.design.checks.seeking import Seeking
 from dsep.design.data.cases import UNSEEN, Cases
-from dsep.design.data.likelihood import log_chances
-from dsep.design.draws import Draws
-from dsep.design.model import Model
+from dsep.design.inference.draws import Draws
+from dsep.design.likelihood.patterns import log_chances
+from dsep.design.model.beliefs.kinds import Listed, NoisyOr
+from dsep.design.model.beliefs.types import setting_of
 from dsep.design.query.expressions import holds
+from dsep.design.studies.model import Model
 from dsep.errors import LimitError
 
 MAX_JOINT = 2**10

@@ -18,9 +18,9 @@ import numpy as np
 from dsep.design.arrays import Flags, Floats, Integers
 from dsep.design.data.cases import UNSEEN, Cases, group_rows
 from dsep.design.data.seeking import check_seeking, settled
-from dsep.design.model import Model
 from dsep.design.query.expressions import Expression, mentioned
-from dsep.design.variables import Variable
+from dsep.design.query.variables import Variable
+from dsep.design.studies.model import Model
 from dsep.wording import listing, percent
 
 EVIDENT = 0.01

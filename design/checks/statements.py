@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from dsep.design.checks.assumptions import Assumption
-from dsep.design.variables import Value
+from dsep.design.query.variables import Value
+from dsep.design.sensitivity.assumptions import Assumption
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.independencies import Independence
 from dsep.results import Result, Row

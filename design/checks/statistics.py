@@ -12,7 +12,7 @@ import numpy as np
 from dsep.design.arrays import Floats, Integers
 from dsep.design.checks.replicates import Replicates
 from dsep.design.data.cases import UNSEEN, Cases, group_rows
-from dsep.design.variables import Variable
+from dsep.design.query.variables import Variable
 from dsep.errors import DsepError, LimitError
 
 if TYPE_CHECKING:

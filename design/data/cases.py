@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dsep.design.arrays import Integers
-from dsep.design.variables import Variable
+from dsep.design.query.variables import Variable
 from dsep.wording import counted, listing
 
 UNSEEN = -1

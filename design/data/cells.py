@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from dsep.design.data.cases import UNSEEN
-from dsep.design.variables import Variable, spelled
+from dsep.design.query.variables import Variable, spelled
 from dsep.errors import DsepError, LimitError
 from dsep.wording import listing
 

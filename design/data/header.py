@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from dsep.design.data.cells import tidy
-from dsep.design.nodes import Node
+from dsep.design.model.nodes import Node
 from dsep.errors import DsepError
 from dsep.wording import listing
 

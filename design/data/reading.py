@@ -16,13 +16,13 @@ from dsep.design.arrays import Integers
 from dsep.design.data.cases import UNSEEN, Cases, group_rows
 from dsep.design.data.cells import MAX_CASES, Events, read_count, read_level, tidy
 from dsep.design.data.delimited import read_delimited
-from dsep.design.data.evidence import case_evidence
 from dsep.design.data.header import Matcher
-from dsep.design.data.likelihood import ruled_out
 from dsep.design.data.tables import AS_COUNTS, Cells, read_frame, read_stata
-from dsep.design.data.weights import weight_notes
 from dsep.design.data.workbooks import read_workbook
+from dsep.design.fitting.weights import weight_notes
 from dsep.design.inference.case import Case
+from dsep.design.likelihood.evidence import case_evidence
+from dsep.design.likelihood.patterns import ruled_out
 from dsep.errors import DsepError, LimitError, at
 from dsep.files import FilePath
 from dsep.wording import counted, listing
@@ -30,7 +30,7 @@ from dsep.wording import counted, listing
 if TYPE_CHECKING:
     import pandas as pd
 
-    from dsep.design.model import Model
+    from dsep.design.studies.model import Model
 
 Data: TypeAlias = "FilePath | pd.DataFrame | Cases"
 T = TypeVar("T")

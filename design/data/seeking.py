@@ -12,12 +12,12 @@ import numpy as np
 from dsep.design.arrays import Flags, Integers
 from dsep.design.data.cases import UNSEEN, Cases, group_rows
 from dsep.design.query.expressions import Expression, holds, mentioned
-from dsep.design.variables import Variable
+from dsep.design.query.variables import Variable
 from dsep.errors import DsepError, at
 from dsep.wording import counted, listing
 
 if TYPE_CHECKING:
-    from dsep.design.model import Model
+    from dsep.design.studies.model import Model
 
 MAX_COMPLETIONS = 4096
 """With more ways than this to fill in a case's gaps, a rule counts as unsettled there."""

@@ -12,9 +12,9 @@ import math
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
-from dsep.design.beliefs.types import Types
 from dsep.design.fitting.circuit import multinomial
 from dsep.design.fitting.space import TINY
+from dsep.design.model.beliefs.types import Types
 
 MANY_TYPES = 1000
 

@@ -15,14 +15,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
-from dsep.design.beliefs.kinds import MAX_DRAWN, NoisyOr
-from dsep.design.beliefs.types import levels_at, setting_of
+from dsep.design.model.beliefs.kinds import MAX_DRAWN, NoisyOr
+from dsep.design.model.beliefs.types import levels_at, setting_of
 from dsep.design.query.expressions import evaluate, outcomes
 from dsep.errors import LimitError
 from dsep.wording import listing
 
 if TYPE_CHECKING:
-    from dsep.design.model import Model
+    from dsep.design.studies.model import Model
 
 IMPOSSIBLE, CERTAIN = 0, 1
 """The two cells whose chance needs no shares. The others are numbered from 2."""

@@ -8,10 +8,10 @@ from collections.abc import Callable
 import numpy as np
 
 from dsep.design.arrays import Floats
-from dsep.design.draws import MAX_SHARES
 from dsep.design.fitting.atoms import MANY_TYPES
 from dsep.design.fitting.convergence import MAX_RHAT, Convergence, NotConverged, diagnose, slowest
 from dsep.design.fitting.sampler import Sampler
+from dsep.design.inference.draws import MAX_SHARES
 from dsep.errors import LimitError
 from dsep.progress import Progress
 from dsep.wording import number

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dsep.design.arrays import Floats
-from dsep.design.beliefs.kinds import MAX_DRAWN, Listed, NoisyOr
 from dsep.design.data.seeking import check_seeking
-from dsep.design.data.weights import check_weights, observed
-from dsep.design.draws import Draws, dirichlet, draw_prior
 from dsep.design.fitting.convergence import Convergence
+from dsep.design.fitting.weights import check_weights, observed
+from dsep.design.inference.draws import Draws, dirichlet, draw_prior
+from dsep.design.model.beliefs.kinds import MAX_DRAWN, Listed, NoisyOr
 from dsep.design.query.expressions import outcomes
 from dsep.errors import DsepError, LimitError
 from dsep.progress import Progress, quietly
@@ -21,7 +21,7 @@ from dsep.wording import listing
 
 if TYPE_CHECKING:
     from dsep.design.data.cases import Cases
-    from dsep.design.model import Model
+    from dsep.design.studies.model import Model
 
 
 def sample(

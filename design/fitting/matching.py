@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dsep.design.beliefs.kinds import Listed, NoisyOr
-from dsep.design.draws import dirichlet
+from dsep.design.inference.draws import dirichlet
+from dsep.design.model.beliefs.kinds import Listed, NoisyOr
 from dsep.wording import listing
 
 if TYPE_CHECKING:
-    from dsep.design.model import Model
+    from dsep.design.studies.model import Model
 
 
 def difference(fitted: Model, other: Model) -> str | None:

@@ -14,14 +14,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
-from dsep.design.beliefs.kinds import Listed
-from dsep.design.beliefs.types import levels_at, strides
 from dsep.design.fitting.likelihood import Likelihood
 from dsep.design.fitting.space import TINY
-from dsep.design.nodes import Node
+from dsep.design.model.beliefs.kinds import Listed
+from dsep.design.model.beliefs.types import levels_at, strides
+from dsep.design.model.nodes import Node
 
 if TYPE_CHECKING:
-    from dsep.design.model import Model
+    from dsep.design.studies.model import Model
 
 MAX_VALUES = 8
 """Exchanges are tried among a node's first few values only, to bound their number."""

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from dsep.design.data.weights import observed, total_weight, weight_notes
-from dsep.design.draws import Draws
 from dsep.design.fitting.convergence import MIN_ESS, Convergence
 from dsep.design.fitting.estimates import Estimate, Estimates, estimate
 from dsep.design.fitting.fit import fitted_nodes, sample
+from dsep.design.fitting.weights import observed, total_weight, weight_notes
 from dsep.design.inference.case import Case
+from dsep.design.inference.draws import Draws
 from dsep.design.seeds import Seed, generator
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import DsepError
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from dsep.design.checks.loo import LeaveOneOut
     from dsep.design.data.cases import Cases
     from dsep.design.data.reading import Data
-    from dsep.design.model import Model
+    from dsep.design.studies.model import Model
     from dsep.design.studies.study import Study
 
 

@@ -18,9 +18,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
-from dsep.design.beliefs.kinds import Listed
 from dsep.design.data.cases import Cases
-from dsep.design.data.weights import observed
 from dsep.design.fitting.atoms import MANY_TYPES, Atoms, atoms_needed
 from dsep.design.fitting.blocks import factorise
 from dsep.design.fitting.bundles import Bundles
@@ -31,10 +29,12 @@ from dsep.design.fitting.mirrors import mirrors, reflect
 from dsep.design.fitting.moves import Round
 from dsep.design.fitting.space import Space, Span, Typing
 from dsep.design.fitting.tempering import rungs_below, trade
+from dsep.design.fitting.weights import observed
 from dsep.design.fitting.wiring import wire
+from dsep.design.model.beliefs.kinds import Listed
 
 if TYPE_CHECKING:
-    from dsep.design.model import Model
+    from dsep.design.studies.model import Model
 
 SELDOM = 30
 """A node observed in fewer cases than this has its mirror images tried from the start."""

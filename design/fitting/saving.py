@@ -16,11 +16,11 @@ from typing import Any
 
 import numpy as np
 
-from dsep.design.beliefs.kinds import NoisyOr
 from dsep.design.data.cases import UNSEEN, Cases
-from dsep.design.draws import MAX_SHARES, Draws, dirichlet
 from dsep.design.fitting.posterior import Posterior
-from dsep.design.model import Model
+from dsep.design.inference.draws import MAX_SHARES, Draws, dirichlet
+from dsep.design.model.beliefs.kinds import NoisyOr
+from dsep.design.studies.model import Model
 from dsep.design.studies.study import Study
 from dsep.errors import DsepError, LimitError, at
 from dsep.files import FilePath, replacing

@@ -13,10 +13,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from dsep.design.arrays import Flags, Floats, Integers
-from dsep.design.beliefs.types import distinct_rows
 from dsep.design.data.cases import UNSEEN, Cases, group_rows
 from dsep.design.fitting.blocks import CERTAIN, IMPOSSIBLE, Factoring
 from dsep.design.fitting.circuit import Circuit
+from dsep.design.model.beliefs.types import distinct_rows
 from dsep.errors import LimitError
 from dsep.wording import listing
 

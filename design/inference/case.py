@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dsep.design.arrays import Floats
-from dsep.design.draws import Draws
+from dsep.design.inference.draws import Draws
 from dsep.design.inference.elimination import marginals
 from dsep.design.inference.evidence import Evidence
 from dsep.design.inference.responses import add_responses
@@ -19,7 +19,7 @@ from dsep.design.query.expressions import Constant, Expression
 from dsep.errors import DsepError, LimitError
 
 if TYPE_CHECKING:
-    from dsep.design.model import Model
+    from dsep.design.studies.model import Model
 
 
 class ImpossibleEvidence(DsepError):

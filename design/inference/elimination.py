@@ -13,8 +13,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from dsep.design.arrays import Floats
-from dsep.design.inference.network import Network
 from dsep.design.inference.ordering import elimination_order
+from dsep.design.model.network import Network
 
 BATCH_CELLS = 2**21
 """Draws are taken in batches of about this many numbers."""

@@ -9,12 +9,12 @@ from functools import cached_property
 import numpy as np
 
 from dsep.design.arrays import Floats
-from dsep.design.nodes import Node
+from dsep.design.model.clues import NOTHING
+from dsep.design.model.nodes import Node
 from dsep.design.query.binding import Condition
 from dsep.design.query.expressions import Expression, evaluate, outcomes
 from dsep.design.query.grammar import quoted
-from dsep.design.sources import NOTHING
-from dsep.design.variables import Value, spelled
+from dsep.design.query.variables import Value, spelled
 from dsep.wording import listing
 
 

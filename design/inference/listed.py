@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
-from dsep.design.beliefs.types import Types, distinct_rows, strides
-from dsep.design.inference.network import Network, Slot, variables_in
+from dsep.design.model.beliefs.types import Types, distinct_rows, strides
+from dsep.design.model.network import Network, Slot, variables_in
 
 Copies = Mapping[tuple[Slot, ...], int]
 """A node in several worlds: for each distinct row of inputs, the variable that is its output."""

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from dsep.design.inference.network import Network
+from dsep.design.model.network import Network
 from dsep.errors import LimitError
 from dsep.wording import listing
 

@@ -10,13 +10,13 @@ from itertools import product
 import numpy as np
 
 from dsep.design.arrays import Floats
-from dsep.design.beliefs import monotone
-from dsep.design.beliefs.kinds import Unlisted
-from dsep.design.beliefs.signs import Allowed
-from dsep.design.beliefs.types import Types
 from dsep.design.inference.listed import Copies, Kind, Shares, add_listed
-from dsep.design.inference.network import Network, Slot, constant, variables_in
 from dsep.design.inference.ordering import too_wide
+from dsep.design.model.beliefs import monotone
+from dsep.design.model.beliefs.kinds import Unlisted
+from dsep.design.model.beliefs.signs import Allowed
+from dsep.design.model.beliefs.types import Types
+from dsep.design.model.network import Network, Slot, constant, variables_in
 from dsep.errors import at
 
 MAX_TRANSITIONS = 2**17

@@ -6,8 +6,8 @@ from functools import reduce
 import numpy as np
 
 from dsep.design.arrays import Floats
-from dsep.design.inference.network import Network, Slot, constant
-from dsep.design.nodes import Node
+from dsep.design.model.network import Network, Slot, constant
+from dsep.design.model.nodes import Node
 from dsep.design.query.expressions import Constant, Expression, Outcome, World, operate, outcomes
 from dsep.errors import LimitError
 from dsep.graph import Graph

@@ -9,10 +9,10 @@ import numpy as np
 from dsep.design.arrays import Floats
 from dsep.design.planning.problem import Problem
 from dsep.design.query.expressions import deciding_nodes
-from dsep.design.ranking.joints import pooled
-from dsep.design.ranking.losses import TINY, stakes
-from dsep.design.ranking.screen import screen
 from dsep.design.seeds import generator
+from dsep.design.value.joints import pooled
+from dsep.design.value.losses import TINY, stakes
+from dsep.design.value.screen import screen
 from dsep.errors import LimitError
 from dsep.progress import Progress, quietly
 from dsep.separation import d_connected_to

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dsep.design.answers import Answer
+from dsep.design.inference.answers import Answer
 from dsep.design.planning.lattice import Lattice
 from dsep.design.planning.problem import Problem
-from dsep.design.ranking.losses import LOSSES
-from dsep.design.ranking.scores import NEGLIGIBLE
-from dsep.design.ranking.sets import ceiling
+from dsep.design.value.losses import LOSSES
+from dsep.design.value.scores import NEGLIGIBLE
+from dsep.design.value.sets import ceiling
 from dsep.display import Block, Table
 from dsep.results import Result, Row
 from dsep.wording import number, percent

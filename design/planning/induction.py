@@ -7,8 +7,8 @@ import numpy as np
 from dsep.design.arrays import Floats, Integers
 from dsep.design.planning.lattice import Lattice
 from dsep.design.planning.steps import Branch, Step
-from dsep.design.ranking.scores import NEGLIGIBLE
-from dsep.design.ranking.sets import SLACK
+from dsep.design.value.scores import NEGLIGIBLE
+from dsep.design.value.sets import SLACK
 from dsep.progress import Progress, quietly
 
 STOP = -1

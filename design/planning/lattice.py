@@ -16,10 +16,10 @@ import numpy as np
 
 from dsep.design.arrays import Flags, Floats, Integers
 from dsep.design.planning.problem import Problem
-from dsep.design.ranking.joints import Joints, Members
-from dsep.design.ranking.losses import Stakes, stakes
-from dsep.design.ranking.sets import Layer, affordable_sets
-from dsep.design.variables import Value
+from dsep.design.query.variables import Value
+from dsep.design.value.joints import Joints, Members
+from dsep.design.value.losses import Stakes, stakes
+from dsep.design.value.sets import Layer, affordable_sets
 from dsep.errors import LimitError
 from dsep.progress import Progress, quietly
 

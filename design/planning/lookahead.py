@@ -14,9 +14,9 @@ from dsep.design.planning.induction import best_tree
 from dsep.design.planning.lattice import Lattice
 from dsep.design.planning.problem import Problem
 from dsep.design.planning.steps import Step
-from dsep.design.ranking.joints import Joints, Members, outcome_counts
-from dsep.design.ranking.losses import TINY, stakes
-from dsep.design.ranking.scores import NEGLIGIBLE
+from dsep.design.value.joints import Joints, Members, outcome_counts
+from dsep.design.value.losses import TINY, stakes
+from dsep.design.value.scores import NEGLIGIBLE
 from dsep.errors import LimitError
 from dsep.progress import Progress, quietly
 

@@ -9,17 +9,17 @@ from functools import cached_property
 
 import numpy as np
 
-from dsep.design.answers import Answer, answer
 from dsep.design.arrays import Flags, Floats
+from dsep.design.inference.answers import Answer, answer
 from dsep.design.inference.case import Case
 from dsep.design.inference.evidence import Evidence
-from dsep.design.ranking.joints import outcome_counts
-from dsep.design.ranking.losses import TINY, checked_loss, loss_now
-from dsep.design.ranking.scores import NEGLIGIBLE
-from dsep.design.ranking.screen import screen
-from dsep.design.ranking.sets import ceiling, checked_amount
+from dsep.design.query.variables import Value
 from dsep.design.seeds import Seed
-from dsep.design.variables import Value
+from dsep.design.value.joints import outcome_counts
+from dsep.design.value.losses import TINY, checked_loss, loss_now
+from dsep.design.value.scores import NEGLIGIBLE
+from dsep.design.value.screen import screen
+from dsep.design.value.sets import ceiling, checked_amount
 from dsep.wording import listing, number
 
 

@@ -12,8 +12,8 @@ from dsep.design.inference.case import Case
 from dsep.design.planning.induction import STOP, best_moves
 from dsep.design.planning.lattice import Lattice
 from dsep.design.planning.problem import Problem
-from dsep.design.ranking.losses import TINY
-from dsep.design.variables import Value
+from dsep.design.query.variables import Value
+from dsep.design.value.losses import TINY
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import LimitError
 from dsep.results import Result, Row

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from dsep.design.variables import Value
+from dsep.design.query.variables import Value
 
 Path = tuple[tuple[str, Value], ...]
 """The clues looked for so far, each with what it turned up."""

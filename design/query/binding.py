@@ -18,7 +18,7 @@ from dsep.design.query.expressions import (
     conjuncts,
 )
 from dsep.design.query.grammar import Syntax, parse_query, quoted
-from dsep.design.variables import Value, Variable
+from dsep.design.query.variables import Value, Variable
 from dsep.errors import DsepError, LimitError, unknown
 from dsep.syntax import pointing_at
 

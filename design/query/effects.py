@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from itertools import product
 
 from dsep.design.query.expressions import Apply, Expression, Outcome
-from dsep.design.variables import Variable
+from dsep.design.query.variables import Variable
 
 
 def joined(operator: str, parts: Sequence[Expression]) -> Expression:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from dsep.design.arrays import Flags, Floats, Integers
-from dsep.design.variables import Variable
+from dsep.design.query.variables import Variable
 from dsep.graph import Graph
 
 

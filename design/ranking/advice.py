@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from textwrap import dedent
 
-from dsep.design.beliefs.restrictions import compact_forms
-from dsep.design.beliefs.signs import allowed
 from dsep.design.inference.case import Case
-from dsep.design.nodes import Node
+from dsep.design.model.beliefs.restrictions import compact_forms
+from dsep.design.model.beliefs.signs import allowed
+from dsep.design.model.nodes import Node
 from dsep.design.query.expressions import deciding_nodes, outcomes
-from dsep.design.ranking.scores import Score
+from dsep.design.value.scores import Score
 from dsep.display import Block, Verbatim
 from dsep.wording import listing
 

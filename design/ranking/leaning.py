@@ -12,8 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from dsep.design.arrays import Floats
-from dsep.design.draws import Draws, dirichlet
 from dsep.design.inference.case import Case
+from dsep.design.inference.draws import Draws, dirichlet
 
 MAX_SHARES = 512
 """A node with more shares than this is drawn from its prior."""

@@ -6,15 +6,15 @@ from itertools import product
 
 import numpy as np
 
-from dsep.design.answers import answer
 from dsep.design.arrays import Floats
+from dsep.design.inference.answers import answer
 from dsep.design.inference.case import Case
-from dsep.design.ranking.joints import Joints, Members, outcome_counts
-from dsep.design.ranking.losses import checked_loss, loss_now
 from dsep.design.ranking.ranking import Ranking
-from dsep.design.ranking.scores import Score, Verdict, best_first, score
-from dsep.design.ranking.screen import screen
-from dsep.design.ranking.sets import affordable_sets, ceiling, checked_amount, checked_size
+from dsep.design.value.joints import Joints, Members, outcome_counts
+from dsep.design.value.losses import checked_loss, loss_now
+from dsep.design.value.scores import Score, Verdict, best_first, score
+from dsep.design.value.screen import screen
+from dsep.design.value.sets import affordable_sets, ceiling, checked_amount, checked_size
 from dsep.errors import LimitError
 from dsep.progress import Progress, quietly
 

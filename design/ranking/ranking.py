@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, islice
 
-from dsep.design.answers import Answer
+from dsep.design.inference.answers import Answer
 from dsep.design.inference.case import Case
 from dsep.design.ranking.advice import way_forward, why_settled
-from dsep.design.ranking.losses import LOSSES
-from dsep.design.ranking.scores import NEGLIGIBLE, Score
+from dsep.design.value.losses import LOSSES
+from dsep.design.value.scores import NEGLIGIBLE, Score
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.reasons import Reasons
 from dsep.results import Result, Row

@@ -11,14 +11,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 
 from dsep.design.inference.case import Case
-from dsep.design.ranking.joints import Joints, outcome_counts
-from dsep.design.ranking.losses import LOSSES
 from dsep.design.ranking.rank import candidate_sets, rank
 from dsep.design.ranking.ranking import Ranking
-from dsep.design.ranking.scores import Score
-from dsep.design.ranking.sets import ceiling, checked_amount, checked_count, checked_size
 from dsep.design.ranking.trials import Contender, Trials
 from dsep.design.seeds import Seed
+from dsep.design.value.joints import Joints, outcome_counts
+from dsep.design.value.losses import LOSSES
+from dsep.design.value.scores import Score
+from dsep.design.value.sets import ceiling, checked_amount, checked_count, checked_size
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.errors import DsepError, LimitError
 from dsep.progress import Progress, quietly

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dsep.design.arrays import Flags, Floats
-from dsep.design.draws import Draws, dirichlet
 from dsep.design.inference.case import Case, ImpossibleEvidence
+from dsep.design.inference.draws import Draws, dirichlet
 from dsep.design.query.expressions import outcomes
-from dsep.design.ranking.joints import BATCH_CELLS, Joints, in_batches
 from dsep.design.ranking.leaning import Leaning
-from dsep.design.ranking.losses import stakes
-from dsep.design.ranking.scores import NEGLIGIBLE, Score, losses
-from dsep.design.ranking.sets import ceiling
 from dsep.design.ranking.weighted import Weighted
 from dsep.design.seeds import Seed, generator
+from dsep.design.value.joints import BATCH_CELLS, Joints, in_batches
+from dsep.design.value.losses import stakes
+from dsep.design.value.scores import NEGLIGIBLE, Score, losses
+from dsep.design.value.sets import ceiling
 from dsep.progress import Progress
 
 

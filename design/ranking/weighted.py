@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dsep.design.arrays import Floats
-from dsep.design.ranking.losses import TINY
+from dsep.design.value.losses import TINY
 
 
 @dataclass(frozen=True, eq=False)

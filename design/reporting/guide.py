@@ -14,8 +14,8 @@ from dsep.design.planning.plans import Plan
 from dsep.design.planning.problem import Problem
 from dsep.design.planning.states import evidence_states
 from dsep.design.planning.steps import Step
-from dsep.design.ranking.joints import outcome_counts
-from dsep.design.variables import Value
+from dsep.design.query.variables import Value
+from dsep.design.value.joints import outcome_counts
 from dsep.errors import LimitError
 
 MAX_STATES = 4**8

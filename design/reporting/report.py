@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from dsep.design.answers import Answers
+from dsep.design.inference.answers import Answers
 from dsep.design.planning.plans import Plan
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.ranking.robustness import Robustness

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dsep.design.beliefs.kinds import NoisyOr
-from dsep.design.draws import dirichlet
 from dsep.design.fitting.fit import fitted_nodes
 from dsep.design.fitting.posterior import Posterior
-from dsep.design.model import Model
-from dsep.design.views.words import in_words
+from dsep.design.inference.draws import dirichlet
+from dsep.design.model.beliefs.kinds import NoisyOr
+from dsep.design.model.beliefs.words import in_words
+from dsep.design.studies.model import Model
 
 ENDS = (0.025, 0.975)
 

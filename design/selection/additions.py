@@ -9,12 +9,12 @@ import numpy as np
 
 from dsep.design.arrays import Integers
 from dsep.design.data.cases import UNSEEN, Cases, group_rows
-from dsep.design.data.evidence import case_evidence
 from dsep.design.inference.case import Case
-from dsep.design.model import Model
+from dsep.design.likelihood.evidence import case_evidence
 from dsep.design.query.expressions import Constant, holds, mentioned, outcomes
 from dsep.design.selection.options import Candidate, Option, distributions
 from dsep.design.selection.reweighting import Search
+from dsep.design.studies.model import Model
 from dsep.separation import d_separated
 
 MAX_SETTING = 5

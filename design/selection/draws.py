@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from dsep.design.draws import Draws, dirichlet
 from dsep.design.fitting.convergence import MIN_ESS, Convergence, NotConverged
 from dsep.design.fitting.estimates import estimate
 from dsep.design.fitting.fit import sample
 from dsep.design.fitting.posterior import Posterior
 from dsep.design.inference.case import Case
+from dsep.design.inference.draws import Draws, dirichlet
 from dsep.errors import DsepError
 from dsep.progress import Progress
 

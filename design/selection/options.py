@@ -11,8 +11,8 @@ import numpy as np
 
 from dsep.design.arrays import Floats, Integers
 from dsep.design.data.cases import UNSEEN, Cases
-from dsep.design.data.evidence import case_evidence
 from dsep.design.inference.case import Case
+from dsep.design.likelihood.evidence import case_evidence
 from dsep.design.query.expressions import Constant
 from dsep.design.selection.reweighting import (
     MAX_LINEAR,

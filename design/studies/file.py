@@ -7,8 +7,8 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from dsep.design.beliefs.spec import ModelSpec
-from dsep.design.keys import Keys, Many, Number
+from dsep.design.model.keys import Keys, Many, Number
+from dsep.design.model.spec import ModelSpec
 from dsep.errors import DsepError, LimitError, at, unknown
 from dsep.graph import MARKS, Graph
 

@@ -7,21 +7,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dsep.design.answers import Answer, Answers, answer
-from dsep.design.beliefs.spec import ModelSpec
-from dsep.design.draws import Draws
+from dsep.design.inference.answers import Answer, Answers, answer
 from dsep.design.inference.case import Case
+from dsep.design.inference.draws import Draws
 from dsep.design.inference.evidence import Evidence
-from dsep.design.model import Model
+from dsep.design.model.clues import NOTHING, is_nothing
+from dsep.design.model.spec import ModelSpec
 from dsep.design.query.binding import Query, read_conditions, read_query
+from dsep.design.query.variables import Value
 from dsep.design.ranking.rank import rank
 from dsep.design.ranking.ranking import Ranking
-from dsep.design.ranking.screen import worded_screen
 from dsep.design.seeds import Seed
-from dsep.design.sources import NOTHING, is_nothing
 from dsep.design.studies import file
 from dsep.design.studies.file import StudySpec
-from dsep.design.variables import Value
+from dsep.design.studies.model import Model
+from dsep.design.value.screen import worded_screen
 from dsep.errors import DsepError, at, unknown
 from dsep.files import FilePath, read_text, write_text
 from dsep.progress import Progress, quietly

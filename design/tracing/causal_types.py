@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
-from dsep.design.beliefs.kinds import Listed, NoisyOr
-from dsep.design.beliefs.types import levels_at, setting_of
-from dsep.design.draws import Draws
+from dsep.design.inference.draws import Draws
 from dsep.design.inference.evidence import Evidence
-from dsep.design.model import Model
+from dsep.design.model.beliefs.kinds import Listed, NoisyOr
+from dsep.design.model.beliefs.types import levels_at, setting_of
 from dsep.design.query.expressions import Expression, Outcome, evaluate
-from dsep.design.ranking.joints import BATCH_CELLS, in_batches
+from dsep.design.studies.model import Model
+from dsep.design.value.joints import BATCH_CELLS, in_batches
 from dsep.errors import LimitError
 
 MAX_CAUSAL_TYPES = 2**17

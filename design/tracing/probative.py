@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from numbers import Real
 
-from dsep.design.answers import Answer, answer
+from dsep.design.inference.answers import Answer, answer
 from dsep.design.inference.case import Case
-from dsep.design.ranking.joints import pooled
-from dsep.design.variables import Value
+from dsep.design.query.variables import Value
+from dsep.design.value.joints import pooled
 from dsep.display import SHOWN_ROWS, Block, Cell, Hint, Table
 from dsep.errors import DsepError
 from dsep.results import Result, Row

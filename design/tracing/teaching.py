@@ -6,10 +6,10 @@ from itertools import compress
 
 import numpy as np
 
-from dsep.design.answers import answer
 from dsep.design.arrays import Flags, Floats, Integers
-from dsep.design.beliefs.types import distinct_rows
+from dsep.design.inference.answers import answer
 from dsep.design.inference.case import Case
+from dsep.design.model.beliefs.types import distinct_rows
 from dsep.design.query.expressions import Outcome
 from dsep.design.tracing.causal_types import CausalTypes
 from dsep.display import SHOWN_ROWS, Block, Table

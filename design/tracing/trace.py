@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
-from dsep.design.answers import Answer, answer
+from dsep.design.inference.answers import Answer, answer
 from dsep.design.inference.case import Case
 from dsep.design.inference.evidence import Evidence
+from dsep.design.query.variables import Value
 from dsep.design.tracing.probative import DECISIVE, ProbativeValues, probative_values, ratio
-from dsep.design.variables import Value
 from dsep.display import Block, Cell, Table
 from dsep.results import Result, Row
 from dsep.wording import counted, number

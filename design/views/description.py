@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dsep.design.inference.elimination import marginals
-from dsep.design.inference.network import Network, constant
 from dsep.design.inference.responses import add_responses, check_countable
-from dsep.design.nodes import Node
+from dsep.design.model.network import Network, constant
+from dsep.design.model.nodes import Node
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.errors import LimitError
 from dsep.results import Result, Row
 from dsep.wording import counted, listing, number, percent
 
 if TYPE_CHECKING:
-    from dsep.design.model import Model
+    from dsep.design.studies.model import Model
 
 EFFECTS = ("positive", "negative", "no_effect")
 

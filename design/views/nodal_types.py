@@ -11,18 +11,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dsep.design.arrays import Flags, Floats, Integers
-from dsep.design.beliefs.kinds import MAX_SPELLED_CAUSES, Listed, NoisyOr, Unlisted
 from dsep.design.inference.elimination import marginals
-from dsep.design.inference.network import Network
 from dsep.design.inference.responses import add_responses, check_countable
-from dsep.design.nodes import Node
-from dsep.design.views.words import in_words
+from dsep.design.model.beliefs.kinds import MAX_SPELLED_CAUSES, Listed, NoisyOr, Unlisted
+from dsep.design.model.beliefs.words import in_words
+from dsep.design.model.network import Network
+from dsep.design.model.nodes import Node
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.results import Result, Row
 from dsep.wording import counted, listing, number
 
 if TYPE_CHECKING:
-    from dsep.design.model import Model
+    from dsep.design.studies.model import Model
 
 MAX_CONDITIONS = 16
 SHOWN_DIGITS = 32

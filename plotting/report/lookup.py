@@ -8,8 +8,8 @@ import numpy as np
 
 from dsep.design.arrays import Floats
 from dsep.design.planning.plans import Plan
-from dsep.design.ranking.sets import ceiling
 from dsep.design.reporting.guide import Guide
+from dsep.design.value.sets import ceiling
 from dsep.wording import number
 
 

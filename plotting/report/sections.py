@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 
-from dsep.design.beliefs.kinds import Listed
-from dsep.design.model import Model
-from dsep.design.nodes import Node
+from dsep.design.model.beliefs.kinds import Listed
+from dsep.design.model.nodes import Node
 from dsep.design.planning.plans import Plan
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.reporting.report import Learned, Missing, Report
+from dsep.design.studies.model import Model
 from dsep.design.views.nodal_types import NodalTypes
 from dsep.display import Block, Heading, Table
 from dsep.errors import LimitError

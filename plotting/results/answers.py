@@ -2,7 +2,7 @@
 
 from matplotlib.axes import Axes
 
-from dsep.design.answers import Answer, Answers
+from dsep.design.inference.answers import Answer, Answers
 from dsep.plotting.charts import FILLED, GUIDE, about, bars, beside, chart, first_rows, row_chart
 from dsep.plotting.dispatch import plot
 from dsep.plotting.style import BLUE

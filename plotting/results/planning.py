@@ -13,7 +13,7 @@ from dsep.design.planning.bundles import Bundle
 from dsep.design.planning.frontier import KINDS, Frontier, in_brief
 from dsep.design.planning.plans import Plan, fixed_run
 from dsep.design.planning.steps import Outline, Step
-from dsep.design.variables import Value
+from dsep.design.query.variables import Value
 from dsep.plotting import marks
 from dsep.plotting.charts import (
     FILLED,

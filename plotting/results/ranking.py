@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from dsep.design.ranking.losses import LOSSES
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.ranking.robustness import Robustness
-from dsep.design.ranking.scores import Finding, Score
+from dsep.design.value.losses import LOSSES
+from dsep.design.value.scores import Finding, Score
 from dsep.plotting.charts import GUIDE, NOTE, about, bars, beside, first_rows, remark, row_chart
 from dsep.plotting.dispatch import plot
 from dsep.plotting.lettering import fitted, text_width

@@ -5,10 +5,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, ListedColormap
 from matplotlib.patches import Patch
 
-from dsep.design.checks.alternatives import SideBySide
-from dsep.design.checks.ranges import Bounds
-from dsep.design.checks.relaxing import Relaxations
-from dsep.design.checks.sweeps import Sweep
+from dsep.design.sensitivity.alternatives import SideBySide
+from dsep.design.sensitivity.ranges import Bounds
+from dsep.design.sensitivity.relaxing import Relaxations
+from dsep.design.sensitivity.sweeps import Sweep
 from dsep.plotting.charts import (
     FILLED,
     GUIDE,

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from matplotlib.axes import Axes
 
-from dsep.design.model import Model
 from dsep.design.ranking.ranking import Ranking
+from dsep.design.studies.model import Model
 from dsep.design.studies.study import Study
 from dsep.plotting.dispatch import plot
 from dsep.plotting.graphs import draw_graph

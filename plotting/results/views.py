@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from dsep.design.model.beliefs.words import in_words
 from dsep.design.views.description import Description
 from dsep.design.views.nodal_types import SHOWN_DIGITS, NodalTypes
-from dsep.design.views.words import in_words
 from dsep.plotting.charts import MAX_ROWS, NOTE, bars, first_rows, remark, row_chart
 from dsep.plotting.dispatch import plot
 from dsep.plotting.lettering import fitted

@@ -9,7 +9,7 @@ from dsep.design import Model
 from dsep.design.checks import predictive_checks, replicates
 from dsep.design.checks.seeking import how_sought
 from dsep.design.data.cases import Cases
-from dsep.design.data.likelihood import log_chances
+from dsep.design.likelihood.patterns import log_chances
 from dsep.design.strategies import models
 from tests.checks.running import STRONG, WEAK, direct_effect, mediated
 

@@ -7,10 +7,10 @@ from hypothesis import assume, given, settings
 from dsep import DsepError
 from dsep.design import ImpossibleEvidence, Model, Study
 from dsep.design.checks import check, relaxations, side_by_side
-from dsep.design.checks.assumptions import Assumption, assumptions
-from dsep.design.checks.variants import THINNEST, relaxed, variants
 from dsep.design.data.cases import Cases
-from dsep.design.draws import dirichlet
+from dsep.design.inference.draws import dirichlet
+from dsep.design.sensitivity.assumptions import Assumption, assumptions
+from dsep.design.sensitivity.variants import THINNEST, relaxed, variants
 from dsep.design.strategies import studies
 from tests.checks.running import ATTRIBUTION, STRONG, WEAK, direct_effect
 

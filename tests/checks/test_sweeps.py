@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from dsep import DsepError
 from dsep.design import ImpossibleEvidence, Model, Study
-from dsep.design.beliefs.kinds import Listed
-from dsep.design.checks import bounds, dials, ranges, sweep
+from dsep.design.checks import bounds, sweep
+from dsep.design.model.beliefs.kinds import Listed
+from dsep.design.sensitivity import dials, ranges
 from dsep.design.strategies import studies
 from dsep.errors import LimitError
 from tests.checks.running import ATTRIBUTION

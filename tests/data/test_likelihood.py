@@ -7,11 +7,13 @@ from hypothesis import strategies as st
 
 from dsep import LimitError
 from dsep.design import Model, strategies
-from dsep.design.data import Cases, gaps, likelihood, log_chances
-from dsep.design.data.likelihood import ruled_out
+from dsep.design.data import Cases, log_chances
+from dsep.design.likelihood import gaps
+from dsep.design.likelihood import patterns as likelihood
+from dsep.design.likelihood.patterns import ruled_out
 from dsep.design.query.expressions import Outcome
 from dsep.design.query.grammar import quoted
-from dsep.design.variables import spelled
+from dsep.design.query.variables import spelled
 from tests.oracle import Enumeration
 
 

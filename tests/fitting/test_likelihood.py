@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from dsep import LimitError
 from dsep.design import Model
 from dsep.design.data.cases import Cases
-from dsep.design.data.likelihood import log_chances
-from dsep.design.draws import Draws
 from dsep.design.fitting import wiring
 from dsep.design.fitting.space import Typing
+from dsep.design.inference.draws import Draws
+from dsep.design.likelihood.patterns import log_chances
 from dsep.design.strategies import models
 from tests.fitting.twins import cases_of, listed_log_likelihood, sampler_of
 

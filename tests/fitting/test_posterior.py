@@ -9,9 +9,9 @@ from scipy import stats
 from dsep import DsepError, LimitError
 from dsep.design import Model, Study
 from dsep.design.data.cases import Cases
-from dsep.design.data.likelihood import log_chances
-from dsep.design.draws import Draws
 from dsep.design.fitting.convergence import NotConverged, slowest
+from dsep.design.inference.draws import Draws
+from dsep.design.likelihood.patterns import log_chances
 from tests.fitting.twins import cases_of, sampler_of, weighted_answer
 
 EFFECT = "Y[X=1] - Y[X=0]"

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from dsep.design.data.cases import Cases
-from dsep.design.data.likelihood import log_chances
-from dsep.design.draws import dirichlet
 from dsep.design.fitting.fit import fitted_nodes
 from dsep.design.fitting.sampler import Sampler
+from dsep.design.inference.draws import dirichlet
+from dsep.design.likelihood.patterns import log_chances
 from dsep.design.query.expressions import Outcome
 from tests.oracle import Enumeration
 

@@ -10,10 +10,10 @@ from scipy.stats import chisquare
 
 from dsep import DsepError, LimitError
 from dsep.design import Model, Study
-from dsep.design.beliefs.types import Signature, levels_at
+from dsep.design.model.beliefs.types import Signature, levels_at
+from dsep.design.model.beliefs.words import in_words
+from dsep.design.query.variables import Variable
 from dsep.design.strategies import models
-from dsep.design.variables import Variable
-from dsep.design.views.words import in_words
 
 WIDE = Model(
     "{A B C D E} -> {F N W}; A -> B",

@@ -12,8 +12,8 @@ from scipy.stats import chisquare
 
 from dsep import LimitError
 from dsep.design import Model, Study
-from dsep.design.beliefs import monotone, resolve
-from dsep.design.beliefs.kinds import Unlisted
+from dsep.design.model.beliefs import monotone, resolve
+from dsep.design.model.beliefs.kinds import Unlisted
 from dsep.design.strategies import queries
 from tests.oracle import Enumeration
 

@@ -6,8 +6,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from dsep.design.planning import undominated
-from dsep.design.ranking import joints
-from dsep.design.ranking.sets import affordable_sets
+from dsep.design.value import joints
+from dsep.design.value.sets import affordable_sets
 from tests.planning.twins import Exhaustive, budgets, documents, reference, studies, walked
 
 losses = st.sampled_from(["variance", "entropy", "error"])

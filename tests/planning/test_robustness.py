@@ -3,9 +3,9 @@ import pytest
 
 from dsep import DsepError
 from dsep.design import Model, Study
-from dsep.design.draws import Draws
+from dsep.design.inference.draws import Draws
 from dsep.design.ranking import leaning, trials
-from dsep.design.ranking.losses import loss_now
+from dsep.design.value.losses import loss_now
 from dsep.errors import LimitError
 from tests.planning.twins import EFFECT, documents, reference
 

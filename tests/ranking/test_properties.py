@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from dsep import Graph
 from dsep.design import Model, Study
-from dsep.design.beliefs.kinds import Listed
 from dsep.design.inference import elimination, listed, ordering, responses
+from dsep.design.model.beliefs.kinds import Listed
 from dsep.design.strategies import studies
 from tests.oracle import Enumeration
 

@@ -9,7 +9,7 @@ import pytest
 
 from dsep import DsepError, Graph, LimitError
 from dsep.design import ImpossibleEvidence, Model, Study
-from dsep.design.ranking.screen import screen
+from dsep.design.value.screen import screen
 
 EFFECT = "Y[X=1] > Y[X=0]"
 

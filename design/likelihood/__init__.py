@@ -1,0 +1,1 @@
+"""The chance of the data on many cases, under a model and its shares."""

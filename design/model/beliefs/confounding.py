@@ -1,0 +1,47 @@
+"""Beliefs that depend on the types of confounded nodes: the `when` key."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from dsep.design.arrays import Flags
+from dsep.design.model.beliefs.kinds import Listed
+from dsep.design.model.beliefs.selectors import matching
+from dsep.design.model.beliefs.types import MAX_DIGITS, Signature, Types, distinct_rows
+from dsep.design.model.beliefs.weights import reweighted
+from dsep.design.model.spec import WhenSpec
+from dsep.errors import DsepError, LimitError, at
+
+Earlier = Callable[[str], tuple[Signature, Types]]
+"""Finds the types of a node that this one's may depend on, or raises an error that says why not."""
+
+
+def conditioned(
+    base: Listed, signature: Signature, whens: Sequence[WhenSpec], earlier: Earlier
+) -> Listed:
+    """`base`, with each `when` applied in turn wherever it matches.
+
+    Types of an earlier node that every `when` treats alike fall into one class.
+    """
+    places = [f"nodes.{signature.node.name}.when.{number + 1}" for number in range(len(whens))]
+    matches: dict[str, Flags] = {}  # for each earlier node, [its type, when]
+    for number, when in enumerate(whens):
+        with at(f"{places[number]}.types"):
+            if not when.types or not all(when.types.values()):
+                raise DsepError('Name a confounded node and its type, as in { M = "01" }.')
+            for name, selectors in when.types.items():
+                other, types = earlier(name)
+                table = matches.setdefault(name, np.ones((len(types), len(whens)), dtype=bool))
+                table[:, number] = np.any([matching(one, other, types) for one in selectors], 0)
+
+    found = {name: distinct_rows(matches[name].view(np.uint8)) for name in sorted(matches)}
+    shape = [len(rows) for rows, _ in found.values()]
+    if len(shape) > 20 or math.prod(shape) * len(base.types) > MAX_DIGITS // 8:
+        with at(f"nodes.{signature.node.name}.when"):
+            raise LimitError("These depend on too many nodes at once. Use a latent common cause.")
+    alpha = np.tile(base.alpha, (*shape, 1))
+    for number, when in enumerate(whens):
+        cell = np.ix_(*(rows[:, number] > 0 for rows, _ in found.values()))
+        alpha[cell] = reweighted(alpha[cell], when, signature, base.types, places[number])
+    return Listed(base.types, alpha, {name: classes for name, (_, classes) in found.items()})

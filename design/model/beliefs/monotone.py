@@ -1,0 +1,142 @@
+"""Counting, listing and drawing the functions that never fall as a parent rises.
+
+Such a function is a chain of *layers*, one for each level of its last parent: each layer is such a
+function of the other parents, and none is below the one before. Counting chains needs only the
+layers, so the 7,828,354 functions of six two-valued parents are counted from the 7,581 of five.
+
+`shape` holds the parents' numbers of values, and `size` the node's.
+"""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from dsep.design.arrays import Floats, Integers
+from dsep.design.model.beliefs.types import distinct_rows
+from dsep.errors import LimitError
+
+MAX_LAYERS = 25_000
+MAX_WORK = 2**29
+
+Shape = tuple[int, ...]
+
+
+@cache
+def count(shape: Shape, size: int) -> float:
+    """How many there are; infinite where they are too many to count.
+
+    >>> [int(count((2,) * parents, 2)) for parents in range(1, 7)]
+    [3, 6, 20, 168, 7581, 7828354]
+    """
+    if not shape:
+        return size
+    if len(shape) > 6 or count(shape[:-1], size) > MAX_LAYERS:
+        return math.inf
+    return float(_chains(shape, size)[-1].sum())
+
+
+@cache
+def listed(shape: Shape, size: int) -> Integers:
+    """All of them, as [function, setting]."""
+    if not shape:
+        return np.arange(size, dtype=np.uint8)[:, None]
+    layers = listed(shape[:-1], size)
+    above = [np.flatnonzero((layers >= layer).all(axis=1)) for layer in layers]
+    chains = np.arange(len(layers))[:, None]
+    for _ in range(shape[-1] - 1):
+        successors = [above[layer] for layer in chains[:, -1].tolist()]
+        stems = chains.repeat([len(each) for each in successors], axis=0)
+        chains = np.column_stack([stems, np.concatenate(successors)])
+    return layers[chains].reshape(len(chains), -1)
+
+
+def joint(shape: Shape, size: int, settings: Integers) -> Floats:
+    """The share of functions with each pattern of levels at each row of `settings`.
+
+    `settings` is [row, copy], and the result is [row, level of copy 0, level of copy 1, ...].
+    """
+    shape = shape or (1,)
+    rows, copies = settings.shape
+    small = np.min_scalar_type(math.prod(shape) * size)
+    patterns = np.indices((size,) * copies, dtype=small).reshape(copies, -1).T
+    demands = ((settings * size).astype(small)[:, None, :] + patterns).reshape(-1, copies)
+    demands.sort(axis=-1)
+    demands, which = distinct_rows(demands)
+    if len(demands) * count(shape[:-1], size) * shape[-1] > MAX_WORK:
+        raise LimitError(
+            "The query needs this node in too many worlds for its signed parents. Add some of "
+            'them to given, leave some unsigned ("?"), or give the nodes fewer values.'
+        )
+    chunks = np.array_split(demands, math.ceil(len(demands) / 128))
+    counts = np.concatenate([_meeting(shape, size, chunk) for chunk in chunks])
+    return (counts / count(shape, size))[which].reshape(rows, *(size,) * copies)
+
+
+def sample(shape: Shape, size: int, draws: int, rng: np.random.Generator) -> Integers:
+    """Functions drawn with equal chances, as [draw, setting]."""
+    shape = shape or (1,)
+    layers = listed(shape[:-1], size)
+    *earlier, last = _chains(shape, size)
+    chain = [rng.choice(len(layers), draws, p=last / last.sum())]
+    for ending in reversed(earlier):
+        # Undo `_sum_below` step by step, following each term in proportion to its size.
+        totals, current = _sum_below(shape[:-1], size, ending.copy()), chain[0].copy()
+        for upper, lower in reversed(_steps(shape[:-1], size)):
+            target, chance = np.arange(len(layers)), np.zeros(len(layers))
+            target[upper], chance[upper] = lower, totals[lower] / totals[upper]
+            current = np.where(rng.random(draws) < chance[current], target[current], current)
+            totals[upper] -= totals[lower]
+        chain.insert(0, current)
+    return layers[np.column_stack(chain)].reshape(draws, math.prod(shape))
+
+
+def _chains(shape: Shape, size: int) -> list[Floats]:
+    """For each length, the number of chains that end in each layer."""
+    counts = [np.ones(len(listed(shape[:-1], size)))]
+    for _ in range(shape[-1] - 1):
+        counts.append(_sum_below(shape[:-1], size, counts[-1].copy()))
+    return counts
+
+
+def _meeting(shape: Shape, size: int, demands: Integers) -> Floats:
+    """How many functions meet each row of demands, a demand being `setting * size + level`."""
+    layers = listed(shape[:-1], size)
+    meets = (layers[:, :, None] == np.arange(size)).reshape(len(layers), -1)
+    depths, demands = np.divmod(demands.astype(int), meets.shape[1])
+    counts = np.ones((len(layers), len(demands)))
+    for depth in range(shape[-1]):
+        if depth:
+            _sum_below(shape[:-1], size, counts)
+        for copy in range(demands.shape[1]):
+            counts *= meets[:, demands[:, copy]] | (depths[:, copy] != depth)
+    total: Floats = counts.sum(axis=0)
+    return total
+
+
+def _sum_below(shape: Shape, size: int, counts: Floats) -> Floats:
+    """Add to each function's count those of all functions below it: the fast zeta transform."""
+    for upper, lower in _steps(shape, size):
+        counts[upper] += counts[lower]
+    return counts
+
+
+@cache
+def _steps(shape: Shape, size: int) -> list[tuple[Integers, Integers]]:
+    """Pairs of functions that differ by one level at one setting, grouped by where they differ.
+
+    Higher settings and lower levels come first, so that each sum takes every function once.
+    """
+    functions = listed(shape, size)
+    steps: list[tuple[Integers, Integers]] = []
+    for setting in reversed(range(functions.shape[1])):
+        lowered = functions.copy()
+        lowered[:, setting] -= 1  # 0 wraps to 255, which is no level
+        _, which = distinct_rows(np.concatenate([functions, lowered]))
+        place = np.full(len(which), -1)
+        place[which[: len(functions)]] = np.arange(len(functions))
+        below = place[which[len(functions) :]]
+        for level in range(1, size):
+            upper = np.flatnonzero((functions[:, setting] == level) & (below >= 0))
+            steps.append((upper, below[upper]))
+    return steps

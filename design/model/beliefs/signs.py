@@ -1,0 +1,106 @@
+"""The types that a node's signs allow, known by their structure and listed only on demand."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from dsep.design.arrays import Flags, Integers
+from dsep.design.model.beliefs import monotone
+from dsep.design.model.beliefs.types import MAX_DIGITS, MAX_LISTED, Types, levels_at, setting_of
+
+
+@dataclass(frozen=True)
+class Allowed:
+    """One monotone function of the signed parents for each setting of the unsigned ones.
+
+    >>> Allowed(shape=(2, 2), size=2, signs=("+", "?")).count
+    9.0
+    """
+
+    shape: tuple[int, ...]
+    size: int
+    signs: tuple[str, ...]
+
+    @cached_property
+    def signed(self) -> tuple[int, ...]:
+        """The places of the signed parents. The one with most values is last, for small layers."""
+        places = (place for place, sign in enumerate(self.signs) if sign != "?")
+        return tuple(sorted(places, key=self.shape.__getitem__))
+
+    @cached_property
+    def unsigned(self) -> tuple[int, ...]:
+        """The places of the other parents."""
+        return tuple(place for place, sign in enumerate(self.signs) if sign == "?")
+
+    @cached_property
+    def signed_shape(self) -> tuple[int, ...]:
+        """How many values each signed parent has."""
+        return tuple(self.shape[place] for place in self.signed)
+
+    @cached_property
+    def blocks(self) -> int:
+        """The number of settings of the unsigned parents."""
+        return math.prod(self.shape[place] for place in self.unsigned)
+
+    @cached_property
+    def is_countable(self) -> bool:
+        """Whether equal shares over these types can be computed with."""
+        return math.isfinite(monotone.count(self.signed_shape, self.size))
+
+    @cached_property
+    def count(self) -> float:
+        """The number of types; infinite past the range of a float."""
+        each = float(monotone.count(self.signed_shape, self.size))
+        return each**self.blocks if min(self.blocks, 2000) * math.log2(each) < 1000 else math.inf
+
+    @cached_property
+    def is_listable(self) -> bool:
+        """Whether `listed` is within the limits."""
+        return self.count <= MAX_LISTED and self.count * math.prod(self.shape) <= MAX_DIGITS
+
+    @cached_property
+    def listed(self) -> Types:
+        """Every type, in the book's order."""
+        functions = monotone.listed(self.signed_shape, self.size)
+        choices = np.indices((len(functions),) * self.blocks).reshape(self.blocks, -1).T
+        responses = self.assemble(functions[choices])
+        return Types(responses[np.lexsort(responses.T)], self.shape, self.size)
+
+    def sample(self, draws: int, rng: np.random.Generator) -> Integers:
+        """Types drawn with equal chances, as [draw, setting]."""
+        functions = monotone.sample(self.signed_shape, self.size, draws * self.blocks, rng)
+        return self.assemble(functions.reshape(draws, self.blocks, functions.shape[1]))
+
+    def assemble(self, functions: Integers) -> Integers:
+        """Turn [type, unsigned setting, signed setting] into [type, setting]."""
+        levels = [levels_at(self.shape, place) for place in range(len(self.shape))]
+        block = np.zeros(math.prod(self.shape), dtype=int)
+        for place in self.unsigned:
+            block = block * self.shape[place] + levels[place]
+        return np.ascontiguousarray(functions[:, block, self.signed_setting(levels)])
+
+    def signed_setting(self, levels: Sequence[Integers]) -> Integers:
+        """The setting of the monotone function at these levels. A "-" turns its parent round."""
+        rising = [
+            levels[place] if self.signs[place] == "+" else self.shape[place] - 1 - levels[place]
+            for place in self.signed
+        ]
+        return setting_of(self.signed_shape, rising)
+
+    def admits(self, types: Types) -> Flags:
+        """Which of `types` obey the signs."""
+        cube = types.responses.reshape(len(types), *self.shape[::-1]).astype(np.int16)
+        obeys = np.ones(len(types), dtype=bool)
+        for place in self.signed:
+            steps = np.diff(cube, axis=len(self.shape) - place).reshape(len(types), -1)
+            obeys &= (steps >= 0 if self.signs[place] == "+" else steps <= 0).all(axis=1)
+        return obeys
+
+
+@lru_cache(maxsize=512)
+def allowed(shape: tuple[int, ...], size: int, signs: tuple[str, ...]) -> Allowed:
+    """The one `Allowed` that all nodes of this form share, with whatever it has worked out."""
+    return Allowed(shape, size, signs)

@@ -1,0 +1,122 @@
+"""Nodal types: what a node would do at each setting of its parents.
+
+A *setting* gives every parent a level. Settings are numbered with the first parent varying
+fastest, which is the order of the digits in a type's label.
+"""
+
+from __future__ import annotations
+
+import math
+import string
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from dsep.design.arrays import Flags, Integers
+from dsep.design.query.variables import Value, Variable
+
+MAX_SETTINGS = 2**20
+"""The most settings for which a type is spelled out: twenty two-valued parents."""
+
+MAX_LISTED = 2**20
+"""The most types that are ever listed for one node."""
+
+MAX_DIGITS = 2**27
+"""The most types times settings that are ever listed for one node."""
+
+
+@dataclass(frozen=True)
+class Signature:
+    """A node and its parents, in the order of a label's digits."""
+
+    node: Variable
+    parents: tuple[Variable, ...]
+    order_is_stated: bool = True
+
+    @cached_property
+    def shape(self) -> tuple[int, ...]:
+        """How many values each parent has."""
+        return tuple(parent.size for parent in self.parents)
+
+    @property
+    def digits(self) -> str:
+        """The character for each level: its value if all are digits, and otherwise its place."""
+        return _digits(self.node.values)
+
+    def label(self, responses: Integers) -> str:
+        """The label of one type. A node with no parents goes by its value."""
+        if not self.parents:
+            return str(self.node.values[responses[0]])
+        digits = self.digits
+        if len(digits) < self.node.size:
+            return ",".join(map(str, responses.tolist()))
+        return np.frombuffer(digits.encode(), np.uint8)[responses].tobytes().decode()
+
+
+@dataclass(frozen=True, eq=False)
+class Types:
+    """Listed types: `responses[type, setting]` is a level. Nodes that are alike share one list."""
+
+    responses: Integers
+    shape: tuple[int, ...]
+    size: int
+
+    @classmethod
+    def of(cls, rows: Iterable[Integers], shape: tuple[int, ...], size: int) -> Types:
+        """The distinct `rows`, in the book's order: 00, 10, 01, 11."""
+        backwards = sorted({row[::-1].astype(np.uint8).tobytes() for row in rows})
+        table = np.frombuffer(b"".join(backwards), np.uint8).reshape(len(backwards), -1)
+        return cls(table[:, ::-1].copy(), shape, size)
+
+    def __post_init__(self) -> None:
+        self.responses.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.responses)
+
+    def where(self, chosen: Integers | Flags) -> Types:
+        """Some of these types."""
+        return Types(self.responses[chosen], self.shape, self.size)
+
+
+@lru_cache
+def _digits(declared: tuple[Value, ...]) -> str:
+    """Places are letters where a digit could be taken for another value, as with -1, 0 and 1."""
+    values = [str(value) for value in declared]
+    if all(value in string.digits and len(value) == 1 for value in values):
+        return "".join(values)
+    places = (string.digits + string.ascii_lowercase)[: len(values)]
+    clash = any(place in values and place != at for place, at in zip(places, values, strict=False))
+    return string.ascii_lowercase[: len(values)] if clash else places
+
+
+def strides(shape: tuple[int, ...]) -> list[int]:
+    """What one level of each parent adds to the number of a setting."""
+    return [math.prod(shape[:parent]) for parent in range(len(shape))]
+
+
+def setting_of(shape: tuple[int, ...], levels: Sequence[Integers]) -> Integers:
+    """The number of the setting at which the parents have these levels."""
+    terms = (
+        stride * level.astype(int) for stride, level in zip(strides(shape), levels, strict=True)
+    )
+    return sum(terms, start=np.array(0))
+
+
+def levels_at(shape: tuple[int, ...], parent: int) -> Integers:
+    """One parent's level at each setting.
+
+    >>> levels_at((2, 2), 0).tolist(), levels_at((2, 2), 1).tolist()
+    ([0, 1, 0, 1], [0, 0, 1, 1])
+    """
+    return np.arange(math.prod(shape)) // math.prod(shape[:parent]) % shape[parent]
+
+
+def distinct_rows(rows: Integers) -> tuple[Integers, Integers]:
+    """The distinct rows, and which of them each row is. Quick on long rows, unlike `np.unique`."""
+    rows = np.ascontiguousarray(rows)
+    keys = rows.view(f"V{rows.shape[1] * rows.itemsize}")[:, 0]
+    _, first, which = np.unique(keys, return_index=True, return_inverse=True)
+    return rows[first], which

@@ -1,0 +1,168 @@
+"""A model's nodes, each built from its keys and checked against the graph."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from dsep.design.model.beliefs.kinds import MAX_SPELLED_CAUSES, Beliefs, Listed, NoisyOr, Unlisted
+from dsep.design.model.beliefs.resolve import check_parents, resolve
+from dsep.design.model.beliefs.types import Signature, Types
+from dsep.design.model.clues import Source
+from dsep.design.model.spec import ModelSpec, NodeSpec
+from dsep.design.query.binding import read_statement
+from dsep.design.query.expressions import Expression, outcomes
+from dsep.design.query.variables import Value, Variable
+from dsep.errors import DsepError, LimitError, at
+from dsep.graph import Graph
+from dsep.wording import listing
+
+UNSTATED = NodeSpec.model_construct()
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """One node of a model.
+
+    `parents` are in the order of a label's digits, and `signs` go with them. `earlier` are the
+    nodes that it is confounded with and comes after, on whose types its own may depend.
+    """
+
+    name: str
+    parents: tuple[str, ...]
+    signs: tuple[str, ...]
+    earlier: tuple[str, ...]
+    signature: Signature
+    beliefs: Beliefs
+    source: Source | None
+    sought_when: Expression | None
+    spec: NodeSpec
+
+    @property
+    def variable(self) -> Variable:
+        """Its name and values."""
+        return self.signature.node
+
+    @property
+    def title(self) -> str:
+        """How it is shown to people: its label and name, or its name alone."""
+        return f"{self.spec.label} ({self.name})" if self.spec.label else self.name
+
+    @property
+    def cost(self) -> float:
+        """What it costs to look for."""
+        return float(self.spec.cost)
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether it has parents, and every way of responding to them is as likely as any other."""
+        if isinstance(self.beliefs, Unlisted):
+            space = None if self.beliefs.named else self.beliefs.allowed
+        else:
+            space = self.beliefs.uniform if isinstance(self.beliefs, Listed) else None
+        return bool(self.parents and space and not space.signed)
+
+    @property
+    def prior_weight(self) -> float:
+        """How many cases the beliefs weigh as much as; the most, if `when` makes it vary."""
+        if isinstance(self.beliefs, Listed):
+            return float(self.beliefs.alpha.sum(axis=-1).max())
+        return self.beliefs.weight
+
+    def depends_on(self, other: str) -> bool:
+        """Whether its mean shares differ with the type of a confounded node."""
+        beliefs = self.beliefs
+        if not isinstance(beliefs, Listed) or other not in beliefs.classes:
+            return False
+        return bool(np.ptp(beliefs.shares, axis=list(beliefs.classes).index(other)).max() > 1e-12)
+
+    def listed(self) -> Listed:
+        """The beliefs with every type spelled out, or a refusal if they are too many."""
+        beliefs = self.beliefs
+        if isinstance(beliefs, Listed):
+            return beliefs
+        if isinstance(beliefs, NoisyOr) and len(self.parents) <= MAX_SPELLED_CAUSES:
+            return beliefs.spelled_out()
+        raise LimitError(
+            f"{self.name} has too many types to list. Restrict them with keep, or give it fewer "
+            "parents; queries, rankings and plans need no list."
+        )
+
+    @property
+    def reports(self) -> tuple[Value, ...]:
+        """What looking for it can turn up."""
+        return self.source.reports if self.source else self.variable.values
+
+
+@dataclass(frozen=True)
+class NodeBuilder:
+    """What every node is built against. `built` holds the nodes that come earlier."""
+
+    graph: Graph
+    defaults: ModelSpec
+    variables: Mapping[str, Variable]
+    built: Mapping[str, Node]
+
+    def build(self, name: str, earlier: tuple[str, ...]) -> Node:
+        """Check one node's keys and resolve its beliefs."""
+        spec = self.defaults.nodes.get(name, UNSTATED)
+        parents = self.graph.parents(name)
+        if spec.parents is not None:
+            if sorted(spec.parents) != sorted(parents):
+                with at(f"nodes.{name}.parents"):
+                    raise DsepError(f"List each parent of {name} once: {listing(parents)}.")
+            parents = spec.parents
+        signature = Signature(
+            self.variables[name],
+            tuple(self.variables[parent] for parent in parents),
+            order_is_stated=spec.parents is not None or len(parents) < 2,
+        )
+        signs = self._signs(signature, spec)
+        beliefs = resolve(
+            signature, signs, spec, self.defaults, lambda other: self._types(other, name, earlier)
+        )
+        source = sought_when = None
+        if spec.source is not None:
+            with at(f"nodes.{name}.source"):
+                source = Source.declared(signature.node, spec.source)
+        if spec.sought_when is not None:
+            with at(f"nodes.{name}.sought_when"):
+                sought_when = read_data_rule(spec.sought_when, self.variables)
+        return Node(name, parents, signs, earlier, signature, beliefs, source, sought_when, spec)
+
+    def _signs(self, signature: Signature, spec: NodeSpec) -> tuple[str, ...]:
+        if spec.signs is None or isinstance(spec.signs, str):
+            return (spec.signs or self.defaults.signs,) * len(signature.parents)
+        names = [parent.name for parent in signature.parents]
+        if not spec.signs.keys() <= set(names):
+            with at(f"nodes.{signature.node.name}.signs"):
+                check_parents(spec.signs, signature)
+        return tuple(spec.signs.get(name, self.defaults.signs) for name in names)
+
+    def _types(self, other: str, name: str, earlier: tuple[str, ...]) -> tuple[Signature, Types]:
+        """The types of `other`, on which a `when` of `name` wants to depend."""
+        self.graph.known(other)
+        if (min(name, other), max(name, other)) not in self.graph.confounds:
+            raise DsepError(f"{other} and {name} are not confounded. Add {other} <-> {name}.")
+        if other not in earlier:
+            cure = f"State it as a when of {other}, depending on the type of {name}"
+            if name not in self.graph.ancestors(other):
+                cure += f', or put this at the top of the study:\n  order = ["{other}", "{name}"]'
+            raise DsepError(f"{name} comes before {other}, so cannot depend on its type. {cure}")
+        node = self.built[other]
+        if not isinstance(node.beliefs, Listed):
+            raise LimitError(
+                f"The types of {other} are not listed, so nothing can depend on them. "
+                f"List them with keep, or give {other} and {name} a latent common cause."
+            )
+        return node.signature, node.beliefs.types
+
+
+def read_data_rule(text: str, variables: Mapping[str, Variable]) -> Expression:
+    """A statement about what is seen in a case, as `sought_when` and `censored` need."""
+    statement = read_statement(text, variables)
+    if any(outcome.world for outcome in outcomes(statement)):
+        raise DsepError(f'"{text}" is counterfactual. Use only values that can be seen, as X==1.')
+    return statement

@@ -1,0 +1,1 @@
+"""What an answer and its advice depend on: relaxations, sweeps and bounds."""

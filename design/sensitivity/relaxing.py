@@ -1,0 +1,303 @@
+"""The fourth strategy: which assumptions do the answer and the advice rest on? (Section 16.1.4)"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from dsep.design.data.reading import Data
+from dsep.design.fitting.convergence import NotConverged
+from dsep.design.fitting.posterior import Posterior
+from dsep.design.inference.draws import dirichlet
+from dsep.design.query.expressions import outcomes
+from dsep.design.seeds import Seed, generator
+from dsep.design.sensitivity.alternatives import View, view_of
+from dsep.design.sensitivity.assumptions import Assumption, assumptions
+from dsep.design.sensitivity.variants import TIED, relaxed, variants
+from dsep.design.studies.model import Model
+from dsep.design.studies.study import Study
+from dsep.design.value.scores import NEGLIGIBLE
+from dsep.display import SHOWN_ROWS, Block, Cell, Hint, Table
+from dsep.errors import DsepError
+from dsep.progress import Progress, quietly
+from dsep.results import Result, Row
+from dsep.wording import counted, listing, number
+
+TRIED = 300
+"""How many assumptions are given up by default, in a model of up to 100 nodes; past that, fewer."""
+
+REFITTED = 16
+"""The same, where each takes a fit to data."""
+
+MAX_ADDED_SHARES = 2_000
+"""A relaxation that would add more shares than this is not fitted unasked."""
+
+BRIEF, LARGE_DATA = 0.03, 100_000
+"""A relaxation gets this share of a fit's work, rising to all at this many patterns times nodes."""
+
+AS_STATED = "as stated"
+
+
+@dataclass(frozen=True)
+class Relaxation:
+    """The answer and the best clue without one assumption. `move` is the change in the answer.
+
+    Of several ways to give it up, `how` names the one that moves the answer most. `best` is another
+    clue if any of them changes the best clue. `error` is the simulation error of `move`.
+    """
+
+    assumption: Assumption
+    how: str
+    answer: float
+    move: float
+    error: float
+    best: str
+    changes_best: bool
+
+    @property
+    def label(self) -> str:
+        """The edit, as in `add X -> Y (positive)`."""
+        return self.assumption.change + f" ({self.how})" * bool(self.how)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Relaxations(Result):
+    """`relaxations`, by how far they move `answer`; `best` is the best clue as things stand.
+
+    `skipped` says why others could not be tried. Unless `is_complete`, there are still more.
+    """
+
+    query: str
+    given: str
+    answer: float
+    best: str
+    relaxations: tuple[Relaxation, ...]
+    skipped: Mapping[Assumption, str]
+    is_complete: bool
+    is_fitted: bool
+
+    @property
+    def columns(self) -> Sequence[str]:
+        """The keys of each row."""
+        return ("change", "kind", "how", "answer", "move", "error", "best", "changes_best")
+
+    def rows(self) -> Iterator[Row]:
+        """One row an assumption."""
+        for each in self.relaxations:
+            figures = {column: getattr(each, column) for column in self.columns[2:]}
+            yield {"change": each.assumption.change, "kind": each.assumption.kind, **figures}
+
+    def summary(self) -> Row:
+        """The conclusion, the answer as things stand, and what was not tried."""
+        return {
+            "conclusion": self.sentence(),
+            "query": self.query,
+            "given": self.given,
+            "answer": self.answer,
+            "best": self.best,
+            "skipped": {each.change: why for each, why in self.skipped.items()},
+            "complete": self.is_complete,
+        }
+
+    def sentence(self) -> str:
+        """What moves the answer most, and what changes the advice."""
+        opening = f"Given {self.given}, the" if self.given else "The"
+        opening += f" answer to {self.query} is {number(round(self.answer, 12))}"
+        if not self.relaxations:
+            return f"{opening}, and no assumption was relaxed."
+        most, total = self.relaxations[0], counted(len(self.relaxations), "assumption")
+        if abs(most.move) <= 2 * most.error:
+            within = ", within simulation error" * bool(most.error)
+            moved = f"{opening}, and relaxing any one of {total} leaves it there{within}."
+        else:
+            moved = (
+                f'{opening}. Of {total} relaxed in turn, "{most.label}" moves it most, to '
+                f"{number(most.answer)}."
+            )
+        changes = [f'"{each.assumption.change}"' for each in self.relaxations if each.changes_best]
+        if not changes:
+            return f"{moved} {self.best} stays the best clue." if self.best else moved
+        now = (
+            f"The best clue, {self.best}, changes"
+            if self.best
+            else "No clue teaches now, but one does"
+        )
+        return f"{moved} {now} under {listing(changes, last='or', limit=3)}."
+
+    def blocks(self) -> Iterator[Block]:
+        """The conclusion, the assumptions that matter, and those that were not tried."""
+        yield self.sentence()
+        telling = [each for each in self.relaxations if each.move or each.changes_best]
+        rows: list[list[Cell]] = [
+            [
+                r.label,
+                r.answer,
+                f"{r.move:+.3f}",
+                (r.best or "none") + " (changed)" * r.changes_best,
+            ]
+            for r in telling[:SHOWN_ROWS]
+        ]
+        if rows:
+            yield Table(
+                ["relaxation", "answer", "move", "best clue"], rows, len(telling) - len(rows)
+            )
+        if idle := [
+            r.assumption.change for r in self.relaxations if not (r.move or r.changes_best)
+        ]:
+            yield f"These change nothing: {listing(idle)}."
+        if self.is_fitted and self.relaxations:
+            error = max(each.error for each in self.relaxations)
+            yield (
+                "Each model was fitted to the data, and answers for one new case. The moves have "
+                f"simulation errors of up to {error:.1g}."
+            )
+        elif any(each.how for each in telling):
+            yield (
+                "A new arrow is tried unsigned, positive and negative. A new confound aligns or "
+                f"opposes two nodes' types in {TIED:.0%} of cases. The largest move is shown."
+            )
+        if self.skipped:
+            why = [[each.change, why] for each, why in islice(self.skipped.items(), SHOWN_ROWS)]
+            yield Table(["not tried", "why"], why, len(self.skipped) - len(why))
+        if not self.is_complete:
+            yield "Only the nearest relaxations were tried."
+            yield Hint("Raise `most` (--most) for more.")
+
+
+def relaxations(
+    study: Study,
+    data: Data | Posterior | None = None,
+    *,
+    most: int | None = None,
+    seed: Seed = 0,
+    progress: Progress = quietly,
+) -> Relaxations:
+    """Give up each restriction, and add each absent arrow or confound, one at a time.
+
+    With `data`, every model is fitted first. Up to `most` are tried, those nearest to the query
+    first.
+
+    >>> study = Study(Model("X -> Y", signs="+"), "Y[X=1] > Y[X=0]")
+    >>> [(each.label, round(each.move, 3)) for each in relaxations(study).relaxations]
+    [('unsign X -> Y', -0.083), ('add X <-> Y', 0.0)]
+    """
+    study.case()
+    if data is not None:
+        rng = generator(seed)
+        posterior = (
+            data.under(study.model)
+            if isinstance(data, Posterior)
+            else study.model.fit(data, seed=rng)
+        )
+        chosen, is_complete = nearest(study, REFITTED if most is None else most)
+        fits = refitted(posterior, chosen, rng, progress)
+        return from_fits(study, posterior, dict(fits), is_complete)
+    if study.draws is not None:
+        raise DsepError("This study was fitted, and each relaxed model must be too. Give the data.")
+    usual = max(30, min(TRIED, 100 * TRIED // len(study.model.nodes)))
+    chosen, is_complete = nearest(study, usual if most is None else most)
+    now, found, skipped = view_of(AS_STATED, study), [], {}
+    for done, each in enumerate(chosen):
+        progress(done, len(chosen))
+        views = []
+        try:
+            for one in variants(study.model, each):
+                views.append(view_of(one.how, study.replace(model=one.model, draws=one.draws)))
+        except DsepError as error:
+            if not views:
+                skipped[each] = _brief(error)
+                continue
+        found.append(_relaxation(each, now, views))
+    return _sorted(now, found, skipped, is_complete, is_fitted=False)
+
+
+def nearest(
+    study: Study, most: int, first: Iterable[Assumption] = ()
+) -> tuple[list[Assumption], bool]:
+    """Up to `most` assumptions, beginning with `first`; and whether that is all of them."""
+    if most < 0:
+        raise DsepError(f"The number of relaxations cannot be {most}. Ask for 0 or more.")
+    asked = outcomes(study.case().query) if study.query_names else ()
+    focus = (name for each in asked for name in (each.node, *dict(each.world)))
+    found = list(dict.fromkeys([*first, *islice(assumptions(study.model, focus), most + 1)]))
+    return found[:most], len(found) <= most
+
+
+def refitted(
+    posterior: Posterior, chosen: Sequence[Assumption], rng: np.random.Generator, progress: Progress
+) -> Iterator[tuple[Assumption, Posterior | str]]:
+    """The fit of the model without each assumption, or the reason why there is none."""
+    for done, each in enumerate(chosen):
+        progress(done, len(chosen))
+        try:
+            yield each, brief_fit(relaxed(posterior.model, each), posterior, rng)
+        except DsepError as error:
+            yield each, _brief(error)
+
+
+def brief_fit(model: Model, like: Posterior, rng: np.random.Generator) -> Posterior | str:
+    """A fit to the same cases that nobody asked for, and so must be quick; or why there is none."""
+    if _shares(model) > _shares(like.model) + MAX_ADDED_SHARES:
+        return "It has too many types to be fitted quickly. Give it as a rival."
+    effort = like.effort * min(BRIEF + like.cases.patterns.size / LARGE_DATA, 1)
+    try:
+        return replace(model.fit(like.cases, seed=rng, effort=effort), effort=like.effort)
+    except NotConverged:
+        return "It is slow to fit. Give it as a rival."
+    except DsepError as error:
+        return _brief(error)
+
+
+def from_fits(
+    study: Study,
+    posterior: Posterior,
+    fits: Mapping[Assumption, Posterior | str],
+    is_complete: bool,
+) -> Relaxations:
+    """The relaxations, from fits that are already made."""
+    now, found, skipped = view_of(AS_STATED, study.replace(draws=posterior.draws)), [], {}
+    for each, fit in fits.items():
+        if isinstance(fit, str):
+            skipped[each] = fit
+        else:
+            view = view_of("", study.replace(model=fit.model, draws=fit.draws))
+            found.append(_relaxation(each, now, [view]))
+    return _sorted(now, found, skipped, is_complete, is_fitted=True)
+
+
+def _relaxation(assumption: Assumption, now: View, views: Sequence[View]) -> Relaxation:
+    views = sorted(views, key=lambda view: -round(abs(view.answer - now.answer), 12))
+    furthest, other = views[0], next((view for view in views if view.overturns(now)), None)
+    move, error = furthest.answer - now.answer, float(np.hypot(furthest.error, now.error))
+    move = move if abs(move) > NEGLIGIBLE else 0.0
+    how = furthest.name if move else other.name if other else ""
+    answer, best = round(furthest.answer, 12), (other or now).best
+    return Relaxation(assumption, how, answer, move, error, best, other is not None)
+
+
+def _sorted(
+    now: View,
+    found: list[Relaxation],
+    skipped: Mapping[Assumption, str],
+    is_complete: bool,
+    *,
+    is_fitted: bool,
+) -> Relaxations:
+    found.sort(key=lambda each: (-round(abs(each.move), 12), not each.changes_best))
+    query, given = now.answers[0].query, now.answers[0].given
+    return Relaxations(
+        query, given, now.answer, now.best, tuple(found), skipped, is_complete, is_fitted
+    )
+
+
+def _shares(model: Model) -> int:
+    priors = (dirichlet(model.nodes, name) for name in model.nodes)
+    return sum(prior.size for prior in priors if prior is not None)
+
+
+def _brief(error: DsepError) -> str:
+    """The first sentence of a message. Its cure is for a model that the user wrote."""
+    return str(error).split("\n")[0].split(". ")[0].rstrip(".") + "."

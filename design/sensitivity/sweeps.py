@@ -1,0 +1,238 @@
+"""How the answer and the best clue move as one or two shares do (the book's Table 16.2)."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dsep.design.arrays import Flags, Floats
+from dsep.design.inference.case import Case, ImpossibleEvidence, Tables
+from dsep.design.model.beliefs.weights import TOLERANCE
+from dsep.design.query.variables import Value
+from dsep.design.sensitivity.dials import Dials, batches, with_dials
+from dsep.design.studies.study import Study
+from dsep.design.value.scores import NEGLIGIBLE, moments
+from dsep.display import SHOWN_ROWS, Block, Table
+from dsep.errors import DsepError, LimitError, at
+from dsep.results import Result, Row
+from dsep.wording import listing, number
+
+MAX_FIGURES = 2**24
+"""The most points of a sweep, times one more than the number of findings."""
+
+SHOWN_FINDINGS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """The `values` that one share of a node goes through."""
+
+    node: str
+    selector: str
+    values: Floats
+
+    @property
+    def label(self) -> str:
+        """The share's name, as in `Y: 10`."""
+        return f"{self.node}: {self.selector}"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Sweep(Result):
+    """Every array has one axis for each of `axes`.
+
+    `answers` are before any clue, and `after[clue, finding]` after it. NaN marks a point at which
+    the shares add up to over 1, or the evidence or the finding has no chance. `best` holds the
+    name of the best clue, or "" where none teaches anything.
+    """
+
+    query: str
+    given: str
+    axes: tuple[Axis, ...]
+    answers: Floats
+    after: Mapping[tuple[str, Value], Floats]
+    learning: Mapping[str, Floats]
+    best: np.ndarray[tuple[int, ...], np.dtype[np.str_]]
+
+    @property
+    def columns(self) -> Sequence[str]:
+        """The shares, the answer, the answer after each finding, each clue's learning, the best."""
+        return list(self._columns())
+
+    def rows(self) -> Iterator[Row]:
+        """One row a point, the last share varying fastest."""
+        columns = self._columns()
+        cells = (column.ravel().tolist() for column in columns.values())
+        return (dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True))
+
+    def summary(self) -> Row:
+        """The range of the answer, and the clues that are best somewhere."""
+        return {
+            "query": self.query,
+            "given": self.given,
+            "lowest": float(np.nanmin(self.answers)),
+            "highest": float(np.nanmax(self.answers)),
+            "best_clues": tuple(filter(None, dict.fromkeys(self.best.ravel().tolist()))),
+        }
+
+    def blocks(self) -> Iterator[Block]:
+        """How far the answer moves and whether the advice does, then evenly spaced points."""
+        found = self.summary()
+        low, high, best = found["lowest"], found["highest"], found["best_clues"]
+        moves = [
+            f'"{axis.label}" goes from {number(axis.values[0])} to {number(axis.values[-1])}'
+            for axis in self.axes
+        ]
+        span = f"ranges from {number(low)} to {number(high)}"
+        span = span if high - low > NEGLIGIBLE else f"stays at {number(low)}"
+        advice = f" The best clue changes: it is {listing(best, last='or')}." if best[1:] else ""
+        if len(best) == 1:
+            where = "throughout" if (self.best != "").all() else "wherever any teaches"
+            advice = f" {best[0]} is the best clue {where}."
+        yield f"As {listing(moves)}, the answer to {self.query} {span}.{advice}"
+        columns, shown = self._columns(), [axis.label for axis in self.axes]
+        telling = [key for key in self.after if np.nanmax(self.learning[key[0]]) > 0]
+        telling.sort(key=lambda key: -np.nanmax(self.learning[key[0]]))
+        shown += ["answer", *(f"if {clue}={value}" for clue, value in telling[:SHOWN_FINDINGS])]
+        shown += ["best clue"] * bool(best)
+        most = int(SHOWN_ROWS ** (1 / len(self.axes)))
+        spaced = (np.linspace(0, n - 1, min(n, most)).round().astype(int) for n in self.best.shape)
+        picked = np.ix_(*spaced)
+        rows = list(zip(*(columns[name][picked].ravel().tolist() for name in shown), strict=True))
+        yield Table(shown, rows, self.answers.size - len(rows))
+        if np.isnan(self.answers).any():
+            yield "In a blank row, the shares add up to over 1 or the evidence has no chance."
+
+    def _columns(self) -> dict[str, np.ndarray]:
+        grid = np.meshgrid(*(axis.values for axis in self.axes), indexing="ij")
+        return {
+            **{axis.label: values for axis, values in zip(self.axes, grid, strict=True)},
+            "answer": self.answers,
+            **{f"if {clue}={value}": each for (clue, value), each in self.after.items()},
+            **{f"learning {clue}": each for clue, each in self.learning.items()},
+            "best clue": self.best,
+        }
+
+
+def sweep(study: Study, shares: Mapping[str, Mapping[str, Iterable[float]]]) -> Sweep:
+    """Answer the query and score the clues at every value of one share, or every pair of two.
+
+    `shares[node][selector]` are the values to go through. Each point is the model that
+    `with_shares` would give. For a node with strengths, name a parent or "leak".
+
+    >>> from dsep.design import Model
+    >>> study = Study(Model("X -> M -> Y"), "Y[X=1] > Y[X=0]", "X==1 & Y==1")
+    >>> sweep(study, {"Y": {"10": [0, 0.1, 0.25]}}).after["M", 0].round(3).tolist()
+    [0.0, 0.125, 0.25]
+    """
+    axes = _axes(shares)
+    study, dials = with_dials(study, {name: list(each) for name, each in shares.items() if each})
+    case, nodes = study.case(), study.model.nodes
+    clues = [clue for clue in study.clues if clue not in case.evidence.known]
+    clues.sort(key=lambda clue: (nodes[clue].cost, clue))
+    shape = tuple(len(axis.values) for axis in axes)
+    most = MAX_FIGURES // (1 + sum(len(nodes[clue].reports) for clue in clues))
+    if math.prod(shape) > most:
+        raise LimitError(f"A sweep of this study has at most {most:,} points. Take fewer steps.")
+
+    grid = np.meshgrid(*(axis.values for axis in axes), indexing="ij")
+    points = dict(zip(((a.node, a.selector) for a in axes), map(np.ravel, grid), strict=True))
+    settings = [_settings(one, [points[one.node.name, s] for s in one.selectors]) for one in dials]
+    feasible = np.logical_and.reduce([~np.isnan(each).any(axis=1) for each in settings])
+    if not feasible.any():
+        raise DsepError(
+            "At no point of this sweep can the shares add up to 1. Change its values, or the "
+            "shares that are stated beside them."
+        )
+    tables = tabulate(case, dials, [each[feasible] for each in settings], clues)
+
+    def spread(figures: Floats, possible: Flags) -> Floats:
+        whole = np.full(len(feasible), np.nan)
+        whole[feasible] = np.where(possible, figures, np.nan)
+        return whole.reshape(shape)
+
+    possible = np.isfinite(tables.log_evidence)
+    after, learning = {}, {}
+    for clue in clues:
+        found = moments(tables.values, tables.each[clue])
+        learning[clue] = spread(found.learning, possible)
+        for place, report in enumerate(nodes[clue].reports):
+            after[clue, report] = spread(found.answers[:, place], found.chances[:, place] > 0)
+    answers = spread(tables.joint @ tables.values, possible)
+    best = _best(learning, shape)
+    return Sweep(case.text, case.evidence.text, axes, answers, after, learning, best)
+
+
+def tabulate(
+    case: Case, dials: Sequence[Dials], settings: Sequence[Floats], clues: Sequence[str] = ()
+) -> Tables:
+    """The tables of `case` at each setting. It is an error only if all rule the evidence out."""
+    found: list[Tables | int] = []
+    for draws in batches(dials, settings):
+        try:
+            found.append(replace(case, draws=draws).tabulate(clues))
+        except ImpossibleEvidence as error:
+            impossible = error
+            found.append(draws.count)
+    if (sample := next((each for each in found if isinstance(each, Tables)), None)) is None:
+        raise impossible
+
+    def blank(count: int) -> Tables:
+        each = {clue: np.zeros((count, *table.shape[1:])) for clue, table in sample.each.items()}
+        joint = np.zeros((count, len(sample.values)))
+        return Tables(sample.values, np.full(count, -np.inf), joint, each)
+
+    parts = [each if isinstance(each, Tables) else blank(each) for each in found]
+    return Tables(
+        sample.values,
+        np.concatenate([part.log_evidence for part in parts]),
+        np.concatenate([part.joint for part in parts]),
+        {clue: np.concatenate([part.each[clue] for part in parts]) for clue in clues},
+    )
+
+
+def _axes(shares: Mapping[str, Mapping[str, Iterable[float]]]) -> tuple[Axis, ...]:
+    if not isinstance(shares, Mapping) or not all(isinstance(s, Mapping) for s in shares.values()):
+        raise DsepError('Name the node, its types and their shares: {"Y": {"10": [0, 0.1, 0.2]}}.')
+    axes = []
+    for node, selectors in shares.items():
+        for selector, values in selectors.items():
+            with at(f"{node}: {selector}"):
+                try:
+                    array = np.fromiter(values, dtype=float)
+                except (TypeError, ValueError):
+                    raise DsepError("Give a list of shares, such as [0, 0.1, 0.2].") from None
+                if not (array.size and ((array >= 0) & (array <= 1)).all()):
+                    raise DsepError("Give at least one share, each from 0 to 1.")
+            axes.append(Axis(node, selector, array))
+    if len(axes) not in (1, 2):
+        raise DsepError(f"Sweep one or two shares, not {len(axes)}. Bounds take any number.")
+    return tuple(axes)
+
+
+def _settings(dials: Dials, values: Sequence[Floats]) -> Floats:
+    """[point, part] at which each selector has its value; NaN where they cannot add up to 1."""
+    if dials.are_strengths:
+        return np.column_stack(values)
+    groups = np.concatenate([dials.members, dials.held])
+    if (groups.sum(axis=0) > 1).any():
+        raise DsepError(
+            f"The shares swept and stated for {dials.node.name} overlap. Sweep types that have no "
+            "stated share, or exactly the types of one."
+        )
+    totals = np.column_stack([*values, np.tile(dials.held_shares, (len(values[0]), 1))])
+    others, rest = ~groups.any(axis=0), 1 - totals.sum(axis=1, keepdims=True)
+    settings = totals @ groups + others * np.where(rest > TOLERANCE, rest, 0)
+    return np.where(abs(settings.sum(axis=1, keepdims=True) - 1) <= TOLERANCE, settings, np.nan)
+
+
+def _best(
+    learning: Mapping[str, Floats], shape: tuple[int, ...]
+) -> np.ndarray[tuple[int, ...], np.dtype[np.str_]]:
+    """The first clue that ties for the most learning, at each point."""
+    table = np.nan_to_num([np.zeros(shape), *learning.values()])
+    first = (table > table.max(axis=0) - NEGLIGIBLE).argmax(axis=0)
+    return np.asarray(np.array(["", *learning])[first])

@@ -1,0 +1,221 @@
+"""The model that is left when one assumption is given up."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from dsep.design.arrays import Floats
+from dsep.design.inference.draws import Draws, dirichlet
+from dsep.design.model.beliefs.kinds import Listed, NoisyOr, Unlisted
+from dsep.design.model.beliefs.types import Signature
+from dsep.design.model.beliefs.weights import remainder
+from dsep.design.model.nodes import Node
+from dsep.design.sensitivity.assumptions import Assumption
+from dsep.design.studies.model import Model
+from dsep.errors import LimitError
+
+MAX_SPELLED = 1024
+"""The most types that are written out to carry a node's stated beliefs over to a new parent."""
+
+TIED = 0.5
+"""The share of cases in which an added confound ties two nodes' types."""
+
+FREED = 0.25
+"""The share that restored types get, where the stated shares leave them none."""
+
+SLIGHT = 4
+"""A prior weight that any data outweigh: that of a flat node with one parent."""
+
+THINNEST = 0.25
+"""Sharing a weight out among more Dirichlets stops at this much a type: less is slow to sample."""
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """One way of giving an assumption up, where no data say how. `draws` is a single draw."""
+
+    how: str
+    model: Model
+    draws: Draws | None = None
+
+
+def relaxed(model: Model, assumption: Assumption, *, sign: str = "?") -> Model:
+    """`model` without one assumption, to be fitted. `sign` is that of an added arrow.
+
+    Each node keeps its prior weight. Otherwise new types would bring more, and a fit would show
+    the heavier prior instead of the assumption.
+
+    >>> relaxed(Model("X -> Y; C"), Assumption("arrow", "Y", "C")).nodes["Y"].prior_weight
+    4.0
+    """
+    looser = _without(model, assumption, sign)
+    for name, node in looser.nodes.items():
+        if not isinstance(node.beliefs, Listed) or isinstance(model.nodes[name].beliefs, Unlisted):
+            continue
+        old = model.nodes[name].prior_weight
+        shared = old * _mixed(model, name) / _mixed(looser, name)
+        weight = max(shared, min(old, THINNEST * len(node.beliefs.types)))
+        # Under a new confound it is stated even if unchanged, or the fit might ask for one.
+        if not math.isclose(weight, node.prior_weight) or node.earlier != model.nodes[name].earlier:
+            looser = _weighing(looser, name, weight)
+    return looser
+
+
+def lightened(model: Model) -> Model:
+    """`model` with the same mean shares, and no node's beliefs worth over `SLIGHT` cases."""
+    for name, node in model.nodes.items():
+        if node.prior_weight > SLIGHT and not isinstance(node.beliefs, Unlisted):
+            model = _weighing(model, name, SLIGHT)
+    return model
+
+
+def _weighing(model: Model, name: str, weight: float) -> Model:
+    alpha = model.nodes[name].spec.alpha
+    table = alpha if isinstance(alpha, Mapping) else None
+    return model.with_node(name, alpha=table, prior_weight=weight)
+
+
+def _mixed(model: Model, name: str) -> float:
+    """About how many of a node's Dirichlets lie behind any one case, and so add their weights.
+
+    It has one for each type of the earlier nodes, and a node's value narrows its type down.
+    """
+    earlier = (model.nodes[other] for other in model.nodes[name].earlier)
+    return math.prod(
+        max(len(node.beliefs.types) / node.variable.size, 1)
+        for node in earlier
+        if isinstance(node.beliefs, Listed)
+    )
+
+
+def _without(model: Model, assumption: Assumption, sign: str = "?") -> Model:
+    """The bare edit, whatever it does to the weights.
+
+    An added confound only frees the types to depend on each other: it takes data, or `variants`,
+    to make them do so.
+    """
+    name, subject = assumption.node, assumption.subject
+    spec = model.nodes[name].spec
+    match assumption.kind:
+        case "sign":
+            return model.with_signs(name, {subject: "?"})
+        case "drop":
+            return model.with_node(name, drop=[text for text in spec.drop if text != subject])
+        case "keep":
+            return model.with_node(name, keep=None)
+        case "share":
+            shares = {text: share for text, share in (spec.shares or {}).items() if text != subject}
+            if not remainder(list(shares.values())):
+                shares = {text: share * (1 - FREED) for text, share in shares.items()}
+                shares |= {subject: FREED} if subject else {}
+            return model.with_node(name, shares=shares or None)
+        case "strengths":
+            node = model.nodes[name]
+            signs = {
+                p: "-" if s == "-" else "+" for p, s in zip(node.parents, node.signs, strict=True)
+            }
+            return model.with_node(name, strengths=None, leak=None, signs=signs)
+        case "confound":
+            return model.replace(graph=assumption.added_to(model.graph))
+    keys = {**spec.stated(), **_with_parent(model, model.nodes[name], subject, sign)}
+    nodes = {**model.spec.nodes, name: {key: to for key, to in keys.items() if to is not None}}
+    return model.replace(graph=assumption.added_to(model.graph), nodes=nodes)
+
+
+def variants(model: Model, assumption: Assumption) -> Iterator[Variant]:
+    """The ways that are tried without data: each sign of an arrow, and each way of tying types."""
+    if assumption.kind == "arrow":
+        is_noisy = isinstance(model.nodes[assumption.node].beliefs, NoisyOr)
+        for sign, how in (("?", "unsigned"), ("+", "positive"), ("-", "negative"))[is_noisy:]:
+            yield Variant(how, _without(model, assumption, sign))
+    elif assumption.kind == "confound":
+        looser = _without(model, assumption)
+        first, second = assumption.subject, assumption.node
+        if first not in looser.nodes[second].earlier:
+            first, second = second, first
+        for how in ("aligned", "opposed"):
+            shares = _tied(looser, first, second, is_opposed=how == "opposed")
+            yield Variant(how, looser, Draws(1, {second: shares[None]}))
+    else:
+        yield Variant("", _without(model, assumption))
+
+
+def _with_parent(model: Model, node: Node, parent: str, sign: str) -> dict[str, Any]:
+    """The keys under which `node` has one of its old types at each value of a new parent."""
+    spec, beliefs = node.spec, node.beliefs
+    parents = [*node.parents, parent]
+    keys: dict[str, Any] = {
+        "parents": parents,
+        "signs": dict(zip(parents, (*node.signs, sign), strict=True)),
+        "ranges": None,
+    }
+    if isinstance(beliefs, NoisyOr):
+        typical = float(np.mean(beliefs.chances[1:] if node.parents else beliefs.chances))
+        return keys | {"strengths": {**(spec.strengths or {}), parent: typical}}
+    whens = (when for other in model.nodes.values() for when in other.spec.when)
+    if spec.when or any(node.name in when.types for when in whens):
+        raise LimitError(f"A when names the types of {node.name}, which a new parent would change.")
+    if not (spec.drop or spec.keep or spec.shares or isinstance(spec.alpha, dict)):
+        return keys
+    cause = model.variables[parent]
+    if not isinstance(beliefs, Listed) or len(beliefs.types) ** cause.size > MAX_SPELLED:
+        raise LimitError(f"{node.name} has too many types to carry its stated beliefs over.")
+    picks = np.array(list(product(range(len(beliefs.types)), repeat=cause.size)))
+    responses = beliefs.types.responses[picks].astype(int)  # [type, new parent, old setting]
+    steps = np.diff(responses, axis=1) * {"+": 1, "-": -1, "?": 0}[sign]
+    obeys = (steps >= 0).all(axis=(1, 2))
+    weights = beliefs.shares[picks[obeys]].prod(axis=1)
+    signature = Signature(node.variable, (*node.signature.parents, cause))
+    labels = [signature.label(each.ravel()) for each in responses[obeys]]
+    alpha = np.maximum(weights / weights.sum(), 1e-300).tolist()
+    stated = {"keep": labels, "alpha": dict(zip(labels, alpha, strict=True))}
+    return keys | stated | {"prior_weight": node.prior_weight, "drop": None, "shares": None}
+
+
+def _tied(model: Model, first: str, second: str, *, is_opposed: bool) -> Floats:
+    """Shares of `second` whose high types go with the high types of `first`, or with its low ones.
+
+    A type is as high as its mean response. In `TIED` of the cases, one rank from 0 to 1 picks both
+    heights; this leaves each node's own shares as they were.
+    """
+    own, other = model.nodes[second], model.nodes[first]
+    prior, source = dirichlet(model.nodes, second), dirichlet(model.nodes, first)
+    if prior is None or source is None or not isinstance(own.beliefs, Listed):
+        raise LimitError(f"The types of {first} and {second} are not listed, or too many to tie.")
+    assert isinstance(other.beliefs, Listed)
+    shares = prior / prior.sum(axis=-1, keepdims=True)
+    axis = own.earlier.index(first)
+    heights = other.beliefs.types.responses.sum(axis=1, dtype=int) * (-1 if is_opposed else 1)
+    low, high = _ranks(_marginal(model, first), heights)
+    shape = [-1 if each == axis else 1 for each in range(shares.ndim)]
+    low, high = low.reshape(shape), high.reshape(shape)
+    own_low, own_high = _ranks(shares, own.beliefs.types.responses.sum(axis=1, dtype=int))
+    overlap = (np.minimum(high, own_high) - np.maximum(low, own_low)).clip(0)
+    widths = (high - low) * (own_high - own_low)
+    lift = np.divide(overlap, widths, out=np.ones_like(overlap), where=widths > 0)
+    tied: Floats = shares * (1 - TIED + TIED * lift)
+    return tied
+
+
+def _marginal(model: Model, name: str) -> Floats:
+    """A node's shares, averaged over the types of the earlier nodes that they depend on."""
+    beliefs = model.nodes[name].listed()
+    of_classes = [
+        np.bincount(of_type, _marginal(model, other)) for other, of_type in beliefs.classes.items()
+    ]
+    weights = np.asarray(math.prod(np.ix_(*of_classes)), dtype=float)
+    return np.tensordot(weights, beliefs.shares, weights.ndim)
+
+
+def _ranks(shares: Floats, heights: np.ndarray) -> tuple[Floats, Floats]:
+    """For each type, the total share of lower types, and that of types no higher than it."""
+    levels, level_of = np.unique(heights, return_inverse=True)
+    totals = shares @ np.eye(len(levels))[level_of]
+    high = totals.cumsum(axis=-1)
+    return (high - totals)[..., level_of], high[..., level_of]

@@ -1,0 +1,89 @@
+"""A model as a pgmpy Bayesian network."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from dsep.design.arrays import Floats
+from dsep.design.inference.responses import check_countable
+from dsep.design.model.beliefs.kinds import Listed
+from dsep.design.model.beliefs.types import levels_at
+from dsep.design.model.nodes import Node
+from dsep.design.query.variables import Value
+from dsep.errors import LimitError
+from dsep.graph import theta
+
+if TYPE_CHECKING:
+    from dsep.design.studies.model import Model
+
+MAX_CELLS = 2**24
+
+
+def to_pgmpy(model: Model, *, thetas: bool = False) -> Any:
+    """A `DiscreteBayesianNetwork` whose states are the nodes' values and the types' labels.
+
+    Without `thetas` each type is summed out, unless another node's type depends on it: only its
+    θ node can carry that confounding.
+
+    >>> from dsep.design import Model
+    >>> sorted(to_pgmpy(Model("X -> Y"), thetas=True).edges)
+    [('X', 'Y'), ('theta_X', 'X'), ('theta_Y', 'Y')]
+    """
+    from pgmpy.factors.discrete import TabularCPD
+    from pgmpy.models import DiscreteBayesianNetwork
+
+    listed = [node.beliefs for node in model.nodes.values() if isinstance(node.beliefs, Listed)]
+    kept = set(model.nodes) if thetas else {other for each in listed for other in each.classes}
+    typed = {name: node.listed() for name, node in model.nodes.items() if name in kept}
+    states: dict[str, list[Value]] = {name: list(v.values) for name, v in model.variables.items()}
+    for name, beliefs in typed.items():
+        states[theta(name)] = list(map(model.nodes[name].signature.label, beliefs.types.responses))
+    network = DiscreteBayesianNetwork()
+    network.add_nodes_from(states)
+    network.latents = set(model.theta_graph.latent & states.keys())
+
+    def add(name: str, evidence: list[str], make: Any) -> None:
+        sizes = [len(states[other]) for other in evidence]
+        if math.prod(sizes) * len(states[name]) > MAX_CELLS:
+            cure = (
+                "Export without θ nodes" if thetas else "Gather some of its parents into one node"
+            )
+            raise LimitError(f"The table of {name} would hold over {MAX_CELLS:,} numbers. {cure}.")
+        table = make().reshape(-1, len(states[name])).T
+        names = {other: states[other] for other in [name, *evidence]}
+        network.add_edges_from((other, name) for other in evidence)
+        network.add_cpds(TabularCPD(name, len(table), table, evidence, sizes, state_names=names))
+
+    for name, node in model.nodes.items():
+        parents = list(node.parents[::-1])  # pgmpy's last parent varies fastest
+        ties = list(map(theta, node.beliefs.classes)) if isinstance(node.beliefs, Listed) else []
+        if name in typed:
+            add(theta(name), ties, lambda own=typed[name]: _shares_by_type(own))
+            add(name, [theta(name), *parents], lambda own=typed[name]: _responses(own))
+        else:
+            add(name, [*ties, *parents], lambda node=node: _summed_out(node))
+    return network
+
+
+def _shares_by_type(beliefs: Listed) -> Floats:
+    """[type of each earlier node..., type]."""
+    return beliefs.shares[np.ix_(*beliefs.classes.values())]
+
+
+def _responses(beliefs: Listed) -> Floats:
+    """[type, setting, level], all 0 or 1."""
+    return np.eye(beliefs.types.size)[beliefs.types.responses]
+
+
+def _summed_out(node: Node) -> Floats:
+    """[type of each earlier node..., setting, level]."""
+    beliefs, shape = node.beliefs, node.signature.shape
+    if isinstance(beliefs, Listed):
+        shares, responses = _shares_by_type(beliefs), beliefs.types.responses
+        return np.stack([shares @ (responses == level) for level in range(node.variable.size)], -1)
+    check_countable(node)
+    chances = beliefs.response_chances([levels_at(shape, place) for place in range(len(shape))])
+    return np.broadcast_to(chances, (math.prod(shape), node.variable.size))
