@@ -10,6 +10,7 @@ import typer
 from dsep.cli import checks, clues, fitting, gallery, graphs, planning, report, selection, studies
 from dsep.display import printable
 from dsep.errors import DsepError
+from dsep.wording import on_command_line
 
 app = typer.Typer(
     help="Choose what evidence to seek, from a causal theory and a case.",
@@ -40,8 +41,11 @@ def main(arguments: list[str] | None = None) -> None:
         atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a study printed to a file must read back
+    reader = on_command_line.set(True)
     try:
         app(arguments, prog_name="dsep")
     except DsepError as error:
         print(f"dsep: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        on_command_line.reset(reader)

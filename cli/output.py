@@ -30,10 +30,11 @@ FormatOption = Annotated[
 PlotOption = Annotated[
     Path | None, typer.Option("--plot", help="Also draw the result to this PNG, SVG or PDF file.")
 ]
+ForceOption = Annotated[bool, typer.Option("--force", help="Replace a file that is in the way.")]
 SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same draws.")]
 
 
-def show(result: Result, form: Format, plot: Path | None = None) -> None:
+def show(result: Result, form: Format, plot: Path | None = None, *, force: bool = False) -> None:
     """Print a result, and draw it if asked."""
     if plot is not None:
         from dsep import plotting

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from typing import TypeVar
 from unicodedata import normalize
 
-from dsep.wording import listing
+from dsep.wording import listing, option
 
 Item = TypeVar("Item")
 
@@ -16,6 +16,13 @@ class DsepError(ValueError):
 
 class LimitError(DsepError):
     """Input past a stated limit, refused before the time or memory is spent."""
+
+
+class FileInTheWay(DsepError):
+    """Writing would replace a file of the user's."""
+
+    def __init__(self, problem: str) -> None:
+        super().__init__(f"{problem} Choose another name, or pass {option('overwrite')}.")
 
 
 class at:  # noqa: N801 (it is used as a function is)

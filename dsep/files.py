@@ -1,12 +1,13 @@
 """Reading and writing users' files, with errors that name the file."""
 
 import os
-from collections.abc import Iterator
+import stat
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from dsep.errors import DsepError, LimitError
+from dsep.errors import DsepError, FileInTheWay, LimitError
 
 FilePath = str | os.PathLike[str]
 
@@ -23,6 +24,23 @@ def read_text(path: FilePath) -> str:
     except ValueError:
         raise DsepError(f"{path} is not UTF-8 text. Save it again, as UTF-8.") from None
     raise LimitError(f"{path} is over {MAX_TEXT_BYTES // 10**6} MB. Is it the right file?")
+
+
+def check_replaceable(
+    path: FilePath, *, overwrite: bool, is_superseded: Callable[[Path], bool] = lambda _: False
+) -> None:
+    """Refuse to write over a file, unless told to `overwrite` it or nothing would be lost.
+
+    `is_superseded` says whether the file is our own output, of the kind that is about to take its
+    place and with nothing that the new one lacks.
+    """
+    target = Path(path)
+    if overwrite or not target.is_file():
+        return
+    if not target.stat().st_mode & stat.S_IWUSR:
+        raise FileInTheWay(f"{path} is read-only.")
+    if not is_superseded(target):
+        raise FileInTheWay(f"{path} already exists, and what it holds would be lost.")
 
 
 @contextmanager

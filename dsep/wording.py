@@ -1,6 +1,31 @@
-"""Numbers and lists as they stand in a sentence."""
+"""Numbers, lists and options as they stand in a sentence."""
 
+import shlex
 from collections.abc import Iterable
+from contextvars import ContextVar
+
+on_command_line = ContextVar("on_command_line", default=False)
+"""Whether messages are shown by the `dsep` command, and so may name its flags."""
+
+FLAGS = {"overwrite": "force", "findings": "found"}
+"""The flags that are not called what their keywords are."""
+
+
+def option(keyword: str, value: object = True) -> str:
+    """How the reader of a message would pass an option: as a keyword, or as a flag.
+
+    >>> option("size", 2), option("overwrite")
+    ('size=2', 'overwrite=True')
+    """
+    if not on_command_line.get():
+        return f"{keyword}={value!r}"
+    flag = f"--{FLAGS.get(keyword, keyword).replace('_', '-')}"
+    return flag if value is True else f"{flag} {shlex.quote(str(value))}"
+
+
+def advice(*, command: str, python: str) -> str:
+    """Whichever of two wordings suits the reader, where `option` alone will not do."""
+    return command if on_command_line.get() else python
 
 
 def listing(items: Iterable[object], *, last: str = "and", limit: int = 12) -> str:
