@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from dsep.cli.inputs import Inputs, option, study_command
-from dsep.cli.output import progress_bar
+from dsep.cli.output import ForceOption, progress_bar
 from dsep.cli.planning import BudgetOption, LossOption, PriceOption
 from dsep.display import printable
 from dsep.files import read_text
@@ -70,14 +70,16 @@ def draw(
     layout: Annotated[
         Layout, typer.Option(case_sensitive=False, help="auto keeps a file's own positions.")
     ] = Layout.AUTO,
+    force: ForceOption = False,
 ) -> None:
     """Draw the graph: with a study, its labels and signs, and its clues shaded by learning."""
     from dsep import plotting
 
+    plotting.check_savable(output, overwrite=force)
     if inputs == Inputs(inputs.file, graph=inputs.graph) and not inputs.names_a_study:
         graph = inputs.bare_graph()
         ax = plotting.draw_graph(graph.with_thetas() if thetas else graph, layout=layout.value)
     else:
         ax = plotting.draw_study(inputs.study(), thetas=thetas, layout=layout.value)
-    plotting.save(ax, output)
+    plotting.save(ax, output, overwrite=force)
     print(printable(f"Wrote {output}."))

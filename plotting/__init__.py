@@ -8,7 +8,7 @@ from dsep.plotting.dispatch import plot
 from dsep.plotting.families import draw_census, draw_family
 from dsep.plotting.graphs import draw_graph
 from dsep.plotting.independencies import draw_independencies
-from dsep.plotting.saving import inline_svg, save
+from dsep.plotting.saving import check_savable, inline_svg, save
 from dsep.plotting.sheets import Sheet, draw_sheet
 
 if TYPE_CHECKING:
@@ -31,6 +31,7 @@ else:
 
 __all__ = [
     "Sheet",
+    "check_savable",
     "draw_census",
     "draw_family",
     "draw_findings",

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 from xml.etree import ElementTree
 
 import matplotlib
@@ -14,7 +14,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dsep.errors import DsepError
-from dsep.files import FilePath, replacing
+from dsep.files import FilePath, check_replaceable, replacing
+from dsep.plotting.signatures import UNSIGNED, is_signed, signed
 from dsep.plotting.style import Picture, resolution, styled
 from dsep.progress import Progress, quietly
 
@@ -24,20 +25,23 @@ Drawing = Page | Sequence[Page]
 
 DPI = 300
 
-_UNDATED: dict[str, dict[str, Any]] = {
-    "png": {"Software": None},
-    "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
-    "pdf": dict.fromkeys(["CreationDate", "Creator", "Producer"]),
+_METADATA: dict[str, dict[str, Any]] = {
+    "png": {"Software": UNSIGNED},
+    "svg": {"Creator": UNSIGNED} | dict.fromkeys(["Date", "Format", "Type"]),
+    "pdf": {"Creator": UNSIGNED} | dict.fromkeys(["CreationDate", "Producer"]),
 }
 # Text stays text, and journals refuse the Type 3 fonts that matplotlib embeds by default.
 _OUTPUT: Any = {"svg.hashsalt": "dsep", "svg.fonttype": "none", "pdf.fonttype": 42}
 
 
-def save(drawing: Drawing, path: FilePath, *, progress: Progress = quietly) -> list[Path]:
+def save(
+    drawing: Drawing, path: FilePath, *, overwrite: bool = False, progress: Progress = quietly
+) -> list[Path]:
     """Write a PNG, SVG or PDF, as the suffix of `path` says, and return the files written.
 
     Several pages make one PDF, or else numbered files: `sheet-01.png`, `sheet-02.png` and so on.
-    If anything fails, no file is changed.
+    Without `overwrite`, the only file replaced is a figure that is still as dsep wrote it. If
+    anything fails, no file is changed.
 
     >>> from dsep import Graph
     >>> from dsep.plotting import draw_graph
@@ -45,24 +49,27 @@ def save(drawing: Drawing, path: FilePath, *, progress: Progress = quietly) -> l
     >>> [file.name for file in save(draw_graph(Graph.parse("X -> Y")), folder / "theory.pdf")]
     ['theory.pdf']
     """
-    target = Path(path)
-    form = target.suffix.lower().removeprefix(".")
-    if form not in _UNDATED:
-        raise DsepError(f"Cannot save a figure as {path}. End the name in .png, .svg or .pdf.")
+    form = _format_of(path)
     pages = drawing if isinstance(drawing, Sequence) else [drawing]
     if not pages:
         raise DsepError(f"There are no pages to save in {path}.")
-    if form == "pdf":
-        _save_pdf(pages, target, progress)
-        return [target]
-    files = _numbered(target, len(pages))
+    files = _numbered(Path(path), 1 if form == "pdf" else len(pages))
+    for file in files:
+        check_savable(file, overwrite=overwrite)
     with ExitStack() as stack:
-        for done, (page, file) in enumerate(zip(pages, files, strict=True), 1):
-            if file.is_dir():
-                raise DsepError(f"Cannot write {file}: it is a folder. Choose another name.")
-            _write(page, stack.enter_context(replacing(file)), form)
-            progress(done, len(pages))
+        for file, content in zip(files, _contents(pages, form, progress), strict=True):
+            stack.enter_context(replacing(file)).write_bytes(signed(content))
     return files
+
+
+def check_savable(path: FilePath, *, overwrite: bool = False) -> None:
+    """Raise what `save` would about `path`, so that a long job can fail before it starts."""
+    _format_of(path)
+    if Path(path).is_dir():
+        raise DsepError(f"Cannot write {path}: it is a folder. Choose another name.")
+    if not Path(path).parent.is_dir():
+        raise DsepError(f"Cannot write {path}: its folder does not exist. Check the path.")
+    check_replaceable(path, overwrite=overwrite, is_superseded=is_signed)
 
 
 def inline_svg(page: Page, *, description: str = "") -> str:
@@ -75,11 +82,10 @@ def inline_svg(page: Page, *, description: str = "") -> str:
     >>> inline_svg(draw_graph(Graph.parse("X -> Y")), description="X causes Y")
     '<svg ... aria-label="X causes Y"...</svg>'
     """
-    file = io.BytesIO()
-    _write(page, file, "svg")
+    svg = _image(page, "svg")
     # Ids are shared by the whole page: keep only those in use, under a prefix of their own.
-    prefix = f"f{hashlib.sha256(file.getvalue() + description.encode()).hexdigest()[:8]}-"
-    root = ElementTree.fromstring(file.getvalue())
+    prefix = f"f{hashlib.sha256(svg + description.encode()).hexdigest()[:8]}-"
+    root = ElementTree.fromstring(svg)
     used: set[str] = set()
     for element in root.iter():
         element.tag = _local(element.tag)
@@ -111,26 +117,46 @@ def _numbered(target: Path, count: int) -> list[Path]:
     return [target.with_stem(f"{target.stem}-{page:0{digits}}") for page in range(1, count + 1)]
 
 
-def _write(page: Page, file: Path | IO[bytes], form: str) -> None:
+def _format_of(path: FilePath) -> str:
+    form = Path(path).suffix.lower().removeprefix(".")
+    if form not in _METADATA:
+        raise DsepError(f"Cannot save a figure as {path}. End the name in .png, .svg or .pdf.")
+    return form
+
+
+def _contents(pages: Sequence[Page], form: str, progress: Progress) -> Iterator[bytes]:
+    """What each file holds."""
+    if form == "pdf":
+        yield _pdf(pages, progress)
+        return
+    for done, page in enumerate(pages, 1):
+        yield _image(page, form)
+        progress(done, len(pages))
+
+
+def _image(page: Page, form: str) -> bytes:
     # Line art packs as small at this level as at the default, and much sooner.
     packing: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}} if form == "png" else {}
+    file = io.BytesIO()
     with _saving(page) as figure:
         dpi = resolution(figure, DPI)
-        figure.savefig(file, format=form, dpi=dpi, metadata=_UNDATED[form], **packing)
+        figure.savefig(file, format=form, dpi=dpi, metadata=_METADATA[form], **packing)
+    return file.getvalue()
 
 
-def _save_pdf(pages: Sequence[Page], target: Path, progress: Progress) -> None:
+def _pdf(pages: Sequence[Page], progress: Progress) -> bytes:
     from matplotlib.backends.backend_pdf import PdfPages
 
+    file = io.BytesIO()
     with (
-        replacing(target) as scratch,
         matplotlib.rc_context(_OUTPUT | {"pdf.compression": 6}),
-        PdfPages(scratch, metadata=_UNDATED["pdf"]) as book,
+        PdfPages(file, metadata=_METADATA["pdf"]) as book,
     ):
         for done, page in enumerate(pages, 1):
             with _saving(page) as figure:
                 book.savefig(figure)
             progress(done, len(pages))
+    return file.getvalue()
 
 
 @contextmanager

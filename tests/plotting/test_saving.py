@@ -11,7 +11,8 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from dsep import DsepError, Graph
-from dsep.plotting import draw_graph, draw_sheet, inline_svg, plot, save
+from dsep.errors import FileInTheWay
+from dsep.plotting import check_savable, draw_graph, draw_sheet, inline_svg, plot, save
 from dsep.plotting.bars import Bar, draw_bars
 from dsep.plotting.style import axes_for
 from tests.plotting.geometry import assert_legible
@@ -132,6 +133,8 @@ def test_files_are_fit_for_a_journal(tmp_path):
     ax = draw_graph(CHAIN)
     with Image.open(*save(ax, tmp_path / "GRAPH.PNG")) as image:
         assert image.info["dpi"] == pytest.approx((300, 300), abs=0.1)
+        assert image.info["Software"].startswith("dsep ")
+        image.verify()
     pdf = save(ax.figure, tmp_path / "graph.pdf")[0].read_bytes()
     assert b"/FontFile2" in pdf
     assert b"/Type3" not in pdf
@@ -151,7 +154,7 @@ def test_a_failure_on_a_later_page_changes_no_file(tmp_path, form):
     for name, text in old.items():
         (tmp_path / name).write_text(text)
     with pytest.raises(DsepError, match="Graph is not a figure"):
-        save([draw_graph(CHAIN), CHAIN], tmp_path / f"sheet.{form}")
+        save([draw_graph(CHAIN), CHAIN], tmp_path / f"sheet.{form}", overwrite=True)
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == old
 
 
@@ -170,6 +173,34 @@ def test_a_bad_path_is_named(tmp_path, name, message):
     (tmp_path / "folder.pdf").mkdir()
     with pytest.raises(DsepError, match=message):
         save(draw_graph(CHAIN), tmp_path / name)
+    with pytest.raises(DsepError, match=message):
+        check_savable(tmp_path / name)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_only_a_figure_that_is_as_we_wrote_it_is_replaced(tmp_path, form):
+    file, ax = tmp_path / f"paper.{form}", draw_graph(CHAIN)
+    old = save(draw_graph(Graph.parse("A -> B")), file)[0].read_bytes()
+    ours = save(ax, file)[0].read_bytes()
+    assert ours != old
+    ax.figure.savefig(file)
+    made_elsewhere, edited, embedded = file.read_bytes(), ours + b"% a note", b"paper" + ours
+    for theirs in (made_elsewhere, edited, embedded):
+        file.write_bytes(theirs)
+        with pytest.raises(FileInTheWay, match=r"already exists.*overwrite=True"):
+            save(ax, file)
+        assert file.read_bytes() == theirs
+    assert save(ax, file, overwrite=True)[0].read_bytes() == ours
+    file.chmod(0o444)
+    with pytest.raises(FileInTheWay, match="read-only"):
+        save(ax, file)
+
+
+def test_a_file_in_the_way_of_a_later_page_stops_them_all(tmp_path):
+    (tmp_path / "sheet-2.png").write_text("mine")
+    with pytest.raises(FileInTheWay, match=r"sheet-2\.png"):
+        save([draw_graph(CHAIN)] * 2, tmp_path / "sheet.png")
+    assert [file.name for file in tmp_path.iterdir()] == ["sheet-2.png"]
 
 
 def test_a_users_own_figure_is_saved_whole(tmp_path):
