@@ -15,7 +15,7 @@ SIZES = [4, 8, 16, 32, 64]
 def chance_of_a_perfect_replicate(size: int) -> float:
     """At each draw, one new case has X = Y with some chance; all do with its Nth power."""
     data = pd.DataFrame({"X": [0, 1], "Y": [0, 1], "count": size // 2})
-    match = Model("X -> Y").fit(data, seed=1).query("X==Y")
+    match = Model("X -> Y", alpha=1).fit(data, seed=1).query("X==Y")
     return float((match.values**size).mean())
 
 

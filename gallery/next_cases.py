@@ -14,7 +14,7 @@ from dsep.plotting import plot
 
 def example() -> Shown:
     """Weigh every choice of two cases, as the book's Table 13.7 does."""
-    study = Study(Model("X -> M -> Y", signs="+"), query="Y[X=1] - Y[X=0]")
+    study = Study(Model("X -> M -> Y", signs="+", alpha=1), query="Y[X=1] - Y[X=0]")
     cases = pd.DataFrame({"X": [0, 0, 0, 1, 1, 1], "Y": [0, 0, 1, 0, 1, 1]})
     selection = select_cases(study, cases, look=2, ess=20_000, seed=1)
     yield selection

@@ -14,7 +14,7 @@ SHARES = [0, 0.05, 0.1, 0.15, 0.2, 0.25]
 
 def example() -> Shown:
     """Sweep the share of negative effects, from none to parity with the other types."""
-    study = Study(Model("X -> M -> Y"), query="Y[X=1] > Y[X=0]", given="X==1 & Y==1")
+    study = Study(Model("X -> M -> Y", alpha=1), query="Y[X=1] > Y[X=0]", given="X==1 & Y==1")
     swept = sweep(study, {"Y": {"10": SHARES}})
     yield swept
     figure, (ax,) = panels()

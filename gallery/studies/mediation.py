@@ -3,7 +3,8 @@
 from dsep.design import Model
 from dsep.gallery.studies import FOLDER
 
-MODELS = {"stronger": Model("X -> M -> Y"), "weaker": Model("X -> M -> Y <- X")}
+# The book gives every type a weight of 1.
+MODELS = {"stronger": Model("X -> M -> Y", alpha=1), "weaker": Model("X -> M -> Y <- X", alpha=1)}
 
 TRUTH = Model.read(FOLDER / "direct.toml")
 DATA = FOLDER / "direct.csv"
