@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from dsep.wording import number
+from dsep.wording import advice, number
 
 Cell = str | float | None
 
@@ -60,6 +60,11 @@ class Table:
 
 Block = str | Heading | Verbatim | Hint | Table
 """A plain string is a paragraph."""
+
+
+def all_rows() -> str:
+    """How to get the rows that are not shown."""
+    return advice(command="`--format csv` or `json` exports them.", python="`.to_frame()` has all.")
 
 
 def printable(text: str) -> str:
@@ -121,7 +126,7 @@ def _text_table(table: Table, width: int) -> str:
     out = io.StringIO()
     console.Console(file=out, width=width, color_system=None, force_jupyter=False).print(drawn)
     lines = [line.rstrip() for line in out.getvalue().splitlines()]
-    note = f"{table.footnote()} `--format csv` or `json` exports them."
+    note = f"{table.footnote()} {all_rows()}"
     return "\n".join([*lines, note] if table.omitted else lines)
 
 

@@ -7,8 +7,11 @@ import io
 import json
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import fields, is_dataclass
+from functools import cache
+from itertools import islice
+from typing import TYPE_CHECKING, Any, ClassVar, TextIO
 
 from dsep.display import Block, as_html, as_text
 
@@ -18,17 +21,44 @@ if TYPE_CHECKING:
 Row = dict[str, Any]
 
 
+ROWS_AT_A_TIME = 10_000
+
+
+@cache
+def columns_of(row_type: Any) -> tuple[str, ...]:
+    """The fields of a named tuple, or those of a dataclass that are not declared `repr=False`."""
+    if is_dataclass(row_type):
+        return tuple(each.name for each in fields(row_type) if each.repr)
+    return tuple(row_type._fields)
+
+
+def row_of(record: object, *, omit_none: bool = False) -> Row:
+    """A named tuple or a dataclass as a row."""
+    cells = ((name, getattr(record, name)) for name in columns_of(record.__class__))
+    return {name: cell for name, cell in cells if not (omit_none and cell is None)}
+
+
 class Result(ABC):
-    """An answer. Subclasses are frozen dataclasses, declared with `repr=False`."""
+    """An answer. Subclasses are frozen dataclasses, declared with `repr=False`.
+
+    One with many rows names their `row_type` and gives its `records`. Any other is its own one
+    row. Only a result whose columns depend on the model spells out `columns` and `rows`.
+    """
+
+    row_type: ClassVar[type | None] = None
+
+    def records(self) -> Iterable[object]:
+        """Every row, as a `row_type`."""
+        return (self,)
 
     @property
-    @abstractmethod
     def columns(self) -> Sequence[str]:
         """The keys of each row, which an empty table needs too."""
+        return columns_of(self.row_type or self.__class__)
 
-    @abstractmethod
-    def rows(self) -> Iterable[Row]:
+    def rows(self) -> Iterator[Row]:
         """Every row, at full precision. Cells are numbers, text, None, tuples or dicts."""
+        return map(row_of, self.records())
 
     @abstractmethod
     def blocks(self) -> Iterable[Block]:
@@ -46,16 +76,31 @@ class Result(ABC):
 
     def to_json(self) -> str:
         """One JSON object: the summary, and the `rows`."""
-        whole = {**self.summary(), "rows": list(self.rows())}
-        return json.dumps(_plain(whole), ensure_ascii=False, allow_nan=False, indent=1)
+        self.write_json(out := io.StringIO())
+        return out.getvalue()
 
     def to_csv(self) -> str:
         """The rows as CSV in which a spreadsheet finds no formula."""
-        out = io.StringIO()
+        self.write_csv(out := io.StringIO())
+        return out.getvalue()
+
+    def write_json(self, out: TextIO) -> None:
+        """Write `to_json` a part at a time, with one row on each line."""
+        encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+        out.write("{\n")
+        out.writelines(f" {encode(k)}: {encode(v)},\n" for k, v in _plain(self.summary()).items())
+        out.write(' "rows": [')
+        rows, comma = iter(self.rows()), ""
+        while part := list(islice(rows, ROWS_AT_A_TIME)):
+            out.write(comma + ",".join(f"\n  {encode(_plain(row))}" for row in part))
+            comma = ","
+        out.write("\n ]\n}")
+
+    def write_csv(self, out: TextIO) -> None:
+        """Write `to_csv` a row at a time."""
         writer = csv.writer(out, lineterminator="\n")
         writer.writerow(map(csv_cell, self.columns))
         writer.writerows(self._csv_rows())
-        return out.getvalue()
 
     def _csv_rows(self) -> Iterable[Iterable[Any]]:
         columns = self.columns

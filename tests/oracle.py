@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from dsep.design.inference.evidence import Sighting
+from dsep.design.inference.evidence import Observation
 from dsep.design.query.expressions import Outcome, evaluate
 
 
@@ -53,7 +53,7 @@ class Enumeration:
         """Each causal type's chance jointly with the evidence."""
         weights = self.prior.copy()
         for fact in evidence.facts:
-            if isinstance(fact, Sighting):
+            if isinstance(fact, Observation):
                 weights *= fact.likelihood[self.level(Outcome(fact.node))]
             else:
                 weights *= self.value(fact.statement)
@@ -69,7 +69,7 @@ class Enumeration:
         likelihoods = []
         for clue in clues:
             node = self.model.nodes[clue]
-            chances = node.source.chances if node.source else np.eye(node.variable.size)
+            chances = node.clue.source.chances if node.clue.source else np.eye(node.variable.size)
             likelihoods.append(chances[self.level(Outcome(clue))].T)
         total = 0.0
         for reports in product(*likelihoods):

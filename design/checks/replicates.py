@@ -69,7 +69,7 @@ def replicates(
     step = max(1, BATCH_CELLS // max(rows * len(model.nodes), shares, min(cells, MAX_JOINT)))
     for start in range(0, len(picks), step):
         some = picks[start : start + step]
-        batch = Draws(len(some), {name: each[some] for name, each in draws.shares.items()})
+        batch = draws.take(some)
         make = _by_pattern if cells <= MAX_JOINT else _by_case
         yield _sought(model, make(model, names, batch, cases.total, rng), seeking, rng)
 

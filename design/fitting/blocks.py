@@ -10,19 +10,16 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
 from dsep.design.model.beliefs.kinds import MAX_DRAWN, NoisyOr
 from dsep.design.model.beliefs.types import levels_at, setting_of
+from dsep.design.model.causal import CausalModel
 from dsep.design.query.expressions import evaluate, outcomes
 from dsep.errors import LimitError
 from dsep.wording import listing
-
-if TYPE_CHECKING:
-    from dsep.design.studies.model import Model
 
 IMPOSSIBLE, CERTAIN = 0, 1
 """The two cells whose chance needs no shares. The others are numbered from 2."""
@@ -91,7 +88,7 @@ class Factoring:
         return cells
 
 
-def factorise(model: Model, priors: Mapping[str, Floats]) -> Factoring:
+def factorise(model: CausalModel, priors: Mapping[str, Floats]) -> Factoring:
     """The factors of the nodes in `priors`, which include all that any of them depends on."""
     factoring, start = Factoring(priors), 0
     for name, alpha in priors.items():
@@ -111,7 +108,7 @@ def factorise(model: Model, priors: Mapping[str, Floats]) -> Factoring:
     return factoring
 
 
-def _confounded_groups(model: Model, priors: Mapping[str, Floats]) -> list[list[str]]:
+def _confounded_groups(model: CausalModel, priors: Mapping[str, Floats]) -> list[list[str]]:
     """Nodes that confounds connect, each after those on whose types its own depends."""
     group_of: dict[str, tuple[str, ...]] = {}
     for name in filter(priors.__contains__, model.type_order):
@@ -121,7 +118,7 @@ def _confounded_groups(model: Model, priors: Mapping[str, Floats]) -> list[list[
     return [list(group) for group in dict.fromkeys(group_of.values())]
 
 
-def _is_one_block(model: Model, members: Sequence[str], priors: Mapping[str, Floats]) -> bool:
+def _is_one_block(model: CausalModel, members: Sequence[str], priors: Mapping[str, Floats]) -> bool:
     """Whether the joint types are few, and their shares free: no two members are independent."""
     nodes, joint = [model.nodes[name] for name in members], priors[members[-1]].size
     involved = {*members, *(parent for node in nodes for parent in node.parents)}
@@ -132,7 +129,7 @@ def _is_one_block(model: Model, members: Sequence[str], priors: Mapping[str, Flo
     )
 
 
-def _add_block(factoring: Factoring, model: Model, members: Sequence[str]) -> None:
+def _add_block(factoring: Factoring, model: CausalModel, members: Sequence[str]) -> None:
     nodes = [model.nodes[name] for name in members]
     outside = list(dict.fromkeys(p for node in nodes for p in node.parents if p not in members))
     shape = tuple(model.variables[name].size for name in outside)
@@ -155,7 +152,7 @@ def _add_block(factoring: Factoring, model: Model, members: Sequence[str]) -> No
     factoring.factors.append(Factor(scope, scope[len(outside) :], table))
 
 
-def _add_type_variables(factoring: Factoring, model: Model, members: Sequence[str]) -> None:
+def _add_type_variables(factoring: Factoring, model: CausalModel, members: Sequence[str]) -> None:
     """Keep each member's θ as a variable, so that the cost is not the product of their sizes."""
     thetas: dict[str, int] = {}
     for name in members:
@@ -170,7 +167,7 @@ def _add_type_variables(factoring: Factoring, model: Model, members: Sequence[st
         factoring.factors.append(_rule(scope, responses == np.arange(types.size)))
 
 
-def _add_noisy_or(factoring: Factoring, model: Model, name: str, beliefs: NoisyOr) -> None:
+def _add_noisy_or(factoring: Factoring, model: CausalModel, name: str, beliefs: NoisyOr) -> None:
     """A chain of variables that say whether any cause so far has sufficed."""
     leak, *causes = factoring.share_cells(name)
     steps = [*(factoring.variable(name, 2) for _ in causes), *factoring.slots([name])]
@@ -183,7 +180,7 @@ def _add_noisy_or(factoring: Factoring, model: Model, name: str, beliefs: NoisyO
         factoring.factors.append(Factor((before, parent, after), (after,), table))
 
 
-def _add_censor(factoring: Factoring, model: Model) -> None:
+def _add_censor(factoring: Factoring, model: CausalModel) -> None:
     names = list(dict.fromkeys(each.node for rule in model.censored for each in outcomes(rule)))
     numbers = [np.array(model.variables[name].numbers, dtype=float) for name in names]
     _check_size(math.prod(map(len, numbers)), names)

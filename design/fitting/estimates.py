@@ -10,10 +10,8 @@ import numpy as np
 
 from dsep.design.arrays import Floats
 from dsep.design.fitting.convergence import Convergence, diagnose, mean_error
-from dsep.design.fitting.fit import behind
-from dsep.design.inference.case import Case
-from dsep.design.query.expressions import outcomes
 from dsep.design.seeds import Seed
+from dsep.design.value.case import ModelCase
 from dsep.display import Block, Table
 from dsep.errors import DsepError
 from dsep.results import Result, Row
@@ -141,7 +139,7 @@ class Estimates(Result):
         yield from self.notes
 
 
-def estimate(case: Case, chains: int, using: str) -> Estimate:
+def estimate(case: ModelCase, chains: int, using: str) -> Estimate:
     """The answer over the draws of `case`, which come chain after chain."""
     assert case.draws is not None
     tables = case.tabulate()
@@ -167,15 +165,15 @@ def estimate(case: Case, chains: int, using: str) -> Estimate:
         ess=found.ess,
         rhat=found.rhat,
         values=values[possible],
-        fixed=tuple(name for name in _involved(case) if name in case.draws.fixed),
+        fixed=tuple(name for name in case.relevant() if name in case.draws.fixed),
     )
 
 
-def prior_estimate(case: Case, *, draws: int = PRIOR_DRAWS, seed: Seed = None) -> Estimate:
+def prior_estimate(case: ModelCase, *, draws: int = PRIOR_DRAWS, seed: Seed = None) -> Estimate:
     """The answer over independent draws from the prior."""
     if draws < 100:
         raise DsepError("Ask for at least 100 draws.")
-    drawn = case.model.draw(draws - draws % 2, seed=seed, nodes=_involved(case))
+    drawn = case.model.draw(draws - draws % 2, seed=seed, nodes=case.relevant())
     return estimate(replace(case, draws=drawn), 2, "prior")
 
 
@@ -184,10 +182,3 @@ def prior_estimates(study: Study, *, seed: Seed = None) -> Estimates:
     study.case()
     found = (prior_estimate(study.case(name), seed=seed) for name in study.query_names)
     return Estimates(study.query_names, tuple(found))
-
-
-def _involved(case: Case) -> list[str]:
-    """The nodes on whose shares the answer can depend."""
-    evidence = case.evidence
-    named = [each.node for text in (case.query, *evidence.statements) for each in outcomes(text)]
-    return behind(case.model, [*named, *(fact.node for fact in evidence.sightings)])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -21,11 +21,11 @@ from dsep.wording import listing
 
 if TYPE_CHECKING:
     from dsep.design.data.cases import Cases
-    from dsep.design.studies.model import Model
+    from dsep.design.model.causal import CausalModel
 
 
 def sample(
-    model: Model,
+    model: CausalModel,
     cases: Cases,
     rng: np.random.Generator,
     *,
@@ -52,11 +52,11 @@ def sample(
 
     def as_draws(flat: Floats) -> Draws:
         rows = flat.reshape(-1, flat.shape[-1])
-        prior = draw_prior(model.nodes, untouched, len(rows), prior_seed)
+        prior = draw_prior(model, len(rows), seed=prior_seed, nodes=untouched)
         shares = dict(prior.shares)
         for name, places in sampler.places.items():
             shares[name] = rows[:, places.min() : places.max() + 1].reshape(-1, *places.shape)
-        return Draws(len(rows), {n: shares[n] for n in model.nodes if n in shares}, prior.fixed)
+        return Draws(model, len(rows), {n: shares[n] for n in model.nodes if n in shares})
 
     extra = (lambda flat: watch(as_draws(flat), len(flat))) if watch else None
     flat, found = run(
@@ -65,22 +65,14 @@ def sample(
     return replace(as_draws(flat), ess=found.ess), sampler.chains, found
 
 
-def fitted_nodes(model: Model, cases: Cases) -> list[str]:
+def fitted_nodes(model: CausalModel, cases: Cases) -> list[str]:
     """The nodes whose shares the data can bear on. The others keep their prior."""
     if not (seen := +observed(cases)):
         raise DsepError("The data hold no value of any node, so there is nothing to fit.")
-    return behind(model, [*seen, *(o.node for rule in model.censored for o in outcomes(rule))])
+    return model.behind([*seen, *(o.node for rule in model.censored for o in outcomes(rule))])
 
 
-def behind(model: Model, names: Iterable[str]) -> list[str]:
-    """These nodes, and all on whose values or types they depend, in causal order."""
-    found = model.graph.ancestors(names)
-    while more := {other for name in found for other in model.nodes[name].earlier} - found:
-        found |= model.graph.ancestors(more)
-    return [name for name in model.nodes if name in found]
-
-
-def _prior(model: Model, name: str) -> Floats:
+def _prior(model: CausalModel, name: str) -> Floats:
     """A node's Dirichlet weights, or a refusal that says why it has none."""
     if (alpha := dirichlet(model.nodes, name)) is not None:
         return alpha

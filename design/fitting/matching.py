@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from dsep.design.inference.draws import dirichlet
 from dsep.design.model.beliefs.kinds import Listed, NoisyOr
+from dsep.design.model.causal import CausalModel
 from dsep.wording import listing
 
-if TYPE_CHECKING:
-    from dsep.design.studies.model import Model
 
-
-def difference(fitted: Model, other: Model) -> str | None:
+def difference(fitted: CausalModel, other: CausalModel) -> str | None:
     """The first way in which graph or beliefs differ. Labels, costs and sources do not count."""
     if fitted.nodes.keys() != other.nodes.keys():
         return f"its nodes are {listing(fitted.nodes)}"
@@ -33,7 +29,7 @@ def difference(fitted: Model, other: Model) -> str | None:
     return None
 
 
-def _same_beliefs(fitted: Model, other: Model, name: str) -> bool:
+def _same_beliefs(fitted: CausalModel, other: CausalModel, name: str) -> bool:
     first, second = fitted.nodes[name].beliefs, other.nodes[name].beliefs
     ours, theirs = dirichlet(fitted.nodes, name), dirichlet(other.nodes, name)
     if ours is None or theirs is None:

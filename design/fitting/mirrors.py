@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,17 +17,15 @@ from dsep.design.fitting.likelihood import Likelihood
 from dsep.design.fitting.space import TINY
 from dsep.design.model.beliefs.kinds import Listed
 from dsep.design.model.beliefs.types import levels_at, strides
+from dsep.design.model.causal import CausalModel
 from dsep.design.model.nodes import Node
-
-if TYPE_CHECKING:
-    from dsep.design.studies.model import Model
 
 MAX_VALUES = 8
 """Exchanges are tried among a node's first few values only, to bound their number."""
 
 
 def mirrors(
-    model: Model, places: Mapping[str, Integers], names: Iterable[str]
+    model: CausalModel, places: Mapping[str, Integers], names: Iterable[str]
 ) -> Iterator[Integers]:
     """The permutation of all shares for each exchange at these nodes that the types allow."""
     for name in names:

@@ -12,9 +12,9 @@ from dsep.design.fitting.convergence import MIN_ESS, Convergence
 from dsep.design.fitting.estimates import Estimate, Estimates, estimate
 from dsep.design.fitting.fit import fitted_nodes, sample
 from dsep.design.fitting.weights import observed, total_weight, weight_notes
-from dsep.design.inference.case import Case
 from dsep.design.inference.draws import Draws
 from dsep.design.seeds import Seed, generator
+from dsep.design.value.case import ModelCase
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import DsepError
 from dsep.files import FilePath
@@ -71,7 +71,7 @@ class Posterior(Result):
         found = self.estimate(self.model.case(query, given))
         return replace(found, notes=tuple(weight_notes(self.model, self.cases)))
 
-    def estimate(self, case: Case, *, progress: Progress = quietly) -> Estimate:
+    def estimate(self, case: ModelCase, *, progress: Progress = quietly) -> Estimate:
         """Like `query`. Where these draws are too few for this question, it samples for longer."""
 
         def over(draws: Draws, chains: int) -> Estimate:

@@ -13,7 +13,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import cycle
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -32,9 +31,7 @@ from dsep.design.fitting.tempering import rungs_below, trade
 from dsep.design.fitting.weights import observed
 from dsep.design.fitting.wiring import wire
 from dsep.design.model.beliefs.kinds import Listed
-
-if TYPE_CHECKING:
-    from dsep.design.studies.model import Model
+from dsep.design.model.causal import CausalModel
 
 SELDOM = 30
 """A node observed in fewer cases than this has its mirror images tried from the start."""
@@ -55,7 +52,7 @@ class Sampler:
 
     def __init__(
         self,
-        model: Model,
+        model: CausalModel,
         priors: Mapping[str, Floats],
         cases: Cases,
         rng: np.random.Generator,
@@ -217,7 +214,7 @@ class Sampler:
 
 
 def _sparse_nodes(
-    model: Model, places: Mapping[str, Integers], space: Space, cases: int
+    model: CausalModel, places: Mapping[str, Integers], space: Space, cases: int
 ) -> dict[str, Span]:
     """The unconfounded nodes that have several times as many types as they would have atoms."""
     tied = {name for pair in model.graph.confounds for name in pair}

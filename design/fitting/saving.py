@@ -112,7 +112,7 @@ def _posterior(about: Mapping[str, Any], arrays: Mapping[str, Any]) -> Posterior
             _require(np.allclose(shares[name].sum(axis=-1), 1))
     rhat, ess, effort = (float(about[key]) for key in ("rhat", "ess", "effort"))
     _require(ess > 0)
-    draws = Draws(count, shares, tuple(name for name in model.nodes if name not in shares), ess)
+    draws = Draws(model, count, shares, ess)
     return Posterior(model, cases, draws, chains, rhat, ess, int(about["seed"]), effort)
 
 

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from dsep.design.data.cases import UNSEEN, Cases
 from dsep.design.inference.draws import dirichlet
 from dsep.design.model.beliefs.kinds import Listed
 from dsep.design.model.beliefs.selectors import read_selector
+from dsep.design.model.causal import CausalModel
 from dsep.errors import DsepError
 from dsep.wording import counted, listing, number
-
-if TYPE_CHECKING:
-    from dsep.design.studies.model import Model
 
 LIGHT = 64
 """A prior weight up to this is never questioned."""
@@ -26,14 +23,14 @@ def observed(cases: Cases) -> Counter[str]:
     return Counter({name: int(cases.counts @ (levels != UNSEEN)) for name, levels in columns})
 
 
-def total_weight(model: Model, name: str) -> float:
+def total_weight(model: CausalModel, name: str) -> float:
     """A node's prior weight, summed over the Dirichlets among which a confound splits the cases."""
     node = model.nodes[name]
     alpha = dirichlet(model.nodes, name) if isinstance(node.beliefs, Listed) else None
     return node.prior_weight if alpha is None else float(alpha.sum())
 
 
-def check_weights(model: Model, names: Iterable[str], cases: Cases) -> None:
+def check_weights(model: CausalModel, names: Iterable[str], cases: Cases) -> None:
     """Refuse a prior weight that nobody stated, if it would swamp the cases that show its node."""
     seen = observed(cases)
     weights = _unstated_weights(model, names)
@@ -47,7 +44,7 @@ def check_weights(model: Model, names: Iterable[str], cases: Cases) -> None:
         )
 
 
-def weight_notes(model: Model, cases: Cases) -> Iterator[str]:
+def weight_notes(model: CausalModel, cases: Cases) -> Iterator[str]:
     """Point out an unstated prior that the data outweigh, but by too little to leave it behind."""
     seen = +observed(cases)
     for name, weight in _unstated_weights(model, seen).items():
@@ -59,7 +56,7 @@ def weight_notes(model: Model, cases: Cases) -> Iterator[str]:
             )
 
 
-def _unstated_weights(model: Model, names: Iterable[str]) -> dict[str, float]:
+def _unstated_weights(model: CausalModel, names: Iterable[str]) -> dict[str, float]:
     """The weights over `LIGHT` that nobody stated."""
     if model.spec.alpha or model.spec.prior_weight:
         return {}
@@ -67,7 +64,7 @@ def _unstated_weights(model: Model, names: Iterable[str]) -> dict[str, float]:
     return {name: weight for name, weight in weights.items() if weight > LIGHT}
 
 
-def _unstated_weight(model: Model, name: str) -> float:
+def _unstated_weight(model: CausalModel, name: str) -> float:
     """A table of `alpha` states the weight only of the types that it matches."""
     node = model.nodes[name]
     if node.spec.prior_weight or isinstance(node.spec.alpha, float):

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dsep.design.arrays import Floats
+from dsep.design.arrays import Floats, Integers
+from dsep.design.inference.error import monte_carlo_error
 from dsep.design.model.beliefs.kinds import MAX_DRAWN, Listed, NoisyOr, Unlisted
+from dsep.design.model.causal import CausalModel
 from dsep.design.model.nodes import Node
 from dsep.design.seeds import Seed, generator
 from dsep.errors import DsepError, LimitError
+from dsep.graph import Names
 
 MAX_SHARES = 2**27
 """The most numbers that one set of draws may hold: 1 GB."""
@@ -20,16 +23,41 @@ MAX_SHARES = 2**27
 
 @dataclass(frozen=True, eq=False)
 class Draws:
-    """`shares[node]` is [draw, ...], the rest shaped as `dirichlet` is for that node.
+    """Draws of the shares of a `model`. `shares[node]` is [draw, ...], shaped as its prior is.
 
-    A node that is left out keeps its mean shares. `fixed` names those that could not be drawn.
-    `ess` is the number of independent draws that these are worth, if they are not independent.
+    A node that is left out keeps its mean shares. Draws from Markov chains come chain after chain,
+    and are worth `ess` independent ones. Each draw counts by its entry in `log_weights`, if any.
     """
 
+    model: CausalModel
     count: int
     shares: Mapping[str, Floats]
-    fixed: tuple[str, ...] = ()
     ess: float | None = None
+    log_weights: Floats | None = None
+
+    @property
+    def fixed(self) -> tuple[str, ...]:
+        """The nodes that keep their mean shares because they cannot be drawn."""
+        nodes = self.model.nodes
+        return tuple(n for n in nodes if n not in self.shares and dirichlet(nodes, n) is None)
+
+    def take(self, which: slice | Integers) -> Draws:
+        """Some of the draws."""
+        return replace(
+            self,
+            count=len(np.arange(self.count)[which]),
+            shares={name: table[which] for name, table in self.shares.items()},
+            log_weights=None if self.log_weights is None else self.log_weights[which],
+        )
+
+    def batches(self, size: int) -> Iterator[Draws]:
+        """The draws, `size` at a time."""
+        return (self.take(slice(start, start + size)) for start in range(0, self.count, size))
+
+    def error(self, figures: Floats, log_weights: Floats | None = None) -> Floats:
+        """The Monte Carlo standard error of the weighted mean of `figures`, as [..., draw]."""
+        logs = np.zeros(self.count) if log_weights is None else log_weights
+        return monte_carlo_error(figures, np.exp(logs - logs.max()), serial=self.ess is not None)
 
 
 def dirichlet(nodes: Mapping[str, Node], name: str) -> Floats | None:
@@ -53,11 +81,14 @@ def dirichlet(nodes: Mapping[str, Node], name: str) -> Floats | None:
     return np.broadcast_to(beliefs.alpha[cell], (*shape, len(beliefs.types)))
 
 
-def draw_prior(nodes: Mapping[str, Node], names: Iterable[str], count: int, seed: Seed) -> Draws:
-    """`count` draws of the shares of the nodes in `names`."""
+def draw_prior(
+    model: CausalModel, count: int, *, seed: Seed = None, nodes: Names | None = None
+) -> Draws:
+    """`count` draws of the shares from the prior: of `nodes`, or of every node."""
+    wanted = model.graph.known(model.graph.nodes if nodes is None else nodes)
     if count < 1:
         raise DsepError("Ask for at least one draw.")
-    priors = {name: dirichlet(nodes, name) for name in names}
+    priors = {name: dirichlet(model.nodes, name) for name in model.nodes if name in wanted}
     free = {name: alpha for name, alpha in priors.items() if alpha is not None}
     if count * (each := sum(alpha.size for alpha in free.values())) > MAX_SHARES:
         raise LimitError(f"{count:,} draws would not fit. Ask for {MAX_SHARES // each:,} at most.")
@@ -66,4 +97,4 @@ def draw_prior(nodes: Mapping[str, Node], names: Iterable[str], count: int, seed
     for name, alpha in free.items():
         rows = [rng.dirichlet(row, count) for row in alpha.reshape(-1, alpha.shape[-1])]
         shares[name] = np.stack(rows, axis=1).reshape(count, *alpha.shape)
-    return Draws(count, shares, tuple(name for name in priors if name not in free))
+    return Draws(model, count, shares)

@@ -12,12 +12,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dsep.design.arrays import Floats
+from dsep.design.arrays import BATCH_CELLS, Floats
 from dsep.design.inference.ordering import elimination_order
 from dsep.design.model.network import Network
-
-BATCH_CELLS = 2**21
-"""Draws are taken in batches of about this many numbers."""
 
 FLOOR = -1e300
 

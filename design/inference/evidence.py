@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from dsep.design.arrays import Floats
-from dsep.design.model.clues import NOTHING
-from dsep.design.model.nodes import Node
+from dsep.design.model.clues import Clue
 from dsep.design.query.binding import Condition
 from dsep.design.query.expressions import Expression, evaluate, outcomes
 from dsep.design.query.grammar import quoted
-from dsep.design.query.variables import Value, spelled
+from dsep.design.query.variables import Value, Variable, spelled
 from dsep.wording import listing
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class Observation:
     """Evidence about one node of the real world: its chance at each of the node's levels."""
 
     text: str
@@ -27,7 +26,7 @@ class Sighting:
     likelihood: Floats
 
 
-Fact = Sighting | Condition
+Fact = Observation | Condition
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,23 +37,24 @@ class Evidence:
     sought: frozenset[str] = frozenset()
 
     @classmethod
-    def of(
-        cls, nodes: Mapping[str, Node], given: Iterable[Condition], findings: Mapping[str, Value]
-    ) -> Evidence:
-        """The evidence of `given` and of findings, each a value of its node or `NOTHING`."""
-        facts = [_simplest(condition, nodes) for condition in given]
-        for name, report in findings.items():
-            node = nodes[name]
-            if report != NOTHING or NOTHING in node.variable.values:
-                chances = node.source.chances if node.source else np.eye(node.variable.size)
-                text = f"the finding {quoted(name)}={spelled(report)}"
-                facts.append(Sighting(text, name, chances[:, node.variable.level(report)]))
-        return cls(tuple(facts), frozenset(findings))
+    def given(cls, conditions: Iterable[Condition], variables: Mapping[str, Variable]) -> Evidence:
+        """The evidence that these conditions hold."""
+        return cls(tuple(_simplest(condition, variables) for condition in conditions))
+
+    def after(self, findings: Sequence[tuple[Clue, Value]]) -> Evidence:
+        """This evidence, and then what each of some clues turned up: a value, or `NOTHING`."""
+        facts = list(self.facts)
+        for clue, report in findings:
+            if report in clue.variable.values:
+                chances = clue.source.chances if clue.source else np.eye(clue.variable.size)
+                text = f"the finding {quoted(clue.name)}={spelled(report)}"
+                facts.append(Observation(text, clue.name, chances[:, clue.variable.level(report)]))
+        return Evidence(tuple(facts), self.sought.union(clue.name for clue, _ in findings))
 
     @property
-    def sightings(self) -> list[Sighting]:
+    def observations(self) -> list[Observation]:
         """The facts that are about a single node."""
-        return [fact for fact in self.facts if isinstance(fact, Sighting)]
+        return [fact for fact in self.facts if isinstance(fact, Observation)]
 
     @property
     def statements(self) -> list[Expression]:
@@ -63,9 +63,9 @@ class Evidence:
 
     @cached_property
     def observed(self) -> dict[str, int]:
-        """The level of each node for which the sightings leave only one."""
+        """The level of each node for which the observations leave only one."""
         possible: dict[str, set[int]] = {}
-        for fact in self.sightings:
+        for fact in self.observations:
             levels = set(np.flatnonzero(fact.likelihood).tolist())
             possible[fact.node] = possible.get(fact.node, levels) & levels
         return {node: min(levels) for node, levels in possible.items() if len(levels) == 1}
@@ -81,10 +81,12 @@ class Evidence:
         return listing(dict.fromkeys(fact.text for fact in self.facts)) if self.facts else ""
 
 
-def _simplest(condition: Condition, nodes: Mapping[str, Node]) -> Fact:
-    """`condition` as a sighting, if it is about one node of the real world."""
+def _simplest(condition: Condition, variables: Mapping[str, Variable]) -> Fact:
+    """`condition` as an observation, if it is about one node of the real world."""
     mentioned = set(outcomes(condition.statement))
     if len(mentioned) != 1 or (outcome := mentioned.pop()).world:
         return condition
-    numbers = np.array(nodes[outcome.node].variable.numbers, dtype=float)
-    return Sighting(condition.text, outcome.node, evaluate(condition.statement, lambda _: numbers))
+    numbers = np.array(variables[outcome.node].numbers, dtype=float)
+    return Observation(
+        condition.text, outcome.node, evaluate(condition.statement, lambda _: numbers)
+    )

@@ -2,16 +2,10 @@
 
 import heapq
 import math
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from dsep.design.model.network import Network
-from dsep.errors import LimitError
-from dsep.wording import listing
-
-MAX_CELLS = 2**25
-"""The most numbers that all the tables of one pass may hold together: 270 MB."""
+from dsep.design.model.network import MAX_PASS_CELLS, Network, too_wide
 
 CHEAP = 2**18
 """With fewer cells than this, a better order would cost more to find than it saves."""
@@ -33,7 +27,7 @@ class Order:
 
 def elimination_order(network: Network, keep: Sequence[int], *, columns: int = 1) -> Order:
     """An order for all variables but `keep`, in which every cell is to hold `columns` numbers."""
-    limit = MAX_CELLS // columns
+    limit = MAX_PASS_CELLS // columns
     order = _greedy(network, keep, _table_size, limit)
     for cost in (_degree, _fill_in):
         if order.cells > min(limit, CHEAP + 64 * len(network.sizes)):
@@ -44,16 +38,6 @@ def elimination_order(network: Network, keep: Sequence[int], *, columns: int = 1
         widest = max(cliques, key=lambda clique: math.prod(network.sizes[v] for v in clique))
         raise too_wide(network.owners[variable] for variable in widest)
     return order
-
-
-def too_wide(owners: Iterable[str]) -> LimitError:
-    """The refusal of a table over variables with these owners."""
-    names = [name for name, _ in Counter(filter(None, owners)).most_common()] or ["the query"]
-    return LimitError(
-        f"The model is too wide to solve exactly: {listing(names, limit=20)} would have to be "
-        f"weighed together, in tables of over {MAX_CELLS:,} numbers. Remove arrows among these "
-        "nodes, add some of them to given, or ask about fewer worlds or clues at once."
-    )
 
 
 def _greedy(network: Network, keep: Sequence[int], cost: Cost, limit: int) -> Order:

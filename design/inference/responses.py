@@ -5,11 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
-from dsep.design.inference.listed import Copies, Kind, Shares, add_listed
-from dsep.design.inference.unlisted import add_uniform, add_unlisted
 from dsep.design.model.beliefs.kinds import Listed, NoisyOr, Unlisted
+from dsep.design.model.beliefs.listed import Copies, Kind, Shares, add_listed
 from dsep.design.model.beliefs.restrictions import compact_forms
 from dsep.design.model.beliefs.types import Types, distinct_rows
+from dsep.design.model.beliefs.uniform import add_uniform
+from dsep.design.model.beliefs.unlisted import add_unlisted
 from dsep.design.model.network import Network, Slot
 from dsep.design.model.nodes import Node
 from dsep.errors import LimitError

@@ -25,7 +25,7 @@ from dsep.wording import counted
 if TYPE_CHECKING:
     import pandas as pd
 
-    from dsep.design.studies.model import Model
+    from dsep.design.model.causal import CausalModel
 
 MAX_CELLS = 2**28
 
@@ -79,7 +79,7 @@ class Simulation(Result):
 
 
 def simulate(
-    model: Model,
+    model: CausalModel,
     cases: int,
     *,
     seed: Seed = None,

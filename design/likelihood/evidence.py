@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dsep.design.inference.evidence import Evidence, Fact, Sighting
+from dsep.design.inference.evidence import Evidence, Fact, Observation
+from dsep.design.model.causal import CausalModel
 from dsep.design.query.binding import Condition
 from dsep.design.query.expressions import Apply
 
-if TYPE_CHECKING:
-    from dsep.design.studies.model import Model
 
-
-def case_evidence(model: Model, levels: Mapping[str, int], *, entered: bool = True) -> Evidence:
+def case_evidence(
+    model: CausalModel, levels: Mapping[str, int], *, entered: bool = True
+) -> Evidence:
     """That these nodes have these levels and, with `entered`, that the case is not censored."""
     facts: list[Fact] = []
     for name, level in levels.items():
         variable = model.variables[name]
         text = f"{name}={variable.values[level]}"
-        facts.append(Sighting(text, name, np.eye(variable.size)[level]))
+        facts.append(Observation(text, name, np.eye(variable.size)[level]))
     for text, rule in zip(model.spec.censored, model.censored if entered else (), strict=False):
         facts.append(Condition(f"a case that is not censored by {text}", Apply("!", (rule,))))
     return Evidence(tuple(facts))

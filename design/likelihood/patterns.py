@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,21 +11,19 @@ from dsep.design.arrays import Flags, Floats, Integers
 from dsep.design.data.cases import UNSEEN, Cases
 from dsep.design.inference.draws import MAX_SHARES, Draws
 from dsep.design.inference.elimination import BATCH_CELLS, marginals
-from dsep.design.inference.ordering import MAX_CELLS, elimination_order, too_wide
+from dsep.design.inference.ordering import elimination_order
 from dsep.design.inference.responses import add_responses
 from dsep.design.inference.worlds import Worlds
 from dsep.design.likelihood.gaps import MAX_WORK, Plan
-from dsep.design.model.network import Network, Table
+from dsep.design.model.causal import CausalModel
+from dsep.design.model.network import MAX_PASS_CELLS, Network, Table, too_wide
 from dsep.errors import LimitError
-
-if TYPE_CHECKING:
-    from dsep.design.studies.model import Model
 
 SMALL_JOINT = 2**8
 """Up to this many complete patterns, one joint table serves for every pattern."""
 
 
-def log_chances(model: Model, cases: Cases, draws: Draws | None = None) -> Floats:
+def log_chances(model: CausalModel, cases: Cases, draws: Draws | None = None) -> Floats:
     """[draw, pattern]: the log chance that a case which enters the data shows these values.
 
     Without `draws` there is one row, at the mean shares.
@@ -60,18 +57,18 @@ def log_chances(model: Model, cases: Cases, draws: Draws | None = None) -> Float
     return logs
 
 
-def ruled_out(model: Model, cases: Cases) -> Flags:
+def ruled_out(model: CausalModel, cases: Cases) -> Flags:
     """[pattern]: whether the beliefs, or censoring, leave it no chance."""
     network, columns = _observed_network(model, cases, None)
     network = _unseen_summed(network, columns, 1)
-    if _cells(network) <= MAX_CELLS and all(t(slice(None)).all() for _, t in network.factors):
+    if _cells(network) <= MAX_PASS_CELLS and all(t(slice(None)).all() for _, t in network.factors):
         return np.zeros(len(cases.patterns), dtype=bool)
     impossible: Flags = np.isneginf(log_chances(model, cases)[0])
     return impossible
 
 
 def _case_network(
-    model: Model,
+    model: CausalModel,
     draws: Draws | None,
     names: Sequence[str] = (),
     observed: Mapping[str, int] | None = None,
@@ -89,7 +86,7 @@ def _case_network(
 
 
 def _observed_network(
-    model: Model, cases: Cases, draws: Draws | None
+    model: CausalModel, cases: Cases, draws: Draws | None
 ) -> tuple[Network, dict[int, Integers]]:
     """The network of all that any pattern observes, and those variables' levels as [pattern]."""
     columns = zip(
@@ -158,7 +155,7 @@ def _over_gaps(
     network: Network, columns: Mapping[int, Integers], count: int
 ) -> tuple[Floats, Flags]:
     """[draw, pattern] of log totals, and which patterns were simple enough to get one."""
-    if (cells := _cells(network)) > MAX_CELLS:
+    if (cells := _cells(network)) > MAX_PASS_CELLS:
         raise too_wide(network.owners[v] for v in max((s for s, _ in network.factors), key=len))
     order = _order(network, columns)
     place = {variable: at for at, variable in enumerate(order)}

@@ -1,4 +1,4 @@
-"""Fallible sources: what a researcher is told, given what is true."""
+"""Clues: what can be looked for, what it is about, how its source errs, and what it costs."""
 
 from __future__ import annotations
 
@@ -7,13 +7,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from dsep.design.arrays import Floats
-from dsep.design.model.beliefs.weights import TOLERANCE
-from dsep.design.model.spec import SourceSpec
+from dsep.design.model.keys import TOLERANCE, Keys, Share
+from dsep.design.query.expressions import Expression
 from dsep.design.query.variables import Value, Variable
 from dsep.errors import DsepError
 
 NOTHING = "nothing"
 """The finding of a search that turns up nothing, and so teaches nothing."""
+
+
+class SourceSpec(Keys):
+    """How a source errs, and how often it has nothing to say."""
+
+    sensitivity: Share | None = None
+    false_positive: Share | None = None
+    availability: Share = 1
+    matrix: tuple[tuple[Share, ...], ...] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +43,41 @@ class Source:
         silence = np.full(variable.size, 1 - spec.availability)
         chances = np.column_stack([spec.availability * chances, silence])
         return cls((*variable.values, NOTHING), chances)
+
+
+@dataclass(frozen=True, eq=False)
+class Clue:
+    """Something to look for. A node looked at directly is the plainest: it has no `source`.
+
+    Its `variable` has its name, and the values that it can be found to have.
+    """
+
+    about: Expression
+    variable: Variable
+    source: Source | None = None
+    cost: float = 1
+    label: str | None = None
+
+    @property
+    def name(self) -> str:
+        """What it is called in findings."""
+        return self.variable.name
+
+    @property
+    def reports(self) -> tuple[Value, ...]:
+        """What a search can turn up."""
+        return self.source.reports if self.source else self.variable.values
+
+    def read(self, finding: Value) -> Value:
+        """The value, or `NOTHING`, that a user means by `finding`."""
+        if is_nothing(finding) and not any(map(is_nothing, self.variable.values)):
+            return NOTHING
+        return self.variable.read(finding)
+
+    @property
+    def title(self) -> str:
+        """How it is shown to people: its label and name, or its name alone."""
+        return f"{self.label} ({self.name})" if self.label else self.name
 
 
 def is_nothing(finding: Value) -> bool:

@@ -15,6 +15,10 @@ def _not_a_flag(value: Any) -> Any:
 
 
 Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_not_a_flag)]
+Share = Annotated[Number, Field(ge=0, le=1)]
+TOLERANCE = 1e-9
+"""How far shares may miss a total of 1."""
+
 Many = Annotated[
     tuple[str, ...], BeforeValidator(lambda one: (one,) if isinstance(one, str | int) else one)
 ]

@@ -1,11 +1,17 @@
 """A product of tables over numbered variables. No table is made until it is known to fit."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
+from dsep.errors import LimitError
+from dsep.wording import listing
+
+MAX_PASS_CELLS = 2**25
+"""The most numbers that all the tables of one pass may hold together: 270 MB."""
 
 Slot = int
 """A variable's number or, if negative, a level that is known: see `constant`."""
@@ -75,3 +81,13 @@ class Network:
 def variables_in(slots: Sequence[Slot]) -> list[int]:
     """The distinct slots that are not constants, in order."""
     return [slot for slot in dict.fromkeys(slots) if slot >= 0]
+
+
+def too_wide(owners: Iterable[str]) -> LimitError:
+    """The refusal of a table over variables with these owners."""
+    names = [name for name, _ in Counter(filter(None, owners)).most_common()] or ["the query"]
+    return LimitError(
+        f"The model is too wide to solve exactly: {listing(names, limit=20)} would have to be "
+        f"weighed together, in tables of over {MAX_PASS_CELLS:,} numbers. Remove arrows among "
+        "these nodes, add some of them to given, or ask about fewer worlds or clues at once."
+    )

@@ -9,12 +9,13 @@ import numpy as np
 
 from dsep.design.model.beliefs.kinds import MAX_SPELLED_CAUSES, Beliefs, Listed, NoisyOr, Unlisted
 from dsep.design.model.beliefs.resolve import check_parents, resolve
+from dsep.design.model.beliefs.spec import NodeSpec
 from dsep.design.model.beliefs.types import Signature, Types
-from dsep.design.model.clues import Source
-from dsep.design.model.spec import ModelSpec, NodeSpec
+from dsep.design.model.clues import Clue, Source
+from dsep.design.model.spec import ModelSpec
 from dsep.design.query.binding import read_statement
-from dsep.design.query.expressions import Expression, outcomes
-from dsep.design.query.variables import Value, Variable
+from dsep.design.query.expressions import Expression, Outcome, outcomes
+from dsep.design.query.variables import Variable
 from dsep.errors import DsepError, LimitError, at
 from dsep.graph import Graph
 from dsep.wording import listing
@@ -36,7 +37,7 @@ class Node:
     earlier: tuple[str, ...]
     signature: Signature
     beliefs: Beliefs
-    source: Source | None
+    clue: Clue
     sought_when: Expression | None
     spec: NodeSpec
 
@@ -48,12 +49,7 @@ class Node:
     @property
     def title(self) -> str:
         """How it is shown to people: its label and name, or its name alone."""
-        return f"{self.spec.label} ({self.name})" if self.spec.label else self.name
-
-    @property
-    def cost(self) -> float:
-        """What it costs to look for."""
-        return float(self.spec.cost)
+        return self.clue.title
 
     @property
     def is_flat(self) -> bool:
@@ -90,11 +86,6 @@ class Node:
             "parents; queries, rankings and plans need no list."
         )
 
-    @property
-    def reports(self) -> tuple[Value, ...]:
-        """What looking for it can turn up."""
-        return self.source.reports if self.source else self.variable.values
-
 
 @dataclass(frozen=True)
 class NodeBuilder:
@@ -130,7 +121,8 @@ class NodeBuilder:
         if spec.sought_when is not None:
             with at(f"nodes.{name}.sought_when"):
                 sought_when = read_data_rule(spec.sought_when, self.variables)
-        return Node(name, parents, signs, earlier, signature, beliefs, source, sought_when, spec)
+        clue = Clue(Outcome(name), signature.node, source, float(spec.cost), spec.label)
+        return Node(name, parents, signs, earlier, signature, beliefs, clue, sought_when, spec)
 
     def _signs(self, signature: Signature, spec: NodeSpec) -> tuple[str, ...]:
         if spec.signs is None or isinstance(spec.signs, str):

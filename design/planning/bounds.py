@@ -10,9 +10,8 @@ from dsep.design.arrays import Floats
 from dsep.design.planning.problem import Problem
 from dsep.design.query.expressions import deciding_nodes
 from dsep.design.seeds import generator
-from dsep.design.value.joints import pooled
-from dsep.design.value.losses import TINY, stakes
-from dsep.design.value.screen import screen
+from dsep.design.value.case import ModelCase
+from dsep.design.value.losses import TINY
 from dsep.errors import LimitError
 from dsep.progress import Progress, quietly
 from dsep.separation import d_connected_to
@@ -35,16 +34,16 @@ def lower_bound(problem: Problem, progress: Progress = quietly) -> tuple[float, 
     about nodes that screen the query off from them. Failing both, the first is simulated, less
     three standard errors. In a model too large even for that, the bound is 0.
     """
-    case = problem.case
-    for nodes, truth in ((problem.clues, False), (_screening_nodes(problem), True)):
-        sizes = [case.model.variables[node].size for node in nodes] if truth else problem.counts
-        if math.prod(sizes) * len(problem.possible) * problem.draws <= MAX_CELLS:
+    searches = [(problem.case, list(problem.clues))]
+    if len(models := problem.case.models) == 1:
+        searches.append((models[0].infallible(), _screening_nodes(models[0], problem.clues)))
+    for case, clues in searches:
+        if math.prod(case.counts(clues)) * len(problem.possible) * case.draw_count <= MAX_CELLS:
             with suppress(LimitError):
-                tables = case.tabulate(together=nodes, truth=truth).pooled()
-                table = tables.joint.reshape(len(tables.values), -1)
-                return float(stakes(tables.values, table, problem.loss).risk.sum()), 0.0
+                table = case.pooled(together=clues).joint[0, problem.possible]
+                return float(problem.scale.weigh(table, problem.loss).risk.sum()), 0.0
     groups = list(_groups(problem))
-    count = min(int(SEARCH_WORK / (len(groups) * problem.effort)), SEARCHES[-1])
+    count = min(int(SEARCH_WORK / (len(groups) * problem.case.effort)), SEARCHES[-1])
     with suppress(LimitError):
         if count in SEARCHES:
             rng, gains = generator(problem.seed), []
@@ -57,12 +56,12 @@ def lower_bound(problem: Problem, progress: Progress = quietly) -> tuple[float, 
     return 0.0, 0.0
 
 
-def _screening_nodes(problem: Problem) -> list[str]:
+def _screening_nodes(case: ModelCase, clues: Sequence[str]) -> list[str]:
     """The nodes that decide the query, their parents, and any clue that those leave connected."""
-    graph, seen = problem.case.model.graph, screen(problem.case)
-    deciding = deciding_nodes(graph, problem.case.query)
+    graph, seen = case.model.graph, case.screen(clues)
+    deciding = deciding_nodes(graph, case.query)
     known = seen.given.union(deciding, *map(graph.parents, deciding))
-    while leaks := d_connected_to(seen.graph, seen.query, given=known) & {*problem.clues} - known:
+    while leaks := d_connected_to(seen.graph, seen.query, given=known) & {*clues} - known:
         known |= leaks
     return [node for node in graph.nodes if node in known - seen.given]
 
@@ -82,14 +81,14 @@ def _simulated_gain(
     problem: Problem, groups: Sequence[list[str]], rng: np.random.Generator
 ) -> float:
     """What one search for every clue teaches. The last group's findings are averaged, not drawn."""
-    now, nodes = problem, problem.case.model.nodes
+    now, clues = problem, problem.case.clues
     for group in groups[:-1]:
-        chances = pooled(now.case, together=group).joint[0].sum(axis=0)
+        chances = now.case.pooled(together=group).joint[0].sum(axis=0)
         cell = np.unravel_index(rng.choice(chances.size, p=chances.ravel()), chances.shape)
         now = now.after(
-            {clue: nodes[clue].reports[at] for clue, at in zip(group, cell, strict=True)}
+            {clue: clues[clue].reports[at] for clue, at in zip(group, cell, strict=True)}
         )
-    joint = pooled(now.case, together=groups[-1]).joint[0]
+    joint = now.case.pooled(together=groups[-1]).joint[0]
     return _gain(problem, joint.reshape(len(joint), -1)[problem.possible])
 
 
@@ -105,4 +104,4 @@ def _gain(problem: Problem, table: Floats) -> float:
         "error": 1.0 * (values != values[prior.argmax()]),
     }
     kept = penalties[problem.loss] @ table.sum(axis=1)
-    return float(kept - stakes(values, table, problem.loss).risk.sum())
+    return float(kept - problem.scale.weigh(table, problem.loss).risk.sum())

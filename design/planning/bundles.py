@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dsep.design.inference.answers import Answer
 from dsep.design.planning.lattice import Lattice
 from dsep.design.planning.problem import Problem
-from dsep.design.value.losses import LOSSES
-from dsep.design.value.scores import NEGLIGIBLE
+from dsep.design.value.answers import Answer
+from dsep.design.value.losses import LOSSES, NEGLIGIBLE
 from dsep.design.value.sets import ceiling
 from dsep.display import Block, Table
 from dsep.results import Result, Row
@@ -111,8 +110,8 @@ def unproven(problem: Problem, bound: float, error: float) -> str:
 
 def best_set(lattice: Lattice) -> Bundle:
     """The best set in `lattice`; on a tie the cheaper, then the smaller, then the first by name."""
-    problem, stakes = lattice.problem, lattice.stakes
-    losses = [block.of(stakes.risk).sum(axis=1) for block in lattice.blocks]
+    problem, outlook = lattice.problem, lattice.outlook
+    losses = [block.of(outlook.risk).sum(axis=1) for block in lattice.blocks]
     totals = [left + problem.rate * b.costs for left, b in zip(losses, lattice.blocks, strict=True)]
     level = min(each.min() for each in totals) + NEGLIGIBLE * problem.loss_now
     prices = [
@@ -125,6 +124,9 @@ def best_set(lattice: Lattice) -> Bundle:
         for row in (prices[at] <= cheapest).nonzero()[0]
     ]
     _, names, at, row = min(tied)
-    variance, loss = float(lattice.blocks[at].of(stakes.spread)[row].sum()), float(losses[at][row])
+    variance, loss = (
+        float(lattice.blocks[at].of(outlook.variance)[row].sum()),
+        float(losses[at][row]),
+    )
     clues = tuple(clue for clue in problem.offered if clue in names)
     return Bundle(clues, variance, loss, problem.cost(*clues), True, loss, problem)

@@ -7,13 +7,13 @@ import numpy as np
 from dsep.design.arrays import Floats, Integers
 from dsep.design.planning.lattice import Lattice
 from dsep.design.planning.steps import Branch, Step
-from dsep.design.value.scores import NEGLIGIBLE
+from dsep.design.value.losses import NEGLIGIBLE
 from dsep.design.value.sets import SLACK
 from dsep.progress import Progress, quietly
 
 STOP = -1
 
-BOTHER = 1e-10
+TIE_BREAKING_COST = 1e-10
 """In breaking ties, a free clue costs this share of the dearest: none is sought idly."""
 
 
@@ -22,15 +22,15 @@ def best_moves(lattice: Lattice, rate: float, progress: Progress = quietly) -> I
 
     Of moves that are as good, the one that costs least in expectation wins, and then the first.
     """
-    costs, stakes = lattice.problem.costs, lattice.stakes
-    costs = np.maximum(costs, BOTHER * (costs.max(initial=0) or 1))
+    costs, outlook = lattice.problem.costs, lattice.outlook
+    costs = np.maximum(costs, TIE_BREAKING_COST * (costs.max(initial=0) or 1))
     # How the best plan from each state ends, times the state's chance:
     # [loss with all costs charged, or those costs alone; state].
     future = np.empty((2, lattice.size))
     chosen = np.full(lattice.size, STOP, dtype=np.int32)
     for block in lattice.blocks:
         progress(block.states.start, lattice.size)
-        chance, risk = block.of(stakes.chance), block.of(stakes.risk)
+        chance, risk = block.of(outlook.chance), block.of(outlook.risk)
         loss, cost = block.of(future)
         loss[:] = risk + rate * block.costs[:, None] * chance if rate else risk
         cost[:] = costs[block.members].sum(axis=1, keepdims=True) * chance
@@ -58,10 +58,10 @@ def best_moves(lattice: Lattice, rate: float, progress: Progress = quietly) -> I
 
 def standing(lattice: Lattice, states: Integers) -> Floats:
     """The figures of the `Step` that stops in each of some possible states, as [figure, state]."""
-    stakes = lattice.stakes
-    chance = stakes.chance[states]
-    variance, loss = stakes.spread[states] / chance, stakes.risk[states] / chance
-    return np.array([stakes.answer[states], variance, variance, loss, np.zeros(len(states))])
+    outlook = lattice.outlook
+    chance = outlook.chance[states]
+    variance, loss = outlook.variance[states] / chance, outlook.risk[states] / chance
+    return np.array([outlook.answer[states], variance, variance, loss, np.zeros(len(states))])
 
 
 def best_tree(lattice: Lattice, rate: float, progress: Progress = quietly) -> Step:
@@ -72,7 +72,7 @@ def best_tree(lattice: Lattice, rate: float, progress: Progress = quietly) -> St
 
 def _grow(lattice: Lattice, chosen: Integers, states: Integers) -> tuple[list[Step], Floats]:
     """The trees that make the `chosen` moves from `states`, and their three expected figures."""
-    figures, problem, chance = standing(lattice, states), lattice.problem, lattice.stakes.chance
+    figures, problem, chance = standing(lattice, states), lattice.problem, lattice.outlook.chance
     clues: list[str | None] = [None] * len(states)
     forks: list[tuple[Branch, ...]] = [()] * len(states)
     if len(going := (chosen[states] != STOP).nonzero()[0]):

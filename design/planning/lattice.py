@@ -18,7 +18,7 @@ from dsep.design.arrays import Flags, Floats, Integers
 from dsep.design.planning.problem import Problem
 from dsep.design.query.variables import Value
 from dsep.design.value.joints import Joints, Members
-from dsep.design.value.losses import Stakes, stakes
+from dsep.design.value.losses import Preposterior
 from dsep.design.value.sets import Layer, affordable_sets
 from dsep.errors import LimitError
 from dsep.progress import Progress, quietly
@@ -111,7 +111,7 @@ class Lattice:
     problem: Problem
     blocks: list[Block]
     moves: Moves
-    stakes: Stakes
+    outlook: Preposterior
 
     @classmethod
     def of(cls, problem: Problem, progress: Progress = quietly) -> Lattice:
@@ -131,7 +131,7 @@ class Lattice:
     @property
     def size(self) -> int:
         """The number of states."""
-        return len(self.stakes.chance)
+        return len(self.outlook.chance)
 
     @cached_property
     def counts(self) -> Integers:
@@ -141,7 +141,7 @@ class Lattice:
     @cached_property
     def reports(self) -> list[tuple[Value, ...]]:
         """What each clue can turn up."""
-        return [self.problem.case.model.nodes[clue].reports for clue in self.problem.clues]
+        return [self.problem.case.clues[clue].reports for clue in self.problem.clues]
 
     def successors(self, states: Integers, moves: Integers) -> tuple[Integers, Integers, Integers]:
         """The possible states after each move: which move led there, its finding, the state."""
@@ -150,7 +150,7 @@ class Lattice:
         first = self.moves.target[moves] + high * stride * count + low
         which, finding = (np.arange(count.max(initial=0)) < count[:, None]).nonzero()
         reached = first[which] + finding * stride[which]
-        possible = self.stakes.chance[reached] > 0
+        possible = self.outlook.chance[reached] > 0
         return which[possible], finding[possible], reached[possible]
 
 
@@ -236,7 +236,7 @@ def _largest(block: Block) -> Integers:
     return is_largest.nonzero()[0]
 
 
-def _tabulate(problem: Problem, blocks: list[Block], progress: Progress) -> Stakes:
+def _tabulate(problem: Problem, blocks: list[Block], progress: Progress) -> Preposterior:
     """Get the largest sets' tables from the engine, and sum each other set's from a larger one."""
     homes: dict[Members, tuple[Block, int]] = {}
     for block in blocks:
@@ -244,10 +244,10 @@ def _tabulate(problem: Problem, blocks: list[Block], progress: Progress) -> Stak
         for row, members in zip(rows.tolist(), block.members[rows].tolist(), strict=True):
             homes[tuple(members)] = block, row
     joints = Joints(problem.case, problem.clues)
-    if (passes := joints.passes(list(homes))) > 1 and passes * problem.effort > MAX_WORK:
+    if (passes := joints.passes(list(homes))) > 1 and passes * problem.case.effort > MAX_WORK:
         raise _too_many()
 
-    values = problem.values
+    values = problem.scale.values
     tables = {b: np.empty((len(values), len(b.members), math.prod(b.shape))) for b in blocks}
     for members, table in joints.tables(list(homes), progress):
         block, row = homes[members]
@@ -264,7 +264,7 @@ def _tabulate(problem: Problem, blocks: list[Block], progress: Progress) -> Stak
         for spent in [each for each in tables if len(each.shape) > len(block.shape) + 1]:
             del tables[spent]
         states, table = block.states, tables[block].reshape(len(values), -1)
-        found = stakes(values, table, problem.loss)
+        found = problem.scale.weigh(table, problem.loss)
         chance[states], answer[states] = found.chance, found.answer
-        spread[states], risk[states] = found.spread, found.risk
-    return Stakes(chance, answer, spread, risk)
+        spread[states], risk[states] = found.variance, found.risk
+    return Preposterior(chance, answer, spread, risk)

@@ -14,9 +14,8 @@ from dsep.design.planning.induction import best_tree
 from dsep.design.planning.lattice import Lattice
 from dsep.design.planning.problem import Problem
 from dsep.design.planning.steps import Step
-from dsep.design.value.joints import Joints, Members, outcome_counts
-from dsep.design.value.losses import TINY, stakes
-from dsep.design.value.scores import NEGLIGIBLE
+from dsep.design.value.joints import Joints, Members
+from dsep.design.value.losses import NEGLIGIBLE, TINY
 from dsep.errors import LimitError
 from dsep.progress import Progress, quietly
 
@@ -37,10 +36,10 @@ def _expected_losses(
     problem: Problem, sets: Sequence[Members], progress: Progress = quietly
 ) -> dict[Members, float]:
     """The loss that each set of the problem's clues is expected to leave."""
-    values, tables = problem.values, Joints(problem.case, problem.clues).tables(sets, progress)
+    tables = Joints(problem.case, problem.clues).tables(sets, progress)
     return {
         members: float(
-            stakes(values, table[0, problem.possible, ..., None], problem.loss).risk.sum()
+            problem.scale.weigh(table[0, problem.possible, ..., None], problem.loss).risk.sum()
         )
         for members, table in tables
     }
@@ -77,7 +76,7 @@ def promising(problem: Problem, leads: int, progress: Progress = quietly) -> lis
 
 def shortlist(problem: Problem, order: Sequence[str], states: int) -> Lattice:
     """The lattice over as many of the clues in `order` as have at most this many states."""
-    sizes = np.cumsum(np.log1p(outcome_counts(problem.case, order)))
+    sizes = np.cumsum(np.log1p(problem.case.counts(order)))
     for count in range(int((sizes <= math.log(states + 0.5)).sum()), 0, -1):
         try:
             return Lattice.of(problem.among(order[:count]))
@@ -88,7 +87,7 @@ def shortlist(problem: Problem, order: Sequence[str], states: int) -> Lattice:
 
 def first_shortlist(problem: Problem, progress: Progress = quietly) -> Lattice:
     """The shortlist to start from: the best bundle so far stays, while the others take turns."""
-    waiting = promising(problem, max(4, int(PAIRED / problem.effort**1.5)), progress)
+    waiting = promising(problem, max(4, int(PAIRED / problem.case.effort**1.5)), progress)
     lattice = shortlist(problem, waiting, FIRST_STATES)
     best, tried = best_set(lattice), set(lattice.problem.clues)
     for _ in range(3):
@@ -110,7 +109,7 @@ def _total(problem: Problem, result: Bundle | Step) -> float:
 
 def improve(problem: Problem, tree: Step, progress: Progress = quietly) -> Step:
     """Plan again after each of the likelier findings of `tree`, and keep what is better."""
-    effort = EFFORT / problem.effort
+    effort = EFFORT / problem.case.effort
     done = iter(range(math.ceil(effort) + 1))
     return _Search(lambda: progress(next(done, effort), effort)).after(problem, tree, effort)
 

@@ -10,8 +10,7 @@ from itertools import islice
 from dsep.design.planning.bundles import NOTHING_FOUND, PROOF, Advice, Bundle, unproven
 from dsep.design.planning.problem import Problem
 from dsep.design.planning.steps import Outline, Step, outline
-from dsep.design.value.losses import LOSSES
-from dsep.design.value.scores import NEGLIGIBLE
+from dsep.design.value.losses import LOSSES, NEGLIGIBLE
 from dsep.design.value.sets import ceiling
 from dsep.display import SHOWN_ROWS, Block, Hint, Verbatim
 from dsep.results import Row

@@ -10,17 +10,13 @@ from functools import cached_property
 import numpy as np
 
 from dsep.design.arrays import Flags, Floats
-from dsep.design.inference.answers import Answer, answer
-from dsep.design.inference.case import Case
-from dsep.design.inference.evidence import Evidence
 from dsep.design.query.variables import Value
 from dsep.design.seeds import Seed
-from dsep.design.value.joints import outcome_counts
-from dsep.design.value.losses import TINY, checked_loss, loss_now
-from dsep.design.value.scores import NEGLIGIBLE
-from dsep.design.value.screen import screen
+from dsep.design.value.answers import Answer, answer
+from dsep.design.value.case import Case
+from dsep.design.value.losses import Scale, share_removed
 from dsep.design.value.sets import ceiling, checked_amount
-from dsep.wording import listing, number
+from dsep.wording import number
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,19 +55,14 @@ class Problem:
     ) -> Problem:
         """Check the options, and screen out what stays separated whatever else is seen."""
         budget, price = checked_amount(budget, "budget"), checked_amount(price, "price")
-        tables = case.tabulate().pooled()
+        tables = case.pooled()
         now, possible = answer(case, tables), tables.joint[0] > 0
-        loss = checked_loss(loss, now)
-        before = loss_now(now, loss)
+        loss = now.checked_loss(loss)
+        before = now.loss(loss)
         cap, rate = (ceiling(budget), before / price) if price > 1e-200 else (0.0, 0.0)
         offered = tuple(clue for clue in clues if clue not in case.evidence.known)
-        within = [clue for clue in offered if case.model.nodes[clue].cost <= cap]
-        reasons = screen(case).reasons(within)
-        useful = tuple(
-            clue
-            for clue in (() if now.settled else within)
-            if reasons.verdict(clue) == "connected" or reasons.openers(clue, limit=1)
-        )
+        within = [clue for clue in offered if case.cost(clue) <= cap]
+        useful = () if now.settled else tuple(filter(case.screen(within).can_matter, within))
         return cls(
             case, now, possible, offered, useful, loss, before, budget, price, cap, rate, seed
         )
@@ -84,35 +75,24 @@ class Problem:
     @cached_property
     def counts(self) -> list[int]:
         """How many findings each of `clues` has."""
-        return outcome_counts(self.case, self.clues)
+        return self.case.counts(self.clues)
 
-    @property
-    def values(self) -> Floats:
+    @cached_property
+    def scale(self) -> Scale:
         """The values of the query that are `possible`."""
-        return np.array([value for value, _ in self.answer.distribution])
-
-    @property
-    def draws(self) -> int:
-        """How many draws of the shares each table is pooled over."""
-        return self.case.draws.count if self.case.draws else 1
-
-    @property
-    def effort(self) -> float:
-        """Roughly what one pass of the engine takes, counted in nodes."""
-        return len(self.case.model.nodes) * (1 + self.draws / 100)
+        return self.answer.scale
 
     def cost(self, *clues: str) -> float:
         """What some clues cost together."""
-        return math.fsum(self.case.model.nodes[clue].cost for clue in clues)
+        return self.case.cost(*clues)
 
     def title(self, *clues: str) -> str:
         """Some clues, by their labels."""
-        return listing((self.case.model.nodes[clue].title for clue in clues), limit=20)
+        return self.case.title(*clues)
 
     def learning(self, expected_loss: float) -> float:
         """The share of the loss that is gone, if this much is left."""
-        share = (self.loss_now - expected_loss) / max(self.loss_now, TINY)
-        return share if share >= NEGLIGIBLE else 0.0
+        return float(share_removed(self.loss_now, expected_loss))
 
     def among(self, clues: Iterable[str]) -> Problem:
         """The same problem with fewer candidates."""
@@ -120,11 +100,9 @@ class Problem:
 
     def after(self, findings: Mapping[str, Value]) -> Problem:
         """What is left to plan after some findings. Learning is still measured from the start."""
-        old, new = self.case.evidence, Evidence.of(self.case.model.nodes, (), findings)
-        case = replace(self.case, evidence=Evidence(old.facts + new.facts, old.sought | new.sought))
         cap = max(self.cap - self.cost(*findings), 0.0)
         rest = tuple(c for c in self.clues if c not in findings and self.cost(c) <= cap)
-        return replace(self, case=case, clues=rest, cap=cap)
+        return replace(self, case=self.case.after(findings), clues=rest, cap=cap)
 
     def terms(self) -> str:
         """The budget and the price, as the end of a sentence."""
@@ -134,7 +112,7 @@ class Problem:
     def why_nothing(self) -> str:
         """The advice where it is best to look for nothing."""
         if self.answer.settled:
-            return f"Look no further: the query is already settled, at {number(self.answer.value)}."
+            return self.answer.look_no_further()
         if not self.offered:
             return "There is no clue left to look for."
         cheapest = min(self.offered, key=self.cost)

@@ -8,11 +8,11 @@ from itertools import islice
 import numpy as np
 
 from dsep.design.arrays import Flags, Floats, Integers
-from dsep.design.inference.case import Case
 from dsep.design.planning.induction import STOP, best_moves
 from dsep.design.planning.lattice import Lattice
 from dsep.design.planning.problem import Problem
 from dsep.design.query.variables import Value
+from dsep.design.value.case import Case
 from dsep.design.value.losses import TINY
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import LimitError
@@ -107,14 +107,14 @@ def evidence_states(
     following = np.full(whole.size, STOP)
     following[_cells(within, problem.clues)] = np.append(places[within.moves.clue], STOP)[chosen]
 
-    order, stakes = np.argsort(_cells(whole, problem.clues)), whole.stakes
+    order, outlook = np.argsort(_cells(whole, problem.clues)), whole.outlook
     spent = np.concatenate([np.repeat(b.costs, math.prod(b.shape)) for b in whole.blocks])
-    figures = [stakes.answer, stakes.spread / np.maximum(stakes.chance, TINY)]
-    answer, variance = np.where(stakes.chance > 0, figures, np.nan)[:, order]
+    figures = [outlook.answer, outlook.variance / np.maximum(outlook.chance, TINY)]
+    answer, variance = np.where(outlook.chance > 0, figures, np.nan)[:, order]
     return EvidenceStates(
         problem.clues,
-        tuple(case.model.nodes[clue].reports for clue in problem.clues),
-        stakes.chance[order].reshape(shape),
+        tuple(case.clues[clue].reports for clue in problem.clues),
+        outlook.chance[order].reshape(shape),
         answer.reshape(shape),
         variance.reshape(shape),
         following.reshape(shape),

@@ -12,7 +12,7 @@ from dsep.design.arrays import Floats, Integers
 from dsep.design.planning.induction import best_tree, standing
 from dsep.design.planning.lattice import Lattice
 from dsep.design.planning.steps import Branch, Step
-from dsep.design.value.scores import NEGLIGIBLE
+from dsep.design.value.losses import NEGLIGIBLE
 from dsep.design.value.sets import SLACK
 from dsep.errors import LimitError
 from dsep.progress import Progress, quietly
@@ -62,7 +62,7 @@ class _Search:
     pairs: int = 0
 
     def __post_init__(self) -> None:
-        self.possible = np.count_nonzero(self.lattice.stakes.chance)
+        self.possible = np.count_nonzero(self.lattice.outlook.chance)
         self.width = 1 + int(self.lattice.counts.max(initial=0))
         self.options: dict[int, Integers] = {}
         for block in self.lattice.blocks:
@@ -76,7 +76,7 @@ class _Search:
         if state in self.fronts:
             return self.fronts[state]
         lattice, moves = self.lattice, self.options[state]
-        chance, risk = lattice.stakes.chance[state], lattice.stakes.risk[state]
+        chance, risk = lattice.outlook.chance[state], lattice.outlook.risk[state]
         margin = NEGLIGIBLE / 8 * (risk + chance * lattice.problem.loss_now)
         points, recipes = [np.array([[0.0, risk]])], [np.full((1, self.width), -1)]
         which, _, reached = lattice.successors(np.full(len(moves), state), moves)
@@ -105,7 +105,7 @@ class _Search:
             lattice, (move, *following) = self.lattice, self.fronts[state].recipes[at].tolist()
             step = Step(*standing(lattice, np.array([state]))[:, 0].tolist())
             if move >= 0:
-                clue, chance = lattice.moves.clue[move], lattice.stakes.chance
+                clue, chance = lattice.moves.clue[move], lattice.outlook.chance
                 _, findings, reached = lattice.successors(np.array([state]), np.array([move]))
                 branches = [
                     Branch(

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 from textwrap import dedent
 
-from dsep.design.inference.case import Case
 from dsep.design.model.beliefs.restrictions import compact_forms
 from dsep.design.model.beliefs.signs import allowed
 from dsep.design.model.nodes import Node
 from dsep.design.query.expressions import deciding_nodes, outcomes
+from dsep.design.value.case import ModelCase
 from dsep.design.value.scores import Score
 from dsep.display import Block, Verbatim
-from dsep.wording import listing
+from dsep.wording import listing, option
 
 
-def why_settled(case: Case) -> Iterator[str]:
+def why_settled(case: ModelCase) -> Iterator[str]:
     """Point out a query that sets a node which is no cause of its outcome."""
     graph = case.model.graph
     pairs = {(name, each.node) for each in outcomes(case.query) for name, _ in each.world}
@@ -25,7 +25,7 @@ def why_settled(case: Case) -> Iterator[str]:
             )
 
 
-def way_forward(case: Case, scores: Sequence[Score]) -> Iterator[Block]:
+def way_forward(case: ModelCase, scores: Sequence[Score]) -> Iterator[Block]:
     """What to try when the query is open, and yet every clue is worthless."""
     model = case.model
     uncertain = [clue for score in scores if len(score.findings) > 1 for clue in score.clues]
@@ -51,7 +51,7 @@ def way_forward(case: Case, scores: Sequence[Score]) -> Iterator[Block]:
         )
     sizes = [len(score.clues) for score in scores if score.verdict != "observed"]
     if len(sizes) > 1 and max(sizes) == 1:
-        yield "Clues that teach nothing alone can teach together: try --size 2."
+        yield f"Clues that teach nothing alone can teach together: try {option('size', 2)}."
 
 
 def _ways_to_sign(flat: Sequence[Node], *, has_default: bool) -> Iterator[Block]:
@@ -66,7 +66,8 @@ def _ways_to_sign(flat: Sequence[Node], *, has_default: bool) -> Iterator[Block]
     signs = ", ".join(f'"{parent}" = "+"' for parent in flat[0].parents)
     yield Verbatim(f'[nodes."{flat[0].name}"]\nsigns = {{ {signs} }}')
     if not has_default:
-        yield "Or, if no cause ever lowers its effect, pass --signs + or put this at the top:"
+        signed = option("signs", "+")
+        yield f"Or, if no cause ever lowers its effect, pass {signed} or put this at the top:"
         yield Verbatim('signs = "+"')
 
 

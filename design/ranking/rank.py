@@ -1,19 +1,15 @@
 """The main job: which clue, or set of clues, is expected to teach most?"""
 
-import math
 from collections.abc import Sequence
-from itertools import product
 
 import numpy as np
 
 from dsep.design.arrays import Floats
-from dsep.design.inference.answers import answer
-from dsep.design.inference.case import Case
 from dsep.design.ranking.ranking import Ranking
-from dsep.design.value.joints import Joints, Members, outcome_counts
-from dsep.design.value.losses import checked_loss, loss_now
+from dsep.design.value.answers import answer
+from dsep.design.value.case import Case
+from dsep.design.value.joints import Joints, Members
 from dsep.design.value.scores import Score, Verdict, best_first, score
-from dsep.design.value.screen import screen
 from dsep.design.value.sets import affordable_sets, ceiling, checked_amount, checked_size
 from dsep.errors import LimitError
 from dsep.progress import Progress, quietly
@@ -35,43 +31,38 @@ def rank(
 
     With a `size`, sets of up to that many clues are ranked too; with a `budget`, only what it buys.
     """
-    nodes, known = case.model.nodes, case.evidence.known
     size, limit = checked_size(size, budget), checked_amount(budget, "budget")
-    cap = ceiling(limit)
-    clues = [clue for clue in clues if clue in known or nodes[clue].cost <= cap]
-    unseen = [clue for clue in clues if clue not in known]
-    sets = candidate_sets(case, unseen, size, cap) if size > 1 else []
-    reasons = screen(case).reasons(unseen)
-    passed = [clue for clue in unseen if reasons.verdict(clue) == "connected"]
+    cap, known = ceiling(limit), case.evidence.known
+    unseen = [clue for clue in clues if clue not in known and case.cost(clue) <= cap]
+    sets = (
+        [each for each in candidate_sets(case, unseen, size, cap) if each[1:]] if size > 1 else []
+    )
 
-    tables = case.tabulate(passed).pooled()
+    screen = case.screen(unseen)
+    tables = case.pooled(list(filter(screen.is_connected, unseen)))
     now = answer(case, tables)
-    loss = checked_loss(loss, now)
+    loss = now.checked_loss(loss)
+
     joints: dict[tuple[str, ...], Floats] = {(c,): table[0] for c, table in tables.each.items()}
     # A clue that is separated alone can matter beside another, but only beside a connected one.
-    connected = {place for place, clue in enumerate(unseen) if clue in tables.each}
-    larger = [members for members in sets if len(members) > 1 and connected.intersection(members)]
+    larger = [members for members in sets if any(unseen[at] in tables.each for at in members)]
     for members, table in Joints(case, unseen).tables(larger, progress):
         joints[tuple(unseen[at] for at in members)] = table.reshape(len(tables.values), -1)
+    scores = list(score(case, case.scale(tables), joints, loss))
 
-    findings = {each: list(product(*(nodes[clue].reports for clue in each))) for each in joints}
-    costs = {clue: nodes[clue].cost for clue in clues}
-    scores = score(tables.values, joints, findings, costs, loss)
-    offered: list[tuple[str, ...]] = [(clue,) for clue in clues]
-    offered += [tuple(unseen[at] for at in members) for members in sets if len(members) > 1]
-    unchanged = loss_now(now, loss)
-    for each in offered:
+    offered = [(clue,) for clue in (*filter(known.__contains__, clues), *unseen)]
+    unchanged = now.loss(loss)
+    for each in (*offered, *(tuple(unseen[at] for at in members) for members in sets)):
         if each not in joints:
             verdict: Verdict = "observed" if each[0] in known else "separated"
-            cost = math.fsum(map(costs.__getitem__, each))
-            scores.append(Score(each, verdict, now.variance, 0.0, cost, (), unchanged))
-    return Ranking(best_first(scores), now, case, reasons, loss, limit)
+            scores.append(Score(each, verdict, now.variance, 0.0, case.cost(*each), (), unchanged))
+    return Ranking(best_first(scores), now, case, screen, loss, limit)
 
 
 def candidate_sets(case: Case, clues: Sequence[str], size: int, cap: float) -> list[Members]:
     """The sets of one to `size` clues that cost at most `cap`, or a refusal of too many."""
-    costs = np.array([case.model.nodes[clue].cost for clue in clues])
-    counts = np.array(outcome_counts(case, clues), dtype=float)
+    costs = np.array([case.cost(clue) for clue in clues])
+    counts = np.array(case.counts(clues), dtype=float)
     layers = affordable_sets(costs, cap, size)[1:]
     if sum(counts[layer.members].prod(axis=1).sum() for layer in layers) > MAX_FINDINGS:
         raise LimitError(

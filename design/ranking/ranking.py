@@ -1,32 +1,48 @@
 """A ranking of clues, and how it reads."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import combinations, islice
+from typing import NamedTuple
 
-from dsep.design.inference.answers import Answer
-from dsep.design.inference.case import Case
 from dsep.design.ranking.advice import way_forward, why_settled
-from dsep.design.value.losses import LOSSES
-from dsep.design.value.scores import NEGLIGIBLE, Score
+from dsep.design.value.answers import Answer, in_words
+from dsep.design.value.case import Case
+from dsep.design.value.losses import LOSSES, NEGLIGIBLE
+from dsep.design.value.scores import Score, Verdict
+from dsep.design.value.screen import Screen
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
-from dsep.reasons import Reasons
-from dsep.results import Result, Row
+from dsep.results import Result, Row, row_of
 from dsep.wording import listing, number, percent
 
-FIGURES = ("clues", "verdict", "expected_variance", "learning", "cost", "learning_per_cost")
 SHOWN_FINDINGS = 10
+
+
+class RankedClue(NamedTuple):
+    """A row of a ranking. Each finding has what is `found`, its `chance`, and the `answer` then."""
+
+    clues: tuple[str, ...]
+    verdict: Verdict
+    expected_variance: float
+    learning: float
+    cost: float
+    learning_per_cost: float
+    findings: tuple[Row, ...]
+    reason: str
+    expected_loss: float
 
 
 @dataclass(frozen=True, repr=False)
 class Ranking(Result):
     """`scores`, best first, beside the `answer` as it stands."""
 
+    row_type = RankedClue
+
     scores: tuple[Score, ...]
     answer: Answer
     case: Case = field(compare=False)
-    reasons: Reasons = field(compare=False)
+    screen: Screen = field(compare=False)
     loss: str = "variance"
     budget: float = math.inf
 
@@ -35,24 +51,15 @@ class Ranking(Result):
         """The recommendation, unless nothing is expected to teach anything."""
         return next((score for score in self.scores if score.learning), None)
 
-    @property
-    def columns(self) -> Sequence[str]:
-        """The keys of each row."""
-        return (*self._figure_names, "findings", "reason")
-
-    @property
-    def _figure_names(self) -> tuple[str, ...]:
-        return FIGURES if self.loss == "variance" else (*FIGURES, "expected_loss")
-
-    def rows(self) -> Iterator[Row]:
-        """One row a clue. Each finding has what is `found`, its `chance`, and the `answer` then."""
+    def records(self) -> Iterator[RankedClue]:
+        """One row a clue, or set of clues."""
         for score in self.scores:
-            findings = tuple(
-                {"found": each.found, "chance": each.chance, "answer": each.answer}
-                for each in score.findings
+            findings = tuple(row_of(each, omit_none=True) for each in score.findings)
+            figures = score.expected_variance, score.learning, score.cost, score.learning_per_cost
+            why = self.reason(score)
+            yield RankedClue(
+                score.clues, score.verdict, *figures, findings, why, score.expected_loss
             )
-            figures = {column: getattr(score, column) for column in self._figure_names}
-            yield {**figures, "findings": findings, "reason": self.reason(score)}
 
     def summary(self) -> Row:
         """The recommendation, and the answer before any clue."""
@@ -60,7 +67,7 @@ class Ranking(Result):
 
     def title(self, score: Score) -> str:
         """A score's clues, by their labels."""
-        return listing(self.case.model.nodes[clue].title for clue in score.clues)
+        return self.case.title(*score.clues)
 
     def reason(self, score: Score) -> str:
         """Why a clue teaches nothing; empty if it does teach."""
@@ -70,7 +77,7 @@ class Ranking(Result):
             sought = self.case.evidence.sought.issuperset(score.clues)
             return "It has already been looked for." if sought else "It is already known."
         if score.verdict == "separated":
-            return self.reasons.sentence(score.clues)
+            return self.screen.why_separated(score.clues)
         if self.answer.settled:
             return "The query is already settled."
         if len(score.findings) == 1:
@@ -85,7 +92,7 @@ class Ranking(Result):
     def recommendation(self) -> str:
         """What to do, in a sentence or two."""
         if self.answer.settled:
-            return f"Look no further: the query is already settled, at {number(self.answer.value)}."
+            return self.answer.look_no_further()
         if (best := self.best) is None:
             verdicts = {score.verdict for score in self.scores}
             if self.budget < math.inf:
@@ -111,9 +118,9 @@ class Ranking(Result):
         """The recommendation, the answer now, the scores, the findings, and the reasons."""
         yield self.recommendation()
         if self.answer.settled:
-            yield from why_settled(self.case)
+            yield from why_settled(self.case.models[0])
         elif self.best is None:
-            yield from way_forward(self.case, self.scores)
+            yield from way_forward(self.case.models[0], self.scores)
         yield self.answer.sentence()
         shown = list(islice(self._lean(), SHOWN_ROWS))
         if shown:
@@ -130,7 +137,12 @@ class Ranking(Result):
         ]
         if useful:
             rows: list[list[Cell]] = [
-                [self.title(score) * (not place), listing(each.found), each.chance, each.answer]
+                [
+                    self.title(score) * (not place),
+                    listing(each.found),
+                    each.chance,
+                    in_words(each.answer, each.likeliest),
+                ]
                 for score in useful
                 for place, each in enumerate(score.findings)
             ]

@@ -10,12 +10,12 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 
-from dsep.design.inference.case import Case
 from dsep.design.ranking.rank import candidate_sets, rank
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.ranking.trials import Contender, Trials
 from dsep.design.seeds import Seed
-from dsep.design.value.joints import Joints, outcome_counts
+from dsep.design.value.case import ModelCase
+from dsep.design.value.joints import Joints
 from dsep.design.value.losses import LOSSES
 from dsep.design.value.scores import Score
 from dsep.design.value.sets import ceiling, checked_amount, checked_count, checked_size
@@ -45,6 +45,8 @@ class Robustness(Result):
     `fixed` could not be drawn.
     """
 
+    row_type = Contender
+
     contenders: tuple[Contender, ...]
     advice: Contender
     draws: int
@@ -52,14 +54,9 @@ class Robustness(Result):
     fixed: tuple[str, ...]
     ranking: Ranking = field(compare=False)
 
-    @property
-    def columns(self) -> Sequence[str]:
-        """The keys of each row."""
-        return tuple(Contender.__dataclass_fields__)
-
-    def rows(self) -> Iterator[Row]:
+    def records(self) -> tuple[Contender, ...]:
         """One row a set of clues."""
-        return map(asdict, self.contenders)
+        return self.contenders
 
     def summary(self) -> Row:
         """The advice, and what was drawn."""
@@ -68,7 +65,7 @@ class Robustness(Result):
 
     def title(self, contender: Contender) -> str:
         """A contender's clues, by their labels."""
-        return listing(self.ranking.case.model.nodes[clue].title for clue in contender.clues)
+        return self.ranking.case.title(*contender.clues)
 
     def blocks(self) -> Iterator[Block]:
         """How the advice fares, how each contender does, and what was drawn."""
@@ -90,14 +87,14 @@ class Robustness(Result):
         ]
         headers = ["clue", "chance of being best", "mean learning", "expected regret", "cost"]
         yield Table(headers, rows, len(self.contenders) - len(rows))
-        source = "study's own" if ranking.case.draws else "prior's"
+        source = "study's own" if ranking.case.models[0].draws else "prior's"
         basis = f"From the {source} {counted(self.draws, 'draw')} of the shares"
         if ranking.case.evidence.facts:
             basis += (
                 ", which count for more the better they fit what is known about the case. "
                 f"They are worth about {self.effective_draws:,.0f} equal draws"
             )
-        yield f"{basis}. Each ± is a standard error, taking the draws to be independent."
+        yield f"{basis}. Each ± is a Monte Carlo standard error."
         if self.fixed:
             yield (
                 f"The shares of {listing(self.fixed)} could not be drawn and are held at their "
@@ -106,7 +103,7 @@ class Robustness(Result):
 
 
 def robustness(
-    case: Case,
+    case: ModelCase,
     clues: Sequence[str],
     size: int | None = None,
     *,
@@ -126,9 +123,9 @@ def robustness(
     trials = Trials(case, scores, ranking.loss, seed)
     for count in counts:
         trials.run(count, progress)
-        if trials.wins.effective >= ENOUGH:
+        if trials.effective >= ENOUGH:
             break
-    if (effective := trials.wins.effective) < min(TOO_FEW, trials.count / 10):
+    if (effective := trials.effective) < min(TOO_FEW, trials.count / 10):
         raise LimitError(
             f"What is known about the case fits only about {effective:.0f} of the "
             f"{counted(trials.count, 'draw')} of the shares, too few to judge the advice by. "
@@ -141,16 +138,16 @@ def robustness(
     return Robustness(tuple(listed), advice, trials.count, effective, trials.fixed, ranking)
 
 
-def _most_draws(case: Case, clues: Sequence[str], size: int, budget: float | None) -> int:
+def _most_draws(case: ModelCase, clues: Sequence[str], size: int, budget: float | None) -> int:
     unseen = [clue for clue in clues if clue not in case.evidence.known]
-    cap, counts = ceiling(checked_amount(budget, "budget")), outcome_counts(case, unseen)
+    cap, counts = ceiling(checked_amount(budget, "budget")), case.counts(unseen)
     sets = candidate_sets(case, unseen, size, cap)
     findings = sum(math.prod(map(counts.__getitem__, members)) for members in sets)
     passes = Joints(case, unseen).passes(sets)
     return int(MAX_WORK / (passes * len(case.model.nodes) + findings / 100))
 
 
-def _counts(case: Case, draws: int | None, most: int) -> range:
+def _counts(case: ModelCase, draws: int | None, most: int) -> range:
     """The numbers of draws at which to stop, if those made are enough."""
     if case.draws and draws is not None:
         raise DsepError("This study has draws of its own, and those are used. Ask for no others.")

@@ -6,16 +6,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dsep.design.arrays import Flags, Floats
-from dsep.design.inference.case import Case, ImpossibleEvidence
-from dsep.design.inference.draws import Draws, dirichlet
-from dsep.design.query.expressions import outcomes
-from dsep.design.ranking.leaning import Leaning
-from dsep.design.ranking.weighted import Weighted
+from dsep.design.arrays import BATCH_CELLS, Flags, Floats
+from dsep.design.inference.draws import Draws, dirichlet, draw_prior
+from dsep.design.inference.error import BATCHES, monte_carlo_error
+from dsep.design.ranking.proposal import Proposal
 from dsep.design.seeds import Seed, generator
-from dsep.design.value.joints import BATCH_CELLS, Joints, in_batches
-from dsep.design.value.losses import stakes
-from dsep.design.value.scores import NEGLIGIBLE, Score, losses
+from dsep.design.value.case import ImpossibleEvidence, ModelCase
+from dsep.design.value.joints import Joints
+from dsep.design.value.losses import NEGLIGIBLE, TINY
+from dsep.design.value.scores import Score
 from dsep.design.value.sets import ceiling
 from dsep.progress import Progress
 
@@ -41,60 +40,76 @@ class Contender:
 
 
 class Trials:
-    """How each of `scores` has fared in `count` draws so far.
+    """How each of `scores` has fared in `count` draws so far, summed in batches of draws.
 
-    `wins` weighs a draw by the chance of the evidence. `lessons`, which is [learning or regret,
-    set], weighs it by that times the loss at stake, and so is a ratio of expected losses.
+    A draw's `weights` are the chance of the evidence, and that times the loss at stake. The first
+    weighs which set wins. The second weighs learning and regret, which makes them ratios of
+    expected losses.
     """
 
-    def __init__(self, case: Case, scores: Sequence[Score], loss: str, seed: Seed) -> None:
+    def __init__(self, case: ModelCase, scores: Sequence[Score], loss: str, seed: Seed) -> None:
         self.case, self.scores, self.loss, self.count = case, scores, loss, 0
-        self.clues = sorted(
-            {clue for score in scores for clue in score.clues}, key=[*case.model.nodes].index
+        self.clues = list(
+            filter({c for score in scores for c in score.clues}.__contains__, case.clues)
         )
         places = {clue: at for at, clue in enumerate(self.clues)}
         self.sets = [tuple(sorted(places[clue] for clue in score.clues)) for score in scores]
-        self.priors = {n: dirichlet(case.model.nodes, n) for n in _relevant(case, self.clues)}
-        held = case.draws.fixed if case.draws else [n for n, a in self.priors.items() if a is None]
-        self.fixed = tuple(name for name in held if name in self.priors)
-        self.pooled, self.rng = case.tabulate().pooled(), generator(seed)
-        self.leaning = Leaning({}) if case.draws else Leaning.of(case)
-        self.wins = Weighted.of(np.zeros((len(scores), 0)), np.zeros(0))
-        self.lessons = Weighted.of(np.zeros((2, len(scores), 0)), np.zeros(0))
+        self.priors = {n: dirichlet(case.model.nodes, n) for n in case.relevant(self.clues)}
+        self.fixed = tuple(name for name, alpha in self.priors.items() if alpha is None)
+        self.pooled, self.rng = case.pooled(), generator(seed)
+        self.proposal = None if case.draws else Proposal.of(case)
+        self.weights = np.zeros((2, BATCHES))
+        self.sums = np.zeros((3, len(scores), BATCHES))  # wins, learning and regret
+        self.squared_weights = 0.0
+
+    @property
+    def effective(self) -> float:
+        """How many equally weighted draws would be as precise (Kish's number)."""
+        return float(self.weights[0].sum() ** 2 / max(self.squared_weights, TINY))
 
     def run(self, count: int, progress: Progress) -> None:
         """Go on until there have been `count` draws."""
-        for batch in self._batches(count - self.count):
+        for draws in self._draws(count - self.count):
             progress(self.count, count)
-            self._add(*self.leaning.applied(batch, self.rng))
+            numbers = self.count + np.arange(draws.count)
+            # A chain's batches are runs of neighbours. Independent draws can be dealt round.
+            batches = numbers * BATCHES // count if self.case.draws else numbers % BATCHES
+            with suppress(ImpossibleEvidence):
+                self._add(draws, np.eye(BATCHES)[batches])
+            self.count += draws.count
 
-    def _batches(self, count: int) -> Iterator[Draws]:
+    def _draws(self, count: int) -> Iterator[Draws]:
         """The case's own draws or else `count` new ones, a few at a time."""
         cells = sum(alpha.size for alpha in self.priors.values() if alpha is not None)
         cells += len(self.pooled.values) * sum(len(score.findings) for score in self.scores)
         size = max(1, BATCH_CELLS // max(cells, 1))
         if self.case.draws:
-            return in_batches(self.case.draws, size)
-        sizes = (min(size, count - at) for at in range(0, count, size))
-        return (self.case.model.draw(each, seed=self.rng, nodes=self.priors) for each in sizes)
+            yield from self.case.draws.batches(size)
+        for start in range(0, count, size) if self.proposal else ():
+            assert self.proposal is not None
+            some = min(size, count - start)
+            prior = draw_prior(self.case.model, some, seed=self.rng, nodes=self.priors)
+            yield self.proposal.applied(prior, self.rng)
 
-    def _add(self, batch: Draws, log_leaning: Floats) -> None:
-        """Rank at each of some more draws, which have had `log_leaning` of their weight already."""
-        self.count += batch.count
-        case, values = replace(self.case, draws=batch), self.pooled.values
-        with suppress(ImpossibleEvidence):
-            now = case.tabulate()
-            weights = np.exp(now.log_evidence - self.pooled.log_evidence - log_leaning)
-            found = {
-                members: losses(values, table.reshape(batch.count, len(values), -1), self.loss)[1]
-                for members, table in Joints(case, self.clues, by_draw=True).tables(self.sets)
-            }
-            learning = np.array([found[members] for members in self.sets])  # [set, draw]
-            regret = learning.max(axis=0) - learning
-            regret[regret < NEGLIGIBLE] = 0
-            at_stake = stakes(values, now.joint.T, self.loss).risk
-            self.wins += Weighted.of(self._winners(regret == 0), weights)
-            self.lessons += Weighted.of(np.array([learning, regret]), weights * at_stake)
+    def _add(self, draws: Draws, batches: Floats) -> None:
+        """Rank at each of some more draws. `batches` is [draw, batch], all 0 or 1."""
+        case, scale = replace(self.case, draws=draws), self.case.scale(self.pooled)
+        now = case.tabulate()
+        found = {
+            members: scale.learning(
+                table.reshape(draws.count, len(scale.values), -1).swapaxes(0, 1), self.loss
+            )
+            for members, table in Joints(case, self.clues, by_draw=True).tables(self.sets)
+        }
+        learning = np.array([found[members] for members in self.sets])  # [set, draw]
+        regret = learning.max(axis=0) - learning
+        regret[regret < NEGLIGIBLE] = 0
+        chances = np.exp(now.log_evidence - self.pooled.log_evidence)
+        at_stake = chances * scale.weigh(now.joint.T, self.loss).risk
+        weighted = [chances * self._winners(regret == 0), at_stake * learning, at_stake * regret]
+        self.sums += np.array(weighted) @ batches
+        self.weights += np.array([chances, at_stake]) @ batches
+        self.squared_weights += chances @ chances
 
     def _winners(self, is_best: Flags) -> Floats:
         """A tie goes to the cheaper, then the smaller, or is shared."""
@@ -106,21 +121,19 @@ class Trials:
 
     def contenders(self) -> list[Contender]:
         """Each set's figures."""
-        wins, lessons = self.wins, self.lessons
-        learning, regret = lessons.mean
-        in_loss = regret * lessons.weight / wins.weight
-        best = wins.mean.round(12)  # so that a certainty is exactly 1
-        figures = np.array([best, wins.error, learning, regret, lessons.error[1], in_loss])
+        (best, best_error), (learning, _), (regret, regret_error) = map(
+            _mean_and_error, self.sums, self.weights[[0, 1, 1]]
+        )
+        in_loss = regret * self.weights[1].sum() / self.weights[0].sum()
+        best = best.round(12)  # so that a certainty is exactly 1
+        figures = np.array([best, best_error, learning, regret, regret_error, in_loss])
         rows = zip(self.scores, figures.T.tolist(), strict=True)
         return [Contender(score.clues, score.cost, *row) for score, row in rows]
 
 
-def _relevant(case: Case, clues: Sequence[str]) -> list[str]:
-    """The nodes whose shares can bear on the query, the evidence or the clues."""
-    model, evidence = case.model, case.evidence
-    named = {each.node for part in (case.query, *evidence.statements) for each in outcomes(part)}
-    needed = set(model.graph.ancestors([*named, *clues, *(f.node for f in evidence.sightings)]))
-    for name in reversed(model.type_order):
-        if name in needed:
-            needed.update(model.nodes[name].earlier)
-    return [name for name in model.nodes if name in needed]
+def _mean_and_error(sums: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """From weighted sums, as [set, batch], and each batch's weight."""
+    if not (used := weights > 0).any():
+        return np.zeros(len(sums)), np.zeros(len(sums))
+    error = monte_carlo_error(sums[:, used] / weights[used], weights[used], serial=False)
+    return sums.sum(axis=1) / weights.sum(), error.round(14)

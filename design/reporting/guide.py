@@ -15,7 +15,6 @@ from dsep.design.planning.problem import Problem
 from dsep.design.planning.states import evidence_states
 from dsep.design.planning.steps import Step
 from dsep.design.query.variables import Value
-from dsep.design.value.joints import outcome_counts
 from dsep.errors import LimitError
 
 MAX_STATES = 4**8
@@ -62,7 +61,7 @@ def field_guide(plan: Plan) -> Guide:
     case, clues = problem.case, problem.offered
 
     def fits() -> bool:
-        return math.prod(each + 1 for each in outcome_counts(case, clues)) <= MAX_STATES
+        return math.prod(each + 1 for each in case.counts(clues)) <= MAX_STATES
 
     if not fits():
         clues = Problem.of(case, clues).clues  # without a budget: the reader may overspend
@@ -88,7 +87,7 @@ def _along(plan: Plan) -> Guide:
             more = {**found, str(step.clue): report}
             heapq.heappush(waiting, (priority * chance, next(order), more, after))
     clues = tuple(dict.fromkeys(step.clue for _, step in reached if step.clue is not None))
-    reports = tuple(problem.case.model.nodes[clue].reports for clue in clues)
+    reports = tuple(problem.case.clues[clue].reports for clue in clues)
     steps = tuple(
         tuple((at, reports[at].index(found[c])) for at, c in enumerate(clues) if c in found)
         for found, _ in reached

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from dsep.design.inference.answers import Answers
 from dsep.design.planning.plans import Plan
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.ranking.robustness import Robustness
@@ -16,6 +15,7 @@ from dsep.design.reporting.guide import Guide, field_guide
 from dsep.design.seeds import Seed
 from dsep.design.studies.study import Study
 from dsep.design.tracing.trace import Trace
+from dsep.design.value.answers import Answers
 from dsep.design.views.description import Description
 from dsep.design.views.nodal_types import NodalTypes
 from dsep.errors import DsepError, LimitError

@@ -9,12 +9,12 @@ import numpy as np
 
 from dsep.design.arrays import Integers
 from dsep.design.data.cases import UNSEEN, Cases, group_rows
-from dsep.design.inference.case import Case
 from dsep.design.likelihood.evidence import case_evidence
 from dsep.design.query.expressions import Constant, holds, mentioned, outcomes
 from dsep.design.selection.options import Candidate, Option, distributions
 from dsep.design.selection.reweighting import Search
 from dsep.design.studies.model import Model
+from dsep.design.value.case import ModelCase
 from dsep.separation import d_separated
 
 MAX_SETTING = 5
@@ -36,7 +36,7 @@ class NewCase:
         return option, [replace(self.search, cases=cases)]
 
 
-def new_case(case: Case, names: Sequence[str], case_cost: float) -> NewCase:
+def new_case(case: ModelCase, names: Sequence[str], case_cost: float) -> NewCase:
     """A case in which each of these nodes is sought, wherever its `sought_when` allows."""
     nodes = [case.model.nodes[name] for name in names]
     entering = replace(case, query=Constant(1), evidence=case_evidence(case.model, {}))
@@ -49,16 +49,16 @@ def new_case(case: Case, names: Sequence[str], case_cost: float) -> NewCase:
         joint = np.add.reduceat(joint[:, order], which[order].searchsorted(range(len(first))), 1)
     shown, chances = shown[first][joint.any(axis=0)], distributions(joint)
     sought = 1 - chances.mean(axis=0) @ (shown == UNSEEN)
-    cost = case_cost + float(sought @ [node.cost for node in nodes])
+    cost = case_cost + float(sought @ [node.clue.cost for node in nodes])
     rules = tuple((node.name, node.spec.sought_when) for node in nodes if node.spec.sought_when)
     layout = tuple(_layout(case.model, names, shown))
     return NewCase(tuple(names), rules, cost, Search(1, chances, layout))
 
 
-def worth_observing(case: Case, cases: Cases) -> list[frozenset[str]]:
+def worth_observing(case: ModelCase, cases: Cases) -> list[frozenset[str]]:
     """The nodes that the query names; those that every case so far shows; and all of them."""
     graph = case.model.graph
-    named = {fact.node for fact in case.evidence.sightings}
+    named = {fact.node for fact in case.evidence.observations}
     for expression in (case.query, *case.evidence.statements):
         for outcome in outcomes(expression):
             named |= {outcome.node, *dict(outcome.world)}
@@ -81,7 +81,9 @@ def _shown(model: Model, names: Sequence[str]) -> Integers:
 
     A rule is applied to what the researcher is told, and fails if they are told nothing.
     """
-    shown = np.indices([len(model.nodes[name].reports) for name in names]).reshape(len(names), -1)
+    shown = np.indices([len(model.nodes[name].clue.reports) for name in names]).reshape(
+        len(names), -1
+    )
     reports = dict(zip(names, shown, strict=True))
     ruled = {name: rule for name in names if (rule := model.nodes[name].sought_when) is not None}
     for _ in ruled:  # one rule may turn on a node that another withholds

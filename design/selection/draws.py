@@ -9,8 +9,8 @@ from dsep.design.fitting.convergence import MIN_ESS, Convergence, NotConverged
 from dsep.design.fitting.estimates import estimate
 from dsep.design.fitting.fit import sample
 from dsep.design.fitting.posterior import Posterior
-from dsep.design.inference.case import Case
 from dsep.design.inference.draws import Draws, dirichlet
+from dsep.design.value.case import ModelCase
 from dsep.errors import DsepError
 from dsep.progress import Progress
 
@@ -34,7 +34,7 @@ def thinned(draws: Draws, rooms: Iterable[int]) -> Draws:
 
 
 def enough_draws(
-    case: Case,
+    case: ModelCase,
     posterior: Posterior | None,
     ess: int | None,
     rng: np.random.Generator,

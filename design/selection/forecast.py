@@ -13,8 +13,8 @@ from dataclasses import replace
 import numpy as np
 
 from dsep.design.arrays import Floats
-from dsep.design.inference.case import Case
 from dsep.design.selection.reweighting import Search
+from dsep.design.value.case import ModelCase
 
 FOLDS = 16
 DRAWS_A_TERM = 50
@@ -30,7 +30,7 @@ KNOTS = (-3, -2, -1, -0.3, 0.3, 1, 2, 3)
 """Where a guess may bend, in standard deviations from its mean."""
 
 
-def population_answers(case: Case) -> Floats:
+def population_answers(case: ModelCase) -> Floats:
     """[draw] of the query's average over the cases that are as given."""
     tables = case.tabulate()
     values: Floats = tables.joint @ tables.values
@@ -40,7 +40,7 @@ def population_answers(case: Case) -> Floats:
 
 
 def forecast(
-    case: Case, values: Floats, searches: Sequence[Search], counts: Sequence[Floats]
+    case: ModelCase, values: Floats, searches: Sequence[Search], counts: Sequence[Floats]
 ) -> Floats:
     """[draw] of guesses at `values`, from each search's `counts`, which are [draw, finding]."""
     rates = np.hstack([_rates(*each) for each in zip(searches, counts, strict=True)])
@@ -54,7 +54,7 @@ def forecast(
     return guesses[:, 0]
 
 
-def _through_shares(case: Case, terms: Floats) -> Floats:
+def _through_shares(case: ModelCase, terms: Floats) -> Floats:
     """[draw, 1] of the query at the shares that `terms` predict."""
     assert case.draws is not None
     count = len(terms)

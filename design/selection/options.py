@@ -11,7 +11,6 @@ import numpy as np
 
 from dsep.design.arrays import Floats, Integers
 from dsep.design.data.cases import UNSEEN, Cases
-from dsep.design.inference.case import Case
 from dsep.design.likelihood.evidence import case_evidence
 from dsep.design.query.expressions import Constant
 from dsep.design.selection.reweighting import (
@@ -20,6 +19,7 @@ from dsep.design.selection.reweighting import (
     Regression,
     Search,
 )
+from dsep.design.value.case import ModelCase
 from dsep.wording import counted, listing
 
 MAX_KINDS = 12
@@ -89,7 +89,9 @@ def lacking(cases: Cases, clue: str) -> Integers:
     return np.flatnonzero(cases.patterns[:, cases.nodes.index(clue)] == UNSEEN)
 
 
-def findings(case: Case, cases: Cases, pattern: int, clues: Sequence[str]) -> dict[str, Floats]:
+def findings(
+    case: ModelCase, cases: Cases, pattern: int, clues: Sequence[str]
+) -> dict[str, Floats]:
     """For each clue, [draw, finding] of what a search would turn up in a case of this pattern."""
     evidence = case_evidence(case.model, cases.seen(pattern))
     tables = replace(case, query=Constant(1), evidence=evidence).tabulate(clues)
@@ -97,7 +99,12 @@ def findings(case: Case, cases: Cases, pattern: int, clues: Sequence[str]) -> di
 
 
 def looks(
-    case: Case, cases: Cases, clue: str, kinds: Mapping[int, Floats], size: int, query: QueryDraws
+    case: ModelCase,
+    cases: Cases,
+    clue: str,
+    kinds: Mapping[int, Floats],
+    size: int,
+    query: QueryDraws,
 ) -> Iterator[Candidate]:
     """Ways to look for `clue` in `size` cases, or in all there are. `kinds` go by pattern."""
     patterns, chances = list(kinds), list(kinds.values())
@@ -105,7 +112,9 @@ def looks(
     for mix in _mixes(min(size, int(stock.sum())), stock, chances, query):
         chosen = [(int(count), at) for at, count in enumerate(mix) if count]
         among = tuple((cases.label(patterns[at], case.model.variables), n) for n, at in chosen)
-        option = Option("look", (clue,), sum(mix), among, sum(mix) * case.model.nodes[clue].cost)
+        option = Option(
+            "look", (clue,), sum(mix), among, sum(mix) * case.model.nodes[clue].clue.cost
+        )
         yield option, [Search(count, chances[at]) for count, at in chosen]
 
 

@@ -13,7 +13,6 @@ import numpy as np
 from dsep.design.arrays import Floats
 from dsep.design.data.cases import Cases
 from dsep.design.fitting.posterior import Posterior
-from dsep.design.inference.case import Case
 from dsep.design.query.expressions import deciding_nodes
 from dsep.design.seeds import Seed, generator
 from dsep.design.selection.additions import new_case, with_deciders, worth_observing
@@ -23,6 +22,7 @@ from dsep.design.selection.options import Candidate, Option, findings, lacking, 
 from dsep.design.selection.reweighting import QueryDraws
 from dsep.design.selection.selection import Selection
 from dsep.design.studies.study import Study
+from dsep.design.value.case import ModelCase
 from dsep.errors import DsepError, LimitError, at
 from dsep.graph import Names
 from dsep.progress import Progress, quietly
@@ -137,14 +137,14 @@ def _weighed(
 class _Menu:
     """Lists the options. What it has to leave out, it adds to `notes`."""
 
-    case: Case
+    case: ModelCase
     cases: Cases
     query: QueryDraws
     notes: list[str]
 
     def looks(self, clues: Sequence[str], sizes: Sizes) -> Iterator[Candidate]:
         cases, nodes = self.cases, self.case.model.nodes
-        wanted = {clue: sizes(nodes[clue].cost) for clue in clues if len(lacking(cases, clue))}
+        wanted = {clue: sizes(nodes[clue].clue.cost) for clue in clues if len(lacking(cases, clue))}
         lacks = {clue: set(lacking(cases, clue).tolist()) for clue in wanted if wanted[clue]}
         patterns = sorted(set().union(*lacks.values()), key=lambda at: (-cases.counts[at], at))
         if len(patterns) > MAX_PATTERNS:
@@ -184,9 +184,9 @@ class _Menu:
             self.notes.append(refusal)
 
 
-def _room(case: Case, names: frozenset[str]) -> int:
+def _room(case: ModelCase, names: frozenset[str]) -> int:
     """The most draws at which a new case that shows these nodes can be weighed."""
-    return MAX_CHANCES // math.prod(len(case.model.nodes[name].reports) for name in names)
+    return MAX_CHANCES // math.prod(len(case.model.nodes[name].clue.reports) for name in names)
 
 
 def _sizes(
@@ -223,7 +223,7 @@ def _posterior(
     return None if data is None else study.model.fit(data, seed=rng, progress=progress)
 
 
-def _caveats(study: Study, case: Case) -> Iterator[str]:
+def _caveats(study: Study, case: ModelCase) -> Iterator[str]:
     if study.spec.findings:
         yield "The study's findings are about one case, so play no part in this population query."
     if case.draws and case.draws.fixed:

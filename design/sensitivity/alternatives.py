@@ -9,14 +9,14 @@ import numpy as np
 
 from dsep.design.data.reading import Data
 from dsep.design.fitting.posterior import Posterior
-from dsep.design.inference.answers import Answer, answer
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.seeds import Seed
 from dsep.design.sensitivity.noise import STRETCHES, sum_variance
 from dsep.design.sensitivity.rivals import Alternative, as_model, check_named, fitted
 from dsep.design.studies.model import Model
 from dsep.design.studies.study import Study
-from dsep.design.value.scores import NEGLIGIBLE
+from dsep.design.value.answers import Answer, answer
+from dsep.design.value.losses import NEGLIGIBLE
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.errors import at
 from dsep.progress import Progress, quietly

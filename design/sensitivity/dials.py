@@ -63,13 +63,13 @@ def with_dials(study: Study, wanted: Mapping[str, Sequence[str]]) -> tuple[Study
     return study if model is study.model else study.replace(model=model), dials
 
 
-def batches(dials: Sequence[Dials], settings: Sequence[Floats]) -> Iterator[Draws]:
+def batches(model: Model, dials: Sequence[Dials], settings: Sequence[Floats]) -> Iterator[Draws]:
     """Draws in which each of `dials` goes through its own `settings`, all in step."""
     step = max(1, BATCH_SHARES // sum(each.size for each in dials))
     for start in range(0, len(settings[0]), step):
         parts = [each[start : start + step] for each in settings]
         shares = {one.node.name: one.shares(part) for one, part in zip(dials, parts, strict=True)}
-        yield Draws(len(parts[0]), shares)
+        yield Draws(model, len(parts[0]), shares)
 
 
 def stated_share(model: Model, name: str, selector: str) -> float:

@@ -14,15 +14,15 @@ from itertools import combinations, product
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
-from dsep.design.inference.case import ImpossibleEvidence
 from dsep.design.model.beliefs.kinds import NoisyOr
-from dsep.design.model.beliefs.weights import TOLERANCE
-from dsep.design.model.spec import NodeSpec
+from dsep.design.model.beliefs.spec import NodeSpec
+from dsep.design.model.keys import TOLERANCE
 from dsep.design.seeds import Seed, generator
 from dsep.design.sensitivity.dials import LEAK, Dials, stated_share, with_dials
 from dsep.design.sensitivity.sweeps import tabulate
 from dsep.design.studies.model import Model
 from dsep.design.studies.study import Study
+from dsep.design.value.case import ImpossibleEvidence
 from dsep.display import Block, Table
 from dsep.errors import DsepError, LimitError, at
 from dsep.results import Result, Row

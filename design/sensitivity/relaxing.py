@@ -19,7 +19,7 @@ from dsep.design.sensitivity.assumptions import Assumption, assumptions
 from dsep.design.sensitivity.variants import TIED, relaxed, variants
 from dsep.design.studies.model import Model
 from dsep.design.studies.study import Study
-from dsep.design.value.scores import NEGLIGIBLE
+from dsep.design.value.losses import NEGLIGIBLE
 from dsep.display import SHOWN_ROWS, Block, Cell, Hint, Table
 from dsep.errors import DsepError
 from dsep.progress import Progress, quietly

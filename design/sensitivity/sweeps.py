@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dsep.design.arrays import Flags, Floats
-from dsep.design.inference.case import Case, ImpossibleEvidence, Tables
-from dsep.design.model.beliefs.weights import TOLERANCE
+from dsep.design.model.keys import TOLERANCE
 from dsep.design.query.variables import Value
 from dsep.design.sensitivity.dials import Dials, batches, with_dials
 from dsep.design.studies.study import Study
-from dsep.design.value.scores import NEGLIGIBLE, moments
+from dsep.design.value.case import ImpossibleEvidence, ModelCase, Tables
+from dsep.design.value.losses import NEGLIGIBLE
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import DsepError, LimitError, at
 from dsep.results import Result, Row
@@ -132,9 +132,9 @@ def sweep(study: Study, shares: Mapping[str, Mapping[str, Iterable[float]]]) -> 
     study, dials = with_dials(study, {name: list(each) for name, each in shares.items() if each})
     case, nodes = study.case(), study.model.nodes
     clues = [clue for clue in study.clues if clue not in case.evidence.known]
-    clues.sort(key=lambda clue: (nodes[clue].cost, clue))
+    clues.sort(key=lambda clue: (nodes[clue].clue.cost, clue))
     shape = tuple(len(axis.values) for axis in axes)
-    most = MAX_FIGURES // (1 + sum(len(nodes[clue].reports) for clue in clues))
+    most = MAX_FIGURES // (1 + sum(len(nodes[clue].clue.reports) for clue in clues))
     if math.prod(shape) > most:
         raise LimitError(f"A sweep of this study has at most {most:,} points. Take fewer steps.")
 
@@ -157,21 +157,22 @@ def sweep(study: Study, shares: Mapping[str, Mapping[str, Iterable[float]]]) -> 
     possible = np.isfinite(tables.log_evidence)
     after, learning = {}, {}
     for clue in clues:
-        found = moments(tables.values, tables.each[clue])
-        learning[clue] = spread(found.learning, possible)
-        for place, report in enumerate(nodes[clue].reports):
-            after[clue, report] = spread(found.answers[:, place], found.chances[:, place] > 0)
+        scale, table = case.scale(tables), tables.each[clue].swapaxes(0, 1)
+        found = scale.weigh(table)
+        learning[clue] = spread(scale.learning(table), possible)
+        for place, report in enumerate(nodes[clue].clue.reports):
+            after[clue, report] = spread(found.answer[:, place], found.chance[:, place] > 0)
     answers = spread(tables.joint @ tables.values, possible)
     best = _best(learning, shape)
     return Sweep(case.text, case.evidence.text, axes, answers, after, learning, best)
 
 
 def tabulate(
-    case: Case, dials: Sequence[Dials], settings: Sequence[Floats], clues: Sequence[str] = ()
+    case: ModelCase, dials: Sequence[Dials], settings: Sequence[Floats], clues: Sequence[str] = ()
 ) -> Tables:
     """The tables of `case` at each setting. It is an error only if all rule the evidence out."""
     found: list[Tables | int] = []
-    for draws in batches(dials, settings):
+    for draws in batches(case.model, dials, settings):
         try:
             found.append(replace(case, draws=draws).tabulate(clues))
         except ImpossibleEvidence as error:

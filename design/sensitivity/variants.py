@@ -141,7 +141,7 @@ def variants(model: Model, assumption: Assumption) -> Iterator[Variant]:
             first, second = second, first
         for how in ("aligned", "opposed"):
             shares = _tied(looser, first, second, is_opposed=how == "opposed")
-            yield Variant(how, looser, Draws(1, {second: shares[None]}))
+            yield Variant(how, looser, Draws(looser, 1, {second: shares[None]}))
     else:
         yield Variant("", _without(model, assumption))
 

@@ -7,24 +7,15 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from dsep.design.model.keys import Keys, Many, Number
+from dsep.design.model.keys import Keys
 from dsep.design.model.spec import ModelSpec
+from dsep.design.value.inquiry import StudySpec
 from dsep.errors import DsepError, LimitError, at, unknown
 from dsep.graph import MARKS, Graph
 
 FORMAT = 1
 
 EXAMPLES = resources.files("dsep.design.studies") / "examples"
-
-
-class StudySpec(Keys):
-    """What a study says beside its model."""
-
-    title: str | None = None
-    query: str | Mapping[str, str] | None = None
-    given: str | None = None
-    findings: Mapping[str, int | Number | str] = {}
-    clues: Many | None = None
 
 
 class FileSpec(StudySpec, ModelSpec):

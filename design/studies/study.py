@@ -2,30 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dsep.design.inference.answers import Answer, Answers, answer
-from dsep.design.inference.case import Case
-from dsep.design.inference.draws import Draws
-from dsep.design.inference.evidence import Evidence
-from dsep.design.model.clues import NOTHING, is_nothing
 from dsep.design.model.spec import ModelSpec
-from dsep.design.query.binding import Query, read_conditions, read_query
-from dsep.design.query.variables import Value
 from dsep.design.ranking.rank import rank
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.seeds import Seed
 from dsep.design.studies import file
-from dsep.design.studies.file import StudySpec
 from dsep.design.studies.model import Model
-from dsep.design.value.screen import worded_screen
-from dsep.errors import DsepError, at, unknown
+from dsep.design.value.answers import Answer, Answers, answer
+from dsep.design.value.case import ModelCase
+from dsep.design.value.inquiry import Inquiry, StudySpec
+from dsep.errors import at
 from dsep.files import FilePath, read_text, write_text
 from dsep.progress import Progress, quietly
-from dsep.reasons import check_observable
 
 if TYPE_CHECKING:
     from dsep.design.planning.bundles import Bundle
@@ -40,8 +31,7 @@ if TYPE_CHECKING:
     from dsep.verdicts import ClueVerdicts
 
 
-@dataclass(frozen=True, init=False, repr=False)
-class Study:
+class Study(Inquiry):
     """A model put to work on one case. The keywords are those of a study file.
 
     With `draws`, such as a posterior's, every answer is the case-level one over those draws.
@@ -53,43 +43,6 @@ class Study:
     """
 
     model: Model
-    spec: StudySpec = field(hash=False)
-    draws: Draws | None
-    clues: tuple[str, ...] = field(compare=False)
-    """The candidates: those listed, or else every node that is neither latent nor known."""
-    _cases: dict[str, Case] = field(compare=False)
-
-    def __init__(
-        self,
-        model: Model,
-        query: str | Mapping[str, str] | None = None,
-        given: str | None = None,
-        *,
-        clues: str | Iterable[str] | None = None,
-        findings: Mapping[str, Value] | None = None,
-        title: str | None = None,
-        draws: Draws | None = None,
-    ) -> None:
-        if not isinstance(model, Model):
-            raise DsepError('A study starts from a model: Study(Model("X -> Y"), query=...).')
-        keys = {"query": query, "given": given, "clues": clues, "findings": findings or {}}
-        spec = StudySpec.checked({"title": title, **keys})
-        with at("given"):
-            conditions = read_conditions(spec.given, model.variables) if spec.given else ()
-        found = {name: _finding(model, name, report) for name, report in spec.findings.items()}
-        cases = {}
-        for name, asked in _queries(model, spec).items():
-            evidence = Evidence.of(model.nodes, [*conditions, *asked.given], found)
-            cases[name] = Case(model, asked.expression, evidence, draws, asked.text)
-        with at("clues"):
-            check_observable(model.graph, spec.clues or ())
-        if (candidates := spec.clues) is None:
-            first = next(iter(cases.values()), None)
-            evidence = first.evidence if first else Evidence.of(model.nodes, conditions, found)
-            passed_over = model.graph.latent | evidence.known
-            candidates = tuple(name for name in model.graph.nodes if name not in passed_over)
-        candidates = tuple(dict.fromkeys(candidates))
-        vars(self).update(model=model, spec=spec, draws=draws, clues=candidates, _cases=cases)
 
     @classmethod
     def read(cls, path: FilePath, **overrides: Any) -> Study:
@@ -118,40 +71,6 @@ class Study:
         """Write the study file."""
         write_text(path, self.to_toml())
 
-    def replace(self, **keys: Any) -> Study:
-        """A study with another `model` or `draws`, or other top-level keys of a study file.
-
-        >>> Study(Model("X -> Y"), "Y[X=1] < Y[X=0]").replace(signs="+").answer().value
-        0.0
-        """
-        own = {"model": self.model, "draws": self.draws, **dict(self.spec)}
-        if of_model := {key: keys.pop(key) for key in list(keys) if key not in own}:
-            if keys.get("draws", self.draws) is not None:
-                raise DsepError("The draws are of the old model. Pass draws=None, or fit again.")
-            keys["model"] = keys.get("model", self.model).replace(**of_model)
-        return Study(**own | keys)
-
-    @property
-    def title(self) -> str | None:
-        """The study's title, if it has one."""
-        return self.spec.title
-
-    @property
-    def query_names(self) -> tuple[str, ...]:
-        """The names of the queries, the one planned for first. A lone query is called "query"."""
-        return tuple(self._cases)
-
-    def case(self, name: str | None = None) -> Case:
-        """The first query, or a named one, with all that is known."""
-        if not self._cases:
-            raise DsepError(
-                'There is no query. Add query = "Y[X=1] > Y[X=0]", with your own cause and '
-                "outcome, at the top of the study file; or pass --query."
-            )
-        if name is not None and name not in self._cases:
-            raise unknown(name, "a query of this study", self._cases)
-        return self._cases[self.query_names[0] if name is None else name]
-
     def answer(self, name: str | None = None) -> Answer:
         """The answer to the first query, or to a named one, given all that is known."""
         return answer(self.case(name))
@@ -167,18 +86,7 @@ class Study:
         >>> Study.example("three-clues", clues=["K3", "X"]).verdicts().verdicts
         {('K3',): 'connected', ('X',): 'observed'}
         """
-        from dsep.verdicts import clue_verdicts
-
-        asked = worded_screen(self.case())
-        return clue_verdicts(
-            asked.graph,
-            asked.query,
-            given=asked.given,
-            clues=self.clues,
-            cause=asked.cause,
-            outcome=asked.outcome,
-            labels=asked.labels,
-        )
+        return self.case().screen(self.clues).verdicts()
 
     def rank(
         self,
@@ -292,8 +200,7 @@ class Study:
         from dsep.design.tracing.trace import trace
 
         self.case()
-        found = {name: _finding(self.model, name, to) for name, to in self.spec.findings.items()}
-        return trace(self._cases, found, self.clues, threshold=threshold)
+        return trace(self._cases, self.findings, self.clues, threshold=threshold)
 
     def probative_values(self, *, threshold: float = 10) -> ProbativeValues:
         """Each clue's φ and likelihood ratios, and its classic test: decisive from `threshold`."""
@@ -306,7 +213,7 @@ class Study:
         """Every causal type of a small model, with the data that it produces and its prior."""
         from dsep.design.tracing.teaching import causal_types
 
-        return causal_types(Case(self.model, draws=self.draws))
+        return causal_types(ModelCase(self.model, draws=self.draws))
 
     def ambiguities(self, *, updated: bool = False) -> TypeTable:
         """The ambiguities matrix of a small model; if `updated`, on all that is known."""
@@ -326,29 +233,3 @@ class Study:
         from dsep.design.planning.problem import Problem
 
         return Problem.of(self.case(), self.clues, budget=budget, price=price, loss=loss, seed=seed)
-
-    def _repr_svg_(self) -> str | None:
-        return self.model._repr_svg_()
-
-    def __repr__(self) -> str:
-        keys = "".join(f", {key}={value!r}" for key, value in self.spec.stated().items())
-        return f"Study({self.model!r}{keys})"
-
-
-def _queries(model: Model, spec: StudySpec) -> dict[str, Query]:
-    is_single = isinstance(spec.query, str)
-    texts = {"query": spec.query} if isinstance(spec.query, str) else spec.query or {}
-    queries = {}
-    for name, text in texts.items():
-        with at("query" if is_single else f"query.{name}"):
-            queries[name] = read_query(text, model.variables)
-    return queries
-
-
-def _finding(model: Model, name: str, report: Value) -> Value:
-    with at(f"findings.{name}"):
-        check_observable(model.graph, [name])
-        variable = model.variables[name]
-        if is_nothing(report) and not any(map(is_nothing, variable.values)):
-            return NOTHING
-        return variable.read(report)

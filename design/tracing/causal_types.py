@@ -8,14 +8,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dsep.design.arrays import Floats, Integers
+from dsep.design.arrays import BATCH_CELLS, Floats, Integers
 from dsep.design.inference.draws import Draws
 from dsep.design.inference.evidence import Evidence
 from dsep.design.model.beliefs.kinds import Listed, NoisyOr
 from dsep.design.model.beliefs.types import levels_at, setting_of
+from dsep.design.model.causal import CausalModel
 from dsep.design.query.expressions import Expression, Outcome, evaluate
-from dsep.design.studies.model import Model
-from dsep.design.value.joints import BATCH_CELLS, in_batches
 from dsep.errors import LimitError
 
 MAX_CAUSAL_TYPES = 2**17
@@ -26,14 +25,14 @@ MAX_NODES = 100
 class CausalTypes:
     """`picks[node]` is the node's type in each causal type; the first node varies fastest."""
 
-    model: Model
+    model: CausalModel
     count: int
     beliefs: Mapping[str, Listed]
     picks: Mapping[str, Integers]
     _levels: dict[Outcome, Integers] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, model: Model) -> CausalTypes:
+    def of(cls, model: CausalModel) -> CausalTypes:
         """List a model's causal types, or refuse if they are too many."""
         if len(model.nodes) > MAX_NODES:
             raise LimitError(f"Causal types are listed for at most {MAX_NODES} nodes.")
@@ -81,15 +80,17 @@ class CausalTypes:
 
     def likelihood(self, evidence: Evidence) -> Floats:
         """The chance of the evidence under each causal type: 0 or 1, unless a source can err."""
-        factors = [fact.likelihood[self.levels(Outcome(fact.node))] for fact in evidence.sightings]
+        factors = [
+            fact.likelihood[self.levels(Outcome(fact.node))] for fact in evidence.observations
+        ]
         return math.prod(
             [*factors, *map(self.values, evidence.statements)], start=np.ones(self.count)
         )
 
     def prior(self, draws: Draws | None = None) -> Floats:
         """The chance of each causal type: at the mean shares, or on average over `draws`."""
-        draws, total = draws or Draws(1, {}), np.zeros(self.count)
-        for batch in in_batches(draws, max(1, BATCH_CELLS // self.count)):
+        draws, total = draws or Draws(self.model, 1, {}), np.zeros(self.count)
+        for batch in draws.batches(max(1, BATCH_CELLS // self.count)):
             shares = (self._shares(name, batch.shares.get(name)) for name in self.beliefs)
             total += math.prod(shares, start=np.ones((batch.count, 1))).sum(axis=0)
         return total / draws.count

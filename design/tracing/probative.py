@@ -5,10 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from numbers import Real
 
-from dsep.design.inference.answers import Answer, answer
-from dsep.design.inference.case import Case
 from dsep.design.query.variables import Value
-from dsep.design.value.joints import pooled
+from dsep.design.value.answers import Answer, answer
+from dsep.design.value.case import Case
 from dsep.display import SHOWN_ROWS, Block, Cell, Hint, Table
 from dsep.errors import DsepError
 from dsep.results import Result, Row
@@ -146,8 +145,7 @@ def probative_values(
         raise DsepError("The threshold is a likelihood ratio. Give a number above 1, such as 10.")
     tests, answers, titles = [], {}, {}
     for name, case in cases.items():
-        nodes = case.model.nodes
-        tables = pooled(case, [clue for clue in clues if clue not in case.evidence.known])
+        tables = case.pooled([clue for clue in clues if clue not in case.evidence.known])
         now = answers[name] = answer(case, tables)
         values = [1.0] if now.is_yes_no else [value for value, _ in now.distribution]
         for value in () if now.settled else values:
@@ -158,11 +156,11 @@ def probative_values(
                 findings = tuple(
                     Likelihood(found, phi, other, ratio(phi, other), yes / (yes + no))
                     for found, phi, other, yes, no in zip(
-                        nodes[clue].reports, *(each.tolist() for each in columns), strict=True
+                        case.clues[clue].reports, *(each.tolist() for each in columns), strict=True
                     )
                     if yes + no
                 )
                 test = classic_test([each.likelihood_ratio for each in findings], threshold)
                 tests.append(ClueTest(name, value, clue, test, findings))
-                titles[clue] = nodes[clue].title
+                titles[clue] = case.clues[clue].title
     return ProbativeValues(tuple(tests), answers, titles, float(threshold))

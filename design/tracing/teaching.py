@@ -7,11 +7,11 @@ from itertools import compress
 import numpy as np
 
 from dsep.design.arrays import Flags, Floats, Integers
-from dsep.design.inference.answers import answer
-from dsep.design.inference.case import Case
 from dsep.design.model.beliefs.types import distinct_rows
 from dsep.design.query.expressions import Outcome
 from dsep.design.tracing.causal_types import CausalTypes
+from dsep.design.value.answers import answer
+from dsep.design.value.case import ModelCase
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import LimitError
 from dsep.graph import theta
@@ -79,14 +79,14 @@ class TypeTable(Result):
         }
 
 
-def causal_types(case: Case) -> TypeTable:
+def causal_types(case: ModelCase) -> TypeTable:
     """Every causal type, with the data that it produces and its prior."""
     types = CausalTypes.of(case.model)
     conclusion = f"The model has {counted(types.count, 'causal type')}: one type for every node."
     return _table(types, conclusion, {"prior": types.prior(case.draws)})
 
 
-def ambiguities(case: Case, *, updated: bool = False) -> TypeTable:
+def ambiguities(case: ModelCase, *, updated: bool = False) -> TypeTable:
     """Which data each causal type produces; if `updated`, only the types that fit the evidence."""
     types = CausalTypes.of(case.model)
     if not updated:
@@ -104,7 +104,7 @@ def ambiguities(case: Case, *, updated: bool = False) -> TypeTable:
     return _table(types, conclusion, figures, left, matrix=True)
 
 
-def query_types(case: Case) -> TypeTable:
+def query_types(case: ModelCase) -> TypeTable:
     """The causal types that satisfy the query or, if it is a number, for which it is not 0."""
     types = CausalTypes.of(case.model)
     figures = {"value": types.values(case.query), **_updated(types, case)}
@@ -120,7 +120,7 @@ def query_types(case: Case) -> TypeTable:
     return _table(types, conclusion, figures, chosen)
 
 
-def _updated(types: CausalTypes, case: Case) -> dict[str, Floats]:
+def _updated(types: CausalTypes, case: ModelCase) -> dict[str, Floats]:
     answer(case)  # an error that names the evidence, if it is impossible
     prior = types.prior(case.draws)
     weights = prior * types.likelihood(case.evidence)

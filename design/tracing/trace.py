@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
-from dsep.design.inference.answers import Answer, answer
-from dsep.design.inference.case import Case
 from dsep.design.inference.evidence import Evidence
 from dsep.design.query.variables import Value
 from dsep.design.tracing.probative import DECISIVE, ProbativeValues, probative_values, ratio
+from dsep.design.value.answers import Answer, answer
+from dsep.design.value.case import ModelCase
 from dsep.display import Block, Cell, Table
 from dsep.results import Result, Row
 from dsep.wording import counted, number
@@ -98,7 +98,7 @@ class Trace(Result):
 
 
 def trace(
-    cases: Mapping[str, Case],
+    cases: Mapping[str, ModelCase],
     findings: Mapping[str, Value],
     clues: Sequence[str],
     *,
@@ -107,20 +107,18 @@ def trace(
     """Replay `findings`, which are the last facts of each case, one at a time."""
     probative = probative_values(cases, clues, threshold=threshold)
     beliefs = [belief for name in cases for belief in _replay(name, cases[name], findings)]
-    nodes = next(iter(cases.values())).model.nodes
+    nodes = next(iter(cases.values())).clues
     return Trace(tuple(beliefs), probative, {clue: nodes[clue].title for clue in findings})
 
 
-def _replay(name: str, case: Case, findings: Mapping[str, Value]) -> Iterator[Belief]:
+def _replay(name: str, case: ModelCase, findings: Mapping[str, Value]) -> Iterator[Belief]:
     def after(count: int) -> tuple[Answer, float]:
         shorter = replace(case, evidence=Evidence(case.evidence.facts[:count]))
-        tables = shorter.tabulate().pooled()
+        tables = shorter.pooled()
         return answer(shorter, tables), float(tables.log_evidence[0])
 
     # A search in vain adds no fact.
-    added = [
-        len(Evidence.of(case.model.nodes, (), dict([each])).facts) for each in findings.items()
-    ]
+    added = [int(to in case.clues[clue].variable.values) for clue, to in findings.items()]
     count = len(case.evidence.facts) - sum(added)
     now, log_chance = after(count)
     yield Belief(name, 0, None, None, now.value, now.variance)

@@ -2,15 +2,12 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby
 
-import numpy as np
-
 from dsep.design.arrays import Floats
-from dsep.design.inference.case import Case, ImpossibleEvidence, Tables
-from dsep.design.inference.draws import Draws
+from dsep.design.inference.engine import Tables
+from dsep.design.value.case import Case
 from dsep.errors import LimitError
 from dsep.progress import Progress, quietly
 
@@ -22,44 +19,6 @@ WHOLE = 2**18
 
 SHARED = 16
 """Sets share a pass while all but their last members have this many joint findings."""
-
-BATCH_CELLS = 2**21
-
-
-def outcome_counts(case: Case, clues: Iterable[str]) -> list[int]:
-    """How many things a search for each clue can turn up."""
-    return [len(case.model.nodes[clue].reports) for clue in clues]
-
-
-def in_batches(draws: Draws, size: int) -> Iterator[Draws]:
-    """The draws, `size` at a time."""
-    for start in range(0, draws.count, size):
-        shares = {name: table[start : start + size] for name, table in draws.shares.items()}
-        yield Draws(min(size, draws.count - start), shares, draws.fixed)
-
-
-def pooled(case: Case, each: Sequence[str] = (), *, together: Sequence[str] = ()) -> Tables:
-    """`case.tabulate(...).pooled()`, without ever holding the tables of all the draws."""
-    cells = math.prod(outcome_counts(case, together)) * (1 + sum(outcome_counts(case, each)))
-    if case.draws is None or case.draws.count * cells <= BATCH_CELLS:
-        return case.tabulate(each, together=together).pooled()
-    case.tabulate()  # an error, if every draw rules the evidence out
-    total, count = None, case.draws.count
-    for batch in in_batches(case.draws, max(1, BATCH_CELLS // cells)):
-        with suppress(ImpossibleEvidence):
-            part = replace(case, draws=batch).tabulate(each, together=together).pooled()
-            part = replace(part, log_evidence=part.log_evidence + math.log(batch.count / count))
-            total = part if total is None else _added(total, part)
-    assert total is not None
-    return total
-
-
-def _added(a: Tables, b: Tables) -> Tables:
-    """The pool of two parts, whose `log_evidence` already counts their share of the draws."""
-    logs = np.concatenate([a.log_evidence, b.log_evidence])
-    each = {clue: np.concatenate([table, b.each[clue]]) for clue, table in a.each.items()}
-    both = Tables(a.values, logs, np.concatenate([a.joint, b.joint]), each).pooled()
-    return replace(both, log_evidence=both.log_evidence + math.log(2))
 
 
 @dataclass
@@ -108,15 +67,14 @@ class Joints:
         apart, jointly = ([self.clues[at] for at in places] for places in (each, together))
         if self.by_draw:
             return self.case.tabulate(apart, together=jointly)
-        return pooled(self.case, apart, together=jointly)
+        return self.case.pooled(apart, together=jointly)
 
     def _findings(self, members: Iterable[int]) -> int:
-        return math.prod(outcome_counts(self.case, map(self.clues.__getitem__, members)))
+        return math.prod(self.case.counts(map(self.clues.__getitem__, members)))
 
     def _fit_one_table(self, sets: Sequence[Members]) -> bool:
         # The engine's work grows with the draws, and that of many small passes hardly does.
-        draws = self.case.draws.count if self.case.draws else 1
-        return len(sets) == 1 or self._findings(set().union(*sets)) * draws <= WHOLE
+        return len(sets) == 1 or self._findings(set().union(*sets)) * self.case.draw_count <= WHOLE
 
     def _passes(self, sets: Iterable[Members], shared: int) -> list[_Pass]:
         passes: list[_Pass] = []

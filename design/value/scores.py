@@ -1,30 +1,32 @@
-"""Expected learning: the share of the query's variance that a clue is expected to remove."""
+"""Expected learning: the share of the loss that a clue, or a set of them, is expected to remove."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal
 
 import numpy as np
 
 from dsep.design.arrays import Floats
-from dsep.design.inference.answers import centred
 from dsep.design.query.variables import Value
-from dsep.design.value.losses import TINY, stakes
-
-NEGLIGIBLE = 1e-12
-"""Learning under this is none, and two learnings this close are a tie."""
+from dsep.design.value.case import Case
+from dsep.design.value.losses import NEGLIGIBLE, Scale
 
 Verdict = Literal["observed", "separated", "uninformative", "informative"]
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """What a search might turn up (one value a clue), its chance, and the answer after it."""
+    """What a search might turn up (one value a clue), its chance, and the answer after it.
+
+    For a which-question, the answer is the chance of the value that is then the `likeliest`.
+    """
 
     found: tuple[Value, ...]
     chance: float
     answer: float
+    likeliest: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,74 +50,27 @@ class Score:
         return self.learning / self.cost if self.cost else math.inf if self.learning else 0.0
 
 
-@dataclass(frozen=True, eq=False)
-class Moments:
-    """Each field is [..., finding] or [...]. An impossible finding's answer is the mode."""
-
-    chances: Floats
-    answers: Floats
-    expected_variance: Floats
-    learning: Floats
-
-
-def moments(values: Floats, tables: Floats) -> Moments:
-    """Score tables of P(query, finding), as [..., value of the query, finding].
-
-    The variance of the query is the expected variance after a finding, plus the variance of the
-    answer across findings. Both are summed directly, so that neither is a small difference.
-
-    >>> moments(np.array([0.0, 1.0]), np.array([[0.2, 0.6], [0.0, 0.2]])).learning.round(9).item()
-    0.0625
-    """
-    prior = tables.sum(axis=-1).reshape(-1, len(values)).sum(axis=0)
-    mode, deviations = centred(values, prior)
-    chances = tables.sum(axis=-2)
-    shifts = np.divide(deviations @ tables, chances, out=np.zeros_like(chances), where=chances > 0)
-    mean = (chances * shifts).sum(axis=-1, keepdims=True)
-    between = (chances * (shifts - mean) ** 2).sum(axis=-1)
-    within = (tables * (deviations[:, None] - shifts[..., None, :]) ** 2).sum(axis=(-2, -1))
-    learning = between / np.maximum(between + within, TINY)
-    return Moments(chances, mode + shifts, within, np.where(learning < NEGLIGIBLE, 0.0, learning))
-
-
-def losses(values: Floats, tables: Floats, loss: str) -> tuple[Floats, Floats]:
-    """The expected loss after each of some tables [..., value, finding], and the share removed."""
-    by_value = np.moveaxis(tables, -2, 0)
-    before = stakes(values, by_value.sum(axis=-1), loss).risk
-    after = stakes(values, by_value, loss).risk.sum(axis=-1)
-    learning = (before - after) / np.maximum(before, TINY)
-    return after, np.where(learning < NEGLIGIBLE, 0.0, learning)
-
-
 def score(
-    values: Floats,
-    tables: Mapping[tuple[str, ...], Floats],
-    findings: Mapping[tuple[str, ...], Sequence[tuple[Value, ...]]],
-    costs: Mapping[str, float],
-    loss: str = "variance",
-) -> list[Score]:
+    case: Case, scale: Scale, tables: Mapping[tuple[str, ...], Floats], loss: str
+) -> Iterator[Score]:
     """Score each set of clues from its table [value of the query, finding], like sizes together."""
     by_size: dict[int, list[tuple[str, ...]]] = {}
     for clues, table in tables.items():
         by_size.setdefault(table.shape[-1], []).append(clues)
-    scores = []
     for group in by_size.values():
-        stacked = np.array([tables[clues] for clues in group])
-        found = moments(values, stacked)
-        left, removed = found.expected_variance, found.learning
-        if loss != "variance":
-            left, removed = losses(values, stacked, loss)
-        figures = (found.expected_variance, left, removed, found.chances, found.answers)
+        stacked = np.array([tables[clues] for clues in group]).swapaxes(0, 1)
+        after = scale.weigh(stacked, loss)
+        totals = after.variance.sum(axis=-1), after.risk.sum(axis=-1), scale.learning(stacked, loss)
+        by_finding = [after.chance, after.answer]
+        if scale.names:
+            by_finding.append(np.array(scale.names, dtype=object)[after.likeliest])
         for clues, variance, expected, learning, *each in zip(
-            group, *map(np.ndarray.tolist, figures), strict=True
+            group, *(figure.tolist() for figure in (*totals, *by_finding)), strict=True
         ):
-            possible = tuple(
-                Finding(*row) for row in zip(findings[clues], *each, strict=True) if row[1]
-            )
+            reports = product(*(case.clues[clue].reports for clue in clues))
+            findings = tuple([Finding(*row) for row in zip(reports, *each, strict=True) if row[1]])
             verdict: Verdict = "informative" if learning else "uninformative"
-            cost = math.fsum(costs[clue] for clue in clues)
-            scores.append(Score(clues, verdict, variance, learning, cost, possible, expected))
-    return scores
+            yield Score(clues, verdict, variance, learning, case.cost(*clues), findings, expected)
 
 
 def best_first(scores: Sequence[Score]) -> tuple[Score, ...]:

@@ -1,13 +1,20 @@
 """Proposition 1 on a model's own θ graph: which clues could bear on the query at all."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from __future__ import annotations
 
-from dsep.design.inference.case import Case
-from dsep.design.inference.evidence import Sighting
-from dsep.design.query.expressions import deciding_nodes, outcomes
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from dsep.design.inference.evidence import Evidence, Observation
+from dsep.design.model.causal import CausalModel
+from dsep.design.query.expressions import Expression, deciding_nodes, outcomes
 from dsep.graph import Edge, Graph, theta
 from dsep.reasons import Reasons
+
+if TYPE_CHECKING:
+    from dsep.verdicts import ClueVerdicts
 
 
 @dataclass(frozen=True)
@@ -15,57 +22,82 @@ class Screen:
     """A case as a question of d-separation: what is connected to `query`, once `given` is seen?
 
     Evidence that does not fix a node's value is an observed child of whatever decides it: a
-    fallible report of its clue, `X==Y` of X and Y, a counterfactual of its θ set.
+    fallible report of its clue, `X==Y` of X and Y, a counterfactual of its θ set. `labels` name
+    those children, and `candidates` are the clues that could yet be seen.
     """
 
+    model: CausalModel
     graph: Graph
     query: frozenset[str]
     given: frozenset[str]
+    candidates: tuple[str, ...]
     labels: dict[str, str]
     cause: str | None
     outcome: str | None
 
-    def reasons(self, candidates: Iterable[str]) -> Reasons:
-        """Each clue's verdict and its grounds, where `candidates` could yet be seen."""
+    @cached_property
+    def reasons(self) -> Reasons:
+        """Each clue's verdict and its grounds."""
         return Reasons(
-            self.graph, self.query, self.given, candidates=candidates, labels=self.labels
+            self.graph, self.query, self.given, candidates=self.candidates, labels=self.labels
         )
 
+    def is_connected(self, clue: str) -> bool:
+        """Whether the clue can be informative on its own."""
+        return self.reasons.verdict(clue) == "connected"
 
-def screen(case: Case) -> Screen:
-    """The graph, the query's θ set and the observed nodes of `case`."""
-    model, observed = case.model, case.evidence.observed
-    graph, edges = model.theta_graph, list(_evidence_edges(case, observed))
+    def can_matter(self, clue: str) -> bool:
+        """Whether it can be informative on its own, or beside other candidates."""
+        return self.is_connected(clue) or bool(self.reasons.openers(clue, limit=1))
+
+    def why_separated(self, clues: Sequence[str]) -> str:
+        """The grounds on which these clues teach nothing, in words."""
+        return self.reasons.sentence(clues)
+
+    @property
+    def titles(self) -> dict[str, str]:
+        """What people call each node of `graph`."""
+        nodes = self.model.nodes
+        titles = {name: node.title for name, node in nodes.items()}
+        return self.labels | titles | {theta(name): f"the type of {name}" for name in nodes}
+
+    def verdicts(self) -> ClueVerdicts:
+        """The verdict on each candidate, as a result."""
+        from dsep.verdicts import clue_verdicts
+
+        roles = {"cause": self.cause, "outcome": self.outcome}
+        asked = {"given": self.given, "clues": self.candidates, "labels": self.titles}
+        return clue_verdicts(self.graph, self.query, **asked, **roles)  # type: ignore[arg-type]
+
+
+def screen(
+    model: CausalModel, query: Expression, evidence: Evidence, candidates: Iterable[str]
+) -> Screen:
+    """The graph, the query's θ set and the observed nodes of a case."""
+    graph, edges = model.theta_graph, list(_evidence_edges(model.graph, evidence))
     if edges:
         graph = graph.replace(edges=[*graph.edges, *edges])
-    query = frozenset(map(theta, deciding_nodes(model.graph, case.query)))
+    thetas = frozenset(map(theta, deciding_nodes(model.graph, query)))
     labels = {fact: fact for _, fact in edges}
-    return Screen(graph, query, frozenset([*observed, *labels]), labels, *_roles(case))
+    given = frozenset([*evidence.observed, *labels])
+    return Screen(model, graph, thetas, given, tuple(candidates), labels, *_roles(query))
 
 
-def worded_screen(case: Case) -> Screen:
-    """The screen, with its nodes called what people call them."""
-    found, nodes = screen(case), case.model.nodes
-    titles = {name: node.title for name, node in nodes.items()}
-    types = {theta(name): f"the type of {name}" for name in nodes}
-    return replace(found, labels=found.labels | titles | types)
-
-
-def _roles(case: Case) -> tuple[str | None, str | None]:
+def _roles(query: Expression) -> tuple[str | None, str | None]:
     """The cause and the outcome, if the query is about the effect of one node on another."""
-    pairs = {(name, each.node) for each in outcomes(case.query) for name, _ in each.world}
+    pairs = {(name, each.node) for each in outcomes(query) for name, _ in each.world}
     return pairs.pop() if len(pairs) == 1 and len(set(*pairs)) == 2 else (None, None)
 
 
-def _evidence_edges(case: Case, observed: dict[str, int]) -> Iterator[Edge]:
-    for fact in case.evidence.facts:
-        if isinstance(fact, Sighting):
-            if fact.node not in observed:
+def _evidence_edges(graph: Graph, evidence: Evidence) -> Iterator[Edge]:
+    for fact in evidence.facts:
+        if isinstance(fact, Observation):
+            if fact.node not in evidence.observed:
                 yield fact.node, f"({fact.text})"
             continue
         for outcome in outcomes(fact.statement):
             if outcome.world:
-                deciding = deciding_nodes(case.model.graph, outcome)
+                deciding = deciding_nodes(graph, outcome)
                 yield from ((theta(node), f"({fact.text})") for node in deciding)
             else:
                 yield outcome.node, f"({fact.text})"

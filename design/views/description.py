@@ -5,21 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dsep.design.inference.elimination import marginals
 from dsep.design.inference.responses import add_responses, check_countable
+from dsep.design.model.causal import CausalModel
 from dsep.design.model.network import Network, constant
 from dsep.design.model.nodes import Node
+from dsep.design.value.case import ModelCase
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.errors import LimitError
 from dsep.results import Result, Row
 from dsep.wording import counted, listing, number, percent
-
-if TYPE_CHECKING:
-    from dsep.design.studies.model import Model
 
 EFFECTS = ("positive", "negative", "no_effect")
 
@@ -42,7 +40,7 @@ class Arrow:
 class Description(Result):
     """Arrows' effects, nodes' base rates (none if the model is too wide), and idle confounds."""
 
-    model: Model
+    model: CausalModel
     arrows: tuple[Arrow, ...]
     base_rates: dict[str, tuple[float, ...]]
     idle_confounds: tuple[tuple[str, str], ...]
@@ -119,7 +117,7 @@ class Description(Result):
         return ", ".join(f"{value}: {percent(rate)}" for value, rate in rates)
 
 
-def describe(model: Model) -> Description:
+def describe(model: CausalModel) -> Description:
     """What `model` implies.
 
     >>> from dsep.design import Model
@@ -129,14 +127,14 @@ def describe(model: Model) -> Description:
     check_countable(*model.nodes.values())
     arrows = tuple(_arrow(model, cause, effect) for cause, effect in model.graph.edges)
     try:
-        tables = model.case().tabulate(model.graph.nodes, truth=True).each
+        tables = ModelCase(model).infallible().tabulate(model.graph.nodes).each
     except LimitError:
         tables = {}
     rates = {name: tuple(table[0, 0].tolist()) for name, table in tables.items()}
     return Description(model, arrows, rates, model.idle_confounds)
 
 
-def _arrow(model: Model, cause: str, effect: str) -> Arrow:
+def _arrow(model: CausalModel, cause: str, effect: str) -> Arrow:
     network, node = Network(), model.nodes[effect]
     low, high = [], []
     for parent in node.signature.parents:

@@ -6,7 +6,6 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,14 +14,12 @@ from dsep.design.inference.elimination import marginals
 from dsep.design.inference.responses import add_responses, check_countable
 from dsep.design.model.beliefs.kinds import MAX_SPELLED_CAUSES, Listed, NoisyOr, Unlisted
 from dsep.design.model.beliefs.words import in_words
+from dsep.design.model.causal import CausalModel
 from dsep.design.model.network import Network
 from dsep.design.model.nodes import Node
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.results import Result, Row
 from dsep.wording import counted, listing, number
-
-if TYPE_CHECKING:
-    from dsep.design.studies.model import Model
 
 MAX_CONDITIONS = 16
 SHOWN_DIGITS = 32
@@ -100,7 +97,7 @@ class NodalTypes(Result):
         )
 
 
-def nodal_types(model: Model, name: str) -> NodalTypes:
+def nodal_types(model: CausalModel, name: str) -> NodalTypes:
     """The types of one node.
 
     >>> from dsep.design import Model
@@ -122,7 +119,7 @@ def nodal_types(model: Model, name: str) -> NodalTypes:
     return NodalTypes(node, np.zeros((0, 0), dtype=np.uint8), {"share": np.zeros(0)})
 
 
-def _by_condition(model: Model, name: str, beliefs: Listed) -> dict[str, Floats]:
+def _by_condition(model: CausalModel, name: str, beliefs: Listed) -> dict[str, Floats]:
     network, each = Network(), np.arange(len(beliefs.types))
     kind = add_responses(network, model.nodes, {name: {}}, {}, tell_apart={name: each})[name]
     shares = {"share": marginals(network, [kind.variable]).joint[0, kind.of_type]}

@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
-from dsep.design.inference.case import Case
 from dsep.design.query.expressions import outcomes
 from dsep.design.query.variables import spelled
 from dsep.design.reporting.guide import Guide
 from dsep.design.reporting.report import Missing, Report, compile_report
+from dsep.design.value.case import Case
 from dsep.display import Hint, Table, as_html
 from dsep.errors import DsepError
 from dsep.files import FilePath, write_text

@@ -112,17 +112,19 @@ def _types(types: NodalTypes, model: Model) -> Iterator[Part]:
 
 
 def _source(node: Node) -> Iterator[Part]:
-    if node.source is not None:
+    if node.clue.source is not None:
         yield Heading(f"How far the source on {node.title} can be trusted")
-        headers = ["if the truth is", *(f"chance of finding {r}" for r in node.source.reports)]
-        rows = zip(node.variable.values, node.source.chances.tolist(), strict=True)
+        headers = ["if the truth is", *(f"chance of finding {r}" for r in node.clue.source.reports)]
+        rows = zip(node.variable.values, node.clue.source.chances.tolist(), strict=True)
         yield Table(headers, [[str(value), *chances] for value, chances in rows])
 
 
 def _clues(ranking: Ranking) -> Iterator[Part]:
     yield from _shown(ranking, "Each clue's expected learning, and the answer after each finding")
     if useful := [score for score in ranking.scores if score.learning][:20]:
-        why = [[ranking.title(score), ranking.reasons.sentence(score.clues)] for score in useful]
+        why = [
+            [ranking.title(score), ranking.screen.why_separated(score.clues)] for score in useful
+        ]
         yield Table(["clue", "why it can teach something"], why)
         yield "A name such as theta_Y stands for the way in which Y responds to its causes."
 

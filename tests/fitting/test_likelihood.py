@@ -58,7 +58,7 @@ def test_the_likelihood_its_gradient_and_the_drawn_counts_agree(model):
     cases = gappy_cases(model, 60, 1)
     sampler = sampler_of(model, cases)
     shares, likelihood, space = sampler.shares, sampler.likelihood, sampler.space
-    exact = log_chances(model, cases, Draws(sampler.chains, by_node(sampler))) @ cases.counts
+    exact = log_chances(model, cases, Draws(model, sampler.chains, by_node(sampler))) @ cases.counts
     assert likelihood.log(shares) == pytest.approx(exact)
 
     nudge = 1e-6 * sampler.rng.standard_normal(shares.shape)

@@ -122,7 +122,7 @@ def test_the_truth_ranks_evenly_among_the_draws_of_a_confounded_model_with_missi
             name: np.moveaxis(sampler.shares[at], -1, 0) for name, at in sampler.places.items()
         }
         together = {n: np.concatenate([truth.shares[n], shares[n][:31]]) for n in shares}
-        draws = Draws(32, together)
+        draws = Draws(model, 32, together)
         tables = model.case(EFFECT, draws=draws).tabulate()
         fit = log_chances(model, cases, draws) @ cases.counts
         figures = np.array([tables.joint @ tables.values, fit, together["X"][:, 2]])
@@ -153,7 +153,11 @@ def test_a_fit_that_has_not_converged_is_no_answer():
 def test_a_query_samples_again_where_the_draws_at_hand_have_not_converged_for_it():
     posterior = Model("X -> Y").fit(cases_of("XY", c11=8, c00=8), seed=1)
     shares = posterior.draws.shares["Y"]
-    stuck = Draws(len(shares), {**posterior.draws.shares, "Y": shares[np.argsort(shares[:, 2])]})
+    stuck = Draws(
+        posterior.model,
+        len(shares),
+        {**posterior.draws.shares, "Y": shares[np.argsort(shares[:, 2])]},
+    )
     found = replace(posterior, draws=stuck).query(CAUSED)
     assert found.rhat < 1.01
     assert found.ess >= 1000

@@ -59,7 +59,7 @@ def test_a_long_plan_prints_its_beginning_and_exports_all_of_it():
 def test_planning_again_after_a_finding_continues_the_plan():
     study = reference("audit")
     tree = study.plan(12).tree
-    left = 12 - study.model.nodes[tree.clue].cost
+    left = 12 - study.case().cost(tree.clue)
     for found, _, step in tree.branches:
         again = study.replace(findings={tree.clue: found}).plan(left)
         assert (again.expected_variance, again.tree.clue) == (

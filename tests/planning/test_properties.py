@@ -6,6 +6,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from dsep.design.planning import undominated
+from dsep.design.value import case as cases
 from dsep.design.value import joints
 from dsep.design.value.sets import affordable_sets
 from tests.planning.twins import Exhaustive, budgets, documents, reference, studies, walked
@@ -56,7 +57,7 @@ def test_sets_and_the_best_bundle_equal_enumeration_and_more_never_teach_less(st
 def test_the_frontier_holds_just_the_plans_that_no_plan_beats(study, budget):
     # A clue that is screened out could serve only as a coin to toss.
     study = study.replace(clues=study.plan(budget).problem.clues)
-    assume(np.prod([len(study.model.nodes[clue].reports) for clue in study.clues]) <= 12)
+    assume(np.prod([len(study.model.nodes[clue].clue.reports) for clue in study.clues]) <= 12)
     every = np.array(sorted(open_question(study).front(budget)))
     frontier = study.frontier(budget)
     points = np.array([(tree.expected_cost, tree.expected_loss) for tree in frontier.plans])
@@ -145,6 +146,6 @@ def test_with_draws_the_plan_is_made_on_the_pooled_tables(monkeypatch):
     table = study.case().tabulate(together=study.clues).pooled().joint[0].reshape(2, -1)
     variance = (table.prod(axis=0) / table.sum(axis=0)).sum()
     assert study.plan().expected_variance == pytest.approx(variance)
-    monkeypatch.setattr(joints, "BATCH_CELLS", 8)
+    monkeypatch.setattr(cases, "BATCH_CELLS", 8)
     assert study.plan().expected_variance == pytest.approx(variance)
     assert study.rank(2).best.expected_variance == pytest.approx(variance)

@@ -4,8 +4,7 @@ import pytest
 from dsep import DsepError
 from dsep.design import Model, Study
 from dsep.design.inference.draws import Draws
-from dsep.design.ranking import leaning, trials
-from dsep.design.value.losses import loss_now
+from dsep.design.ranking import proposal, trials
 from dsep.errors import LimitError
 from tests.planning.twins import EFFECT, documents, reference
 
@@ -16,16 +15,11 @@ def test_robustness_equals_ranking_at_each_draw_in_turn(monkeypatch, size, loss,
     monkeypatch.setattr(trials, "BATCH_CELLS", cells)
     study = reference("book_three_clues")
     draws = study.model.draw(12, seed=3)
-    rankings = [
-        study.replace(draws=Draws(1, {n: s[[at]] for n, s in draws.shares.items()})).rank(
-            size, loss=loss
-        )
-        for at in range(12)
-    ]
+    rankings = [study.replace(draws=draws.take([at])).rank(size, loss=loss) for at in range(12)]
     found = study.replace(draws=draws).robustness(size, loss=loss)
     assert found.advice.clues == study.replace(draws=draws).rank(size, loss=loss).best.clues
     weights = np.exp(study.replace(draws=draws).case().tabulate().log_evidence)
-    before = np.array([loss_now(r.answer, loss) for r in rankings])
+    before = np.array([r.answer.loss(loss) for r in rankings])
     assert found.effective_draws == pytest.approx(weights.sum() ** 2 / (weights**2).sum())
     for each in found.contenders:
         pairs = [(r.best, next(s for s in r.scores if s.clues == each.clues)) for r in rankings]
@@ -41,7 +35,7 @@ def test_draws_count_by_the_chance_that_they_give_to_the_evidence():
     model = Model("X -> Y; Z; A -> Y", signs="+")
     # Z==1 is nine times as likely in the first draw, where A is constant and so teaches nothing.
     shares = {"Z": np.array([[0.1, 0.9], [0.9, 0.1]]), "A": np.array([[1.0, 0.0], [0.5, 0.5]])}
-    study = Study(model, "Y==1", "Z==1", clues="A", draws=Draws(2, shares))
+    study = Study(model, "Y==1", "Z==1", clues="A", draws=Draws(model, 2, shares))
     best = {each.clues: each.best for each in study.robustness().contenders}
     assert best == pytest.approx({(): 0.9, ("A",): 0.1})
 
@@ -85,7 +79,7 @@ def test_leaning_draws_give_what_weighted_prior_draws_give():
 
 
 def test_uneven_weights_get_more_draws_by_default_and_hopeless_ones_are_refused(monkeypatch):
-    monkeypatch.setattr(leaning, "MAX_SHARES", 0)
+    monkeypatch.setattr(proposal, "MOVED_SHARES", 0)
     found = chain_with_findings(8).robustness(seed=1)
     assert found.draws > 1000
     assert found.effective_draws >= 300
@@ -132,7 +126,7 @@ def test_nodes_held_fixed_are_named_only_if_they_matter():
 
 def test_draws_that_rule_out_the_evidence_are_left_out():
     model = Model("X -> M -> Y", signs="+")
-    draws = Draws(3, {"X": np.array([[1.0, 0.0], [0.5, 0.5], [0.2, 0.8]])})
+    draws = Draws(model, 3, {"X": np.array([[1.0, 0.0], [0.5, 0.5], [0.2, 0.8]])})
     study = Study(model, EFFECT, "X==1 & Y==1", draws=draws)
     found = study.robustness()
     assert (found.effective_draws, found.advice.best) == pytest.approx((1.3**2 / 0.89, 1))

@@ -57,13 +57,13 @@ class Exhaustive:
         case, types = study.case(), Enumeration(study.model)
         self.values, self.kind = types.value(case.query), loss
         self.start = types.weights(case.evidence) / types.weights(case.evidence).sum()
-        self.costs = {clue: study.model.nodes[clue].cost for clue in study.clues}
+        self.costs = {clue: study.model.nodes[clue].clue.cost for clue in study.clues}
         self.likelihoods = {}
         for clue in study.clues:
             node = study.model.nodes[clue]
-            chances = node.source.chances if node.source else np.eye(node.variable.size)
+            chances = node.clue.source.chances if node.clue.source else np.eye(node.variable.size)
             columns = chances[types.level(Outcome(clue))].T
-            self.likelihoods[clue] = dict(zip(node.reports, columns, strict=True))
+            self.likelihoods[clue] = dict(zip(node.clue.reports, columns, strict=True))
         self.risk, self.best, self.front = map(cache, (self.risk, self.best, self.front))
 
     def weights(self, found):
@@ -126,7 +126,7 @@ def walked(study, tree):
     variance = cost = dearest = 0.0
     for path, chance, step in tree.walk():
         if step.clue is None:
-            spent = sum(study.model.nodes[clue].cost for clue, _ in path)
+            spent = sum(study.model.nodes[clue].clue.cost for clue, _ in path)
             answer = study.replace(findings={**study.spec.findings, **dict(path)}).answer()
             assert math.isclose(answer.value, step.answer, abs_tol=1e-9)
             variance, cost = variance + chance * answer.variance, cost + chance * spent

@@ -50,8 +50,8 @@ def afresh(study, state, budget=None):
     """What Python says, as a study of its own, to one state: the answer and the next step."""
     nodes = study.model.nodes
     pairs = zip(study.clues, state, strict=True)
-    findings = {c: nodes[c].reports[at] for c, at in pairs if at < len(nodes[c].reports)}
-    spent = sum(nodes[clue].cost for clue in findings)
+    findings = {c: nodes[c].clue.reports[at] for c, at in pairs if at < len(nodes[c].clue.reports)}
+    spent = sum(nodes[clue].clue.cost for clue in findings)
     try:
         plan = study.replace(findings=findings).plan(budget and max(budget - spent, 0))
     except ImpossibleEvidence:
@@ -67,7 +67,7 @@ def assert_agrees(page, study, states, budget=None):
 
 
 def every_state(study):
-    sizes = (len(study.model.nodes[clue].reports) + 1 for clue in study.clues)
+    sizes = (len(study.model.nodes[clue].clue.reports) + 1 for clue in study.clues)
     return [list(state) for state in product(*map(range, sizes))]
 
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from dsep import Graph
 from dsep.design import Model, Study
-from dsep.design.inference import elimination, listed, ordering, responses
+from dsep.design.inference import elimination, ordering, responses
+from dsep.design.model.beliefs import listed
 from dsep.design.model.beliefs.kinds import Listed
 from dsep.design.strategies import studies
 from tests.oracle import Enumeration

@@ -9,7 +9,6 @@ import pytest
 
 from dsep import DsepError, Graph, LimitError
 from dsep.design import ImpossibleEvidence, Model, Study
-from dsep.design.value.screen import screen
 
 EFFECT = "Y[X=1] > Y[X=0]"
 
@@ -29,7 +28,7 @@ def test_each_verdict_is_given_where_it_applies():
     [(EFFECT, "MY"), ("Y[M=1]", "Y"), ("Y[M=M[X=0]]", "MY"), ("Y", "MXY"), ("Y[Y=1]", "")],
 )
 def test_the_theta_set_comes_from_the_query(query, thetas):
-    assert screen(Model("X -> M -> Y").case(query)).query == {f"theta_{n}" for n in thetas}
+    assert Model("X -> M -> Y").case(query).screen(()).query == {f"theta_{n}" for n in thetas}
 
 
 @pytest.mark.parametrize("given", ["Z==Y", "Y==1 | Z==0", "Z == Y[X=1]"])

@@ -8,9 +8,9 @@ import numpy as np
 from dsep.design.arrays import Flags
 from dsep.design.model.beliefs.kinds import Listed
 from dsep.design.model.beliefs.selectors import matching
+from dsep.design.model.beliefs.spec import WhenSpec
 from dsep.design.model.beliefs.types import MAX_DIGITS, Signature, Types, distinct_rows
 from dsep.design.model.beliefs.weights import reweighted
-from dsep.design.model.spec import WhenSpec
 from dsep.errors import DsepError, LimitError, at
 
 Earlier = Callable[[str], tuple[Signature, Types]]

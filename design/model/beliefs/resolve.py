@@ -15,9 +15,10 @@ from dsep.design.model.beliefs.selectors import (
     their_parents,
 )
 from dsep.design.model.beliefs.signs import Allowed
+from dsep.design.model.beliefs.spec import NodeSpec
 from dsep.design.model.beliefs.types import Signature, Types
 from dsep.design.model.beliefs.weights import disjoint_groups, remainder, reweighted
-from dsep.design.model.spec import ModelSpec, NodeSpec
+from dsep.design.model.spec import ModelSpec
 from dsep.errors import DsepError, at
 
 STRENGTH_WEIGHT = 10

@@ -14,8 +14,8 @@ from dsep.design.model.beliefs.selectors import (
     read_selector,
 )
 from dsep.design.model.beliefs.signs import Allowed, allowed
+from dsep.design.model.beliefs.spec import NodeSpec
 from dsep.design.model.beliefs.types import MAX_DIGITS, MAX_LISTED, Signature, Types
-from dsep.design.model.spec import NodeSpec
 from dsep.design.query.grammar import quoted
 from dsep.errors import DsepError, LimitError, at
 

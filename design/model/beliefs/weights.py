@@ -7,12 +7,10 @@ import numpy as np
 
 from dsep.design.arrays import Flags, Floats
 from dsep.design.model.beliefs.selectors import matching
+from dsep.design.model.beliefs.spec import NodeSpec, WhenSpec
 from dsep.design.model.beliefs.types import Signature, Types
-from dsep.design.model.spec import NodeSpec, WhenSpec
+from dsep.design.model.keys import TOLERANCE
 from dsep.errors import DsepError, at
-
-TOLERANCE = 1e-9
-"""How far shares may miss a total of 1."""
 
 
 def reweighted(

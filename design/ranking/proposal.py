@@ -1,4 +1,4 @@
-"""Prior draws that lean towards what is known about a case, so that few of them are wasted.
+"""An importance proposal: prior draws moved towards what is known, so that few are wasted.
 
 The chance of the evidence is linear in any one Dirichlet's shares. With the others at their means,
 its posterior is therefore the prior with one more case, of a type drawn from the case's own.
@@ -7,36 +7,37 @@ its posterior is therefore the prior with one more case, of a type drawn from th
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dsep.design.arrays import Floats
-from dsep.design.inference.case import Case
 from dsep.design.inference.draws import Draws, dirichlet
+from dsep.design.query.expressions import Constant
+from dsep.design.value.case import ModelCase
 
-MAX_SHARES = 512
+MOVED_SHARES = 512
 """A node with more shares than this is drawn from its prior."""
 
 
 @dataclass(frozen=True, eq=False)
-class Leaning:
+class Proposal:
     """Each node's prior weights and each type's factor on the evidence, as [Dirichlet, type]."""
 
     nodes: Mapping[str, tuple[Floats, Floats]]
 
     @classmethod
-    def of(cls, case: Case) -> Leaning:
-        """Lean on the nodes seen and their parents, of which the evidence says most."""
-        nodes, seen = {}, [fact.node for fact in case.evidence.sightings]
+    def of(cls, case: ModelCase) -> Proposal:
+        """Move the nodes seen and their parents, of which the evidence says most."""
+        nodes, seen = {}, [fact.node for fact in case.evidence.observations]
         for name in sorted(set(seen).union(*map(case.model.graph.parents, seen))):
             alpha = dirichlet(case.model.nodes, name)
-            if alpha is not None and alpha.size <= MAX_SHARES:
+            if alpha is not None and alpha.size <= MOVED_SHARES:
                 nodes[name] = alpha.reshape(-1, alpha.shape[-1]), _factors(case, name, alpha)
         return cls(nodes)
 
-    def applied(self, draws: Draws, rng: np.random.Generator) -> tuple[Draws, Floats]:
-        """Prior draws, each moved by one more case; and the log of how much likelier that is."""
+    def applied(self, draws: Draws, rng: np.random.Generator) -> Draws:
+        """Prior draws, each moved by one more case, and weighted to undo the move."""
         shares, logs = dict(draws.shares), np.zeros(draws.count)
         for name, (alpha, factors) in self.nodes.items():
             size, chances = (draws.count, len(alpha)), _means(alpha * factors)
@@ -45,7 +46,7 @@ class Leaning:
             moved = (1 - step) * shares[name].reshape(types.shape) + step * types
             logs += np.log((moved * factors).sum(axis=-1)).sum(axis=-1)
             shares[name] = moved.reshape(shares[name].shape)
-        return Draws(draws.count, shares, draws.fixed), logs
+        return replace(draws, shares=shares, log_weights=-logs)
 
 
 def _means(alpha: Floats) -> Floats:
@@ -53,13 +54,13 @@ def _means(alpha: Floats) -> Floats:
     return means
 
 
-def _factors(case: Case, name: str, alpha: Floats) -> Floats:
+def _factors(case: ModelCase, name: str, alpha: Floats) -> Floats:
     """One pass of the engine, in which each draw gives one Dirichlet wholly to one type."""
     means = _means(alpha.reshape(-1, alpha.shape[-1]))
     shares, rows = np.tile(means, (*means.shape, 1, 1)), np.arange(len(means))
     shares[rows, :, rows] = np.eye(means.shape[1])
-    draws = Draws(alpha.size, {name: shares.reshape(alpha.size, *alpha.shape)})
-    logs = Case(case.model, evidence=case.evidence, draws=draws).tabulate().log_evidence
+    draws = Draws(case.model, alpha.size, {name: shares.reshape(alpha.size, *alpha.shape)})
+    logs = replace(case, query=Constant(1), draws=draws).tabulate().log_evidence
     chances = np.exp(logs - logs.max()).reshape(means.shape)
     factors: Floats = chances / (means * chances).sum(axis=1, keepdims=True)
     return factors
