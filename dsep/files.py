@@ -1,29 +1,45 @@
 """Reading and writing users' files, with errors that name the file."""
 
+import math
 import os
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TextIO
 
-from dsep.errors import DsepError, FileInTheWay, LimitError
+from dsep.errors import DsepError, FileInTheWay, LimitError, at
 
 FilePath = str | os.PathLike[str]
 
 MAX_TEXT_BYTES = 20_000_000
 
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+"""In order of trust: bytes are rarely valid UTF-8 by chance, and nearly always valid cp1252."""
+
 
 def read_text(path: FilePath) -> str:
-    """The text of a UTF-8 study or graph file."""
+    """The text of a study or graph file."""
     try:
-        if Path(path).stat().st_size <= MAX_TEXT_BYTES:
-            return Path(path).read_text(encoding="utf-8-sig")
+        if Path(path).stat().st_size > MAX_TEXT_BYTES:
+            raise LimitError(f"{path} is over {MAX_TEXT_BYTES // 10**6} MB. Is it the right file?")
+        with at(path), open_text(path) as file:
+            return file.read()
     except OSError as error:
         raise DsepError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    except ValueError:
-        raise DsepError(f"{path} is not UTF-8 text. Save it again, as UTF-8.") from None
-    raise LimitError(f"{path} is over {MAX_TEXT_BYTES // 10**6} MB. Is it the right file?")
+
+
+def open_text(path: FilePath) -> TextIO:
+    """Open a file of text, whichever way Windows, Word or a spreadsheet has encoded it."""
+    from charset_normalizer import from_bytes
+
+    # No threshold: arrows and brackets look like noise to a measure that is made for prose.
+    matches = from_bytes(Path(path).read_bytes(), cp_isolation=ENCODINGS, threshold=math.inf)
+    match = min(matches, key=lambda each: ENCODINGS.index(each.encoding), default=None)
+    if match is None or "\0" in str(match):
+        raise DsepError("This is not plain text. Save it again, as text in UTF-8.")
+    return Path(path).open(encoding=match.encoding.replace("utf_8", "utf_8_sig"))
 
 
 def check_replaceable(

@@ -1,50 +1,67 @@
 """What one cell of a table means: a node's value, a count, or an event such as X0Y1."""
 
 import re
-import unicodedata
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from dsep.design.data.cases import UNSEEN
+from dsep.design.data.spelling import fold, numbers
 from dsep.design.query.variables import Variable, spelled
 from dsep.errors import DsepError, LimitError
-from dsep.wording import listing
+from dsep.wording import listing, option
 
 MAX_CASES = 10**15
 
-_MISSING = re.compile(r"|#?n/?a|n\.a\.|<na>|nan|null|none|missing|\\n|\?|[-–—]+|\.[a-z]?")
+_GAP = re.compile(r"|#?n/?a|n\.a\.|<na>|nan|\\n|\?|\.[a-z]?")
+_PERHAPS_GAP = re.compile(r"null|missing|[-–—−]+")
+"""These mark gaps in a column that spells out every value. Elsewhere they may stand for one."""
+
 _INITIALS = {"t": "true", "f": "false", "y": "yes", "n": "no"}
-_GROUPED = re.compile(r"[1-9]\d{0,2}([,. '’])\d{3}(\1\d{3})*")
 
 
-def tidy(text: str) -> str:
-    """Text without the differences that nobody can see: spacing, and how accents are coded."""
-    visible = re.sub("[\u200b-\u200f\ufeff\x1a]", "", unicodedata.normalize("NFKC", text))
-    return " ".join(visible.split())
+def value_level(variable: Variable, text: str) -> int | None:
+    """The level of the value that a cell holds, if it holds one.
 
-
-def read_level(variable: Variable, text: str) -> int:
-    """The level that a cell holds, or `UNSEEN`. A declared value is never taken for missing.
-
-    >>> [read_level(Variable("X"), text) for text in ["1", " 0.0", "TRUE", "No", "NA", ""]]
-    [1, 0, 1, 0, -1, -1]
+    >>> [value_level(Variable("X"), text) for text in ["1", " 0.0", "TRUE", "N", "NA"]]
+    [1, 0, 1, 0, None]
     """
-    word = tidy(text)
-    for spelling in (text, word):
+    word = fold(text).strip("\"'")
+    for spelling in (text, word, _INITIALS.get(word, word) if variable.values == (0, 1) else word):
         with suppress(DsepError):
             return variable.level(variable.read(spelling))
-    word = word.strip("\"'").casefold()
-    if _MISSING.fullmatch(word):
+    meant = numbers(word).intersection(variable.values)
+    return variable.level(meant.pop()) if len(meant) == 1 else None
+
+
+def is_among(text: str, words: Collection[str]) -> bool:
+    """Whether a cell holds one of these words or numbers."""
+    return any(fold(text) == fold(word) or numbers(text) & numbers(word) for word in words)
+
+
+def is_gap(text: str) -> bool:
+    """Whether a cell says, beyond doubt, that nothing was observed."""
+    return _GAP.fullmatch(fold(text).strip("\"'")) is not None
+
+
+def read_level(variable: Variable, text: str, *, missing: Collection[str], has_all: bool) -> int:
+    """The level that a cell holds, or `UNSEEN`. A declared value is never taken for a gap.
+
+    `missing` are the user's own marks for a gap. `has_all` says that the column has every value.
+    """
+    if (level := value_level(variable, text)) is not None:
+        return level
+    word, name = fold(text), variable.name
+    if is_gap(text) or is_among(text, missing) or (has_all and _PERHAPS_GAP.fullmatch(word)):
         return UNSEEN
-    if variable.values == (0, 1) and word in _INITIALS:
-        return variable.level(variable.read(_INITIALS[word]))
-    if len(meant := _numbers(word).intersection(variable.values)) == 1:
-        return variable.level(meant.pop())
+    _check_calculated(text)
     choices = listing(map(spelled, variable.values), last="or")
-    raise DsepError(
-        f'"{text[:60]}" is not a value of {variable.name}. '
-        f"Use {choices}, or leave the cell empty if {variable.name} was not observed."
-    )
+    if_gap = f"If it means that {name} was not observed, pass {option('missing', text[:60])}."
+    if word == "none" or _PERHAPS_GAP.fullmatch(word):
+        raise DsepError(
+            f'"{text}" may be a value of {name}, or a gap. {if_gap} If it is a value, write '
+            f"{choices} in its place, or list it in the values of {name}."
+        )
+    raise DsepError(f'"{text[:60]}" is not a value of {name}. Use {choices}. {if_gap}')
 
 
 def read_count(text: str) -> int:
@@ -53,7 +70,8 @@ def read_count(text: str) -> int:
     >>> read_count("12"), read_count("12.0"), read_count("1,234")
     (12, 12, 1234)
     """
-    whole = sorted(int(n) for n in _numbers(tidy(text)) if n >= 0 and n.is_integer())
+    _check_calculated(text)
+    whole = sorted(int(n) for n in numbers(text) if n >= 0 and n.is_integer())
     if len(whole) > 1:
         raise DsepError(f'"{text}" could be {whole[0]} or {whole[1]} cases. Write digits alone.')
     if not whole:
@@ -63,12 +81,12 @@ def read_count(text: str) -> int:
     return whole[0]
 
 
-def _numbers(word: str) -> set[float]:
-    """What `word` is as a number, under each convention for points and commas."""
-    readings = {float(re.sub(r"\D", "", word))} if _GROUPED.fullmatch(word) else set()
-    with suppress(ValueError):
-        readings.add(float(word.replace(",", ".").replace("\N{MINUS SIGN}", "-")))
-    return readings
+def _check_calculated(text: str) -> None:
+    if text.startswith("="):
+        raise DsepError(
+            "The formula has no saved result. Open the file in a spreadsheet program, let it "
+            "calculate, and save it."
+        )
 
 
 class Events:
@@ -89,7 +107,7 @@ class Events:
 
     def read(self, text: str) -> dict[str, int]:
         """The level of each node that an event names."""
-        word = tidy(text).casefold()
+        word = fold(text)
         if word in ("", "none"):
             return {}
         parts = self.pattern.findall(word)

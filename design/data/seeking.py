@@ -5,19 +5,16 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from itertools import product
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dsep.design.arrays import Flags, Integers
 from dsep.design.data.cases import UNSEEN, Cases, group_rows
+from dsep.design.model.causal import CausalModel
 from dsep.design.query.expressions import Expression, holds, mentioned
 from dsep.design.query.variables import Variable
 from dsep.errors import DsepError, at
 from dsep.wording import counted, listing
-
-if TYPE_CHECKING:
-    from dsep.design.studies.model import Model
 
 MAX_COMPLETIONS = 4096
 """With more ways than this to fill in a case's gaps, a rule counts as unsettled there."""
@@ -44,7 +41,7 @@ def settled(
     return verdicts[which, 0], verdicts[which, 1]
 
 
-def check_seeking(model: Model, cases: Cases, *, ignorable: bool) -> None:
+def check_seeking(model: CausalModel, cases: Cases, *, ignorable: bool) -> None:
     """Refuse data that break a rule and, if the gaps must be `ignorable`, those that may."""
     columns = dict(zip(cases.nodes, cases.patterns.T, strict=True))
     for name, column in columns.items():

@@ -1,193 +1,178 @@
-"""The cells of a table, under the header that names nodes."""
+"""A table as text, whatever kind of file it came from: a header, and the cells under it."""
 
 from __future__ import annotations
 
-import warnings
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field
 from itertools import chain, count, islice
 from operator import itemgetter
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from dsep.design.arrays import Integers
-from dsep.design.data.header import Header, Matcher
+from dsep.design.data.spelling import bare, tidy
 from dsep.errors import DsepError, LimitError, at
 from dsep.wording import counted, listing
 
 if TYPE_CHECKING:
     import pandas as pd
 
-MAX_CELLS = 2**27
+MAX_CELLS_READ = 2**27
 """The most cells that are read, counting only the columns that are used."""
 
 MAX_ROWS = 10**7
 HEADER_WITHIN = 100
 AS_COUNTS = 'Give each distinct row once, with a column "count".'
 _CHUNK = 256
-_STATA_CELLS = 2**22
+_LIKE_A_VALUE = re.compile(r"[\d.]+|[yntf]|yes|no|true|false|na")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """`codes[row]` is a place in `texts`, so that each spelling is interpreted only once."""
+
+    codes: Integers
+    texts: Sequence[str]
 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """`codes[used column, row]` is a place in `texts`, so each spelling is read only once.
+    """Some columns, by their places in the header. `rows` are what the user calls each row."""
 
-    `rows` are what the user calls each row.
-    """
-
-    header: Header
-    codes: Integers
-    texts: Sequence[str]
+    columns: Mapping[int, Column]
     rows: Sequence[Any]
     notes: tuple[str, ...] = ()
 
 
-class Collector:
-    """Finds the header among the first of `rows`, and gathers the cells under it.
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A `header`, a `sample` of the first rows, and a way to `read` the columns that are wanted.
 
-    `end` is the number of the next row. In a `ragged` table, rows may be of any length.
+    A published data set may have thousands of others. By a column's place, `labels` has the value
+    labels of Stata or SPSS, and `merged` has a row in which it has a merged cell.
     """
 
-    def __init__(self, rows: Iterator[list[str]], matcher: Matcher, *, ragged: bool) -> None:
-        top = list(islice(rows, HEADER_WITHIN))
-        score, place = best_row(top, matcher)
-        if not score:
-            raise matcher.no_header(next(filter(any, top), []))
-        self.header = matcher.header(top[place])
-        self.start = self.end = place + 2
-        self._ragged, self._above = ragged, sum(map(any, top[:place]))
-        self._code: defaultdict[str, int] = defaultdict(count().__next__)
-        self._parts: list[Integers] = [np.zeros((len(self.header.used), 0), dtype=np.uint8)]
-        self._short: list[int] = []
-        self.add_rows(iter(top[place + 1 :]))
+    header: Sequence[str]
+    sample: Sequence[Sequence[str]]
+    read: Callable[[Sequence[int]], Cells]
+    notes: tuple[str, ...] = ()
+    labels: Mapping[int, Mapping[str, str]] = field(default_factory=dict)
+    merged: Mapping[int, int] = field(default_factory=dict)
 
-    def add_rows(self, rows: Iterator[list[str]]) -> None:
-        """Take rows that hold every column, as text."""
-        used = self.header.used
-        pick = itemgetter(*used, used[0])  # one more, so that it always gives a tuple
-        while chunk := list(islice(rows, _CHUNK)):
-            if set(map(len, chunk)) != {len(self.header.names)}:
-                chunk = [self._squared(row, number) for number, row in enumerate(chunk, self.end)]
-            codes = self.coded(chain.from_iterable(map(pick, chunk)))
-            self.add_codes(codes.reshape(len(chunk), -1).T[:-1])
+    def filled(self, place: int) -> list[str]:
+        """The cells of one column in the sample, but for the empty ones."""
+        return [text for row in self.sample if place < len(row) and (text := tidy(row[place]))]
 
-    def add_codes(self, codes: Integers) -> None:
-        """Take [used column, row] of what `coded` gave."""
-        self.end += codes.shape[1]
-        check_size(self.end - self.start, self.header)
-        self._parts.append(np.ascontiguousarray(codes))
-
-    def coded(self, texts: Iterable[str]) -> Integers:
-        """The code of each text."""
-        codes = np.fromiter(map(self._code.__getitem__, texts), np.int32)
-        return codes.astype(np.min_scalar_type(len(self._code)))
-
-    def cells(self, *notes: str) -> Cells:
-        """All that was gathered, with notes on what was passed over."""
-        if self._above:
-            notes += (f"Skipped {counted(self._above, 'row')} above the header.",)
-        if self._short:
-            where = listing(self._short, limit=5)
-            notes += (f"Rows shorter than the header were taken to end in empty cells: {where}.",)
-        codes = np.concatenate(self._parts, axis=1)
-        return Cells(self.header, codes, list(self._code), range(self.start, self.end), notes)
-
-    def _squared(self, row: list[str], number: int) -> list[str]:
-        """A row as wide as the header. Spreadsheets leave off empty cells, or add them."""
-        width = len(self.header.names)
-        if not self._ragged:
-            if any(cell.strip() for cell in row[width:]):
-                with at(f"row {number}"):
-                    raise DsepError(
-                        f"It has {len(row)} cells, and the header has {width}. Name every column "
-                        "(in R, write with row.names = FALSE), and put quotes around any text "
-                        "that holds the separator."
-                    )
-            if any(row) and len(row) < width:
-                self._short.append(number)
-        return row + [""] * (width - len(row))
+    def records(self) -> Iterator[tuple[Any, tuple[str, ...]]]:
+        """The number of each row that is not empty, and its text under each name of the header."""
+        cells = self.read(range(len(self.header)))
+        for place, row in enumerate(cells.rows):
+            texts = tuple(each.texts[each.codes[place]].strip() for each in cells.columns.values())
+            if any(texts):
+                yield row, texts
 
 
-def best_row(rows: Iterable[list[str]], matcher: Matcher) -> tuple[int, int]:
-    """The score and place of the row that is most like a header.
+def score(row: Sequence[str], expected: Set[str]) -> int:
+    """How many of the `expected` names, which are `bare`, a row has."""
+    return len(expected & set(map(bare, set(row))))
 
-    A case may hold cells such as "Y" and "M", so an earlier row that is as full takes its place.
+
+def find_header(top: Sequence[Sequence[str]], expected: Set[str]) -> int:
+    """The place of the row that is most like a header, or else of the first that is not empty.
+
+    A case may hold cells such as "Y" and "1", which may also name nodes. So an earlier row that is
+    as full takes the place of the best, if it has a name too or the best has only such cells.
     """
-    top = [(matcher.score(row), sum(map(bool, row))) for row in islice(rows, HEADER_WITHIN)]
-    _, width = max(top, key=itemgetter(0), default=(0, 0))
-    fitting = ((score, at) for at, (score, full) in enumerate(top) if score and full >= width)
-    return next(fitting, (0, 0))
-
-
-def read_frame(frame: pd.DataFrame, matcher: Matcher) -> Cells:
-    """The cells of a DataFrame, whose rows go by their labels. A named index is a column too."""
-    rows: Any = frame.index
-    if any(name is not None and name not in frame.columns for name in frame.index.names):
-        frame = frame.reset_index(allow_duplicates=True)
-    header = matcher.header([str(name) for name in frame.columns])
-    check_size(len(frame), header)
-    return _coded(frame.iloc[:, list(header.used)], header, rows)
-
-
-def read_stata(path: Path, matcher: Matcher) -> Cells:
-    """A node with named values is read by Stata's value labels, and any other by its numbers."""
-    import pandas as pd
-
-    with as_kind("a Stata"):
-        with pd.read_stata(path, iterator=True) as reader:
-            header = matcher.header(list(reader.variable_labels()))
-        used = [header.names[at] for at in header.used]
-        frame = _stata_columns(path, header, used, labelled=False)
-        nodes = header.nodes.items()
-        if named := [header.names[at] for n, at in nodes if matcher.nodes[n].variable.is_named]:
-            frame[named] = _stata_columns(path, header, named, labelled=True)
-    return _coded(frame, header, range(1, len(frame) + 1))
-
-
-def _stata_columns(path: Path, header: Header, names: list[str], *, labelled: bool) -> pd.DataFrame:
-    """A few rows at a time, since a published data set may have thousands of other columns."""
-    import pandas as pd
-
-    parts, size = [], _STATA_CELLS // len(header.names)
-    options: dict[str, Any] = {"convert_categoricals": labelled, "convert_dates": False}
-    # Rows that lack a label get other categories from part to part, which does no harm here.
-    quiet = warnings.catch_warnings(
-        action="ignore", category=pd.errors.CategoricalConversionWarning
+    scores = [score(row, expected) for row in top]
+    if not any(scores):
+        return next((place for place, row in enumerate(top) if any(row)), 0)
+    best = top[scores.index(max(scores))]
+    may_be_case = all(_LIKE_A_VALUE.fullmatch(name) for name in expected & set(map(bare, best)))
+    return next(
+        place
+        for place, row in enumerate(top)
+        if (scores[place] or may_be_case) and sum(map(bool, row)) >= sum(map(bool, best))
     )
-    with quiet, pd.read_stata(path, columns=names, chunksize=size, **options) as reader:
-        for part in reader:
-            check_size(part.index[-1] + 1, header)
-            parts.append(part)
-    return pd.concat(parts) if parts else pd.DataFrame(columns=names)
 
 
-def _coded(used: pd.DataFrame, header: Header, rows: Sequence[Any]) -> Cells:
-    codes = np.empty(used.shape[::-1], dtype=np.int32)
-    texts: list[str] = []
-    for place, (_, column) in enumerate(used.items()):
-        of_row, values = column.factorize()
-        codes[place] = of_row + len(texts) + 1  # pandas codes a missing value as -1
-        texts += ["", *map(str, values)]
-    return Cells(header, codes, texts, rows)
+def from_rows(
+    rows: Callable[[], Iterator[list[str]]], header: list[str], place: int, *notes: str
+) -> Table:
+    """The table under a header, which stands at this `place` among all of the `rows`."""
+    first, width = place + 2, len(header)
+
+    def read(places: Sequence[int]) -> Cells:
+        code: defaultdict[str, int] = defaultdict(count().__next__)
+        pick = itemgetter(*places, places[0])  # one more, so that it always gives a tuple
+        parts, short = [np.zeros((0, len(places) + 1), dtype=np.uint8)], list[int]()
+        body, end = islice(rows(), place + 1, None), first
+        while chunk := list(islice(body, _CHUNK)):
+            if set(map(len, chunk)) != {width}:
+                short += [n for n, row in enumerate(chunk, end) if any(row) and len(row) < width]
+                chunk = [_squared(row, width, n) for n, row in enumerate(chunk, end)]
+            end += len(chunk)
+            check_size(end - first, len(places))
+            codes = np.fromiter(map(code.__getitem__, chain.from_iterable(map(pick, chunk))), int)
+            parts.append(codes.astype(np.min_scalar_type(len(code))).reshape(len(chunk), -1))
+        texts, by_column = list(code), np.concatenate(parts).T.copy()
+        columns = {at: Column(codes, texts) for at, codes in zip(places, by_column, strict=False)}
+        where = listing(short, limit=5)
+        note = f"Rows shorter than the header were taken to end in empty cells: {where}."
+        return Cells(columns, range(first, end), (note,) if short else ())
+
+    top = list(islice(rows(), place + 1 + HEADER_WITHIN))
+    if above := sum(map(any, top[:place])):
+        notes += (f"Skipped {counted(above, 'row')} above the header.",)
+    return Table(header, top[place + 1 :], read, notes)
 
 
-@contextmanager
-def as_kind(kind: str) -> Iterator[None]:
-    """The readers of binary formats raise errors of many types on a damaged file."""
-    try:
-        yield
-    except (DsepError, MemoryError, PermissionError, IsADirectoryError):
-        raise
-    except Exception as error:
-        raise DsepError(f"This is not {kind} file, or it is damaged. Save it again.") from error
+def _squared(row: list[str], width: int, number: int) -> list[str]:
+    """A row as wide as the header. Spreadsheets leave off empty cells, or add them."""
+    if any(map(tidy, row[width:])):
+        with at(f"row {number}"):
+            raise DsepError(
+                f"It has {len(row)} cells, and the header has {width}. Name every column, and put "
+                "quotes around any text that holds the separator."
+            )
+    return row + [""] * (width - len(row))
 
 
-def check_size(rows: int, header: Header) -> None:
+def from_frame(frame: pd.DataFrame) -> Table:
+    """The table of a DataFrame. An index that has a name, or holds names, is a column too."""
+    rows: Any = frame.index
+    is_named = any(name is not None and name not in frame.columns for name in rows.names)
+    if is_named or (rows.inferred_type == "string" and rows.name is None):
+        frame = frame.reset_index(allow_duplicates=True)
+    head = frame.head(HEADER_WITHIN).to_numpy(dtype=object, na_value="")
+    return Table(
+        [str(name) for name in frame.columns],
+        [list(map(as_text, row)) for row in head.tolist()],
+        lambda places: frame_cells({at: frame.iloc[:, at] for at in places}, rows),
+    )
+
+
+def frame_cells(series: Mapping[int, pd.Series], rows: Sequence[Any]) -> Cells:
+    """The cells of some columns of a DataFrame."""
+    check_size(len(rows), len(series))
+    columns = {}
+    for place, column in series.items():
+        codes, values = column.factorize()  # which codes a missing value as -1
+        texts = ["", *map(as_text, values)]
+        columns[place] = Column((codes + 1).astype(np.min_scalar_type(len(texts))), texts)
+    return Cells(columns, rows)
+
+
+def as_text(cell: object) -> str:
+    """A cell as a spreadsheet shows it, which is 1 for 1.0."""
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def check_size(rows: int, columns: int) -> None:
     """Refuse more rows than can be read."""
-    if rows > (most := min(MAX_CELLS // len(header.used), MAX_ROWS)):
-        columns = counted(len(header.used), "column")
-        raise LimitError(f"At most {most:,} rows of {columns} are read. {AS_COUNTS}")
+    if rows > (most := min(MAX_CELLS_READ // max(columns, 1), MAX_ROWS)):
+        raise LimitError(
+            f"At most {most:,} rows of {counted(columns, 'column')} are read. {AS_COUNTS}"
+        )

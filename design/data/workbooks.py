@@ -1,111 +1,90 @@
-"""The cells of an Excel workbook, as the sheet shows them."""
+"""The sheets of a workbook, as a spreadsheet program shows them."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Iterator, Set
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import iterparse
+from xml.etree.ElementTree import fromstring, iterparse
 from zipfile import ZipFile
 
-from dsep.design.data.header import Matcher
-from dsep.design.data.tables import Cells, Collector, as_kind, best_row
-from dsep.errors import DsepError, LimitError, at
+from dsep.design.data.spelling import bare
+from dsep.design.data.tables import HEADER_WITHIN, Table, as_text, find_header, from_rows
+from dsep.errors import LimitError
 
 MAX_UNPACKED = 2 * 10**8
 
 
-def read_workbook(path: Path, matcher: Matcher) -> Cells:
-    """The cells of the sheet whose header names most nodes."""
-    from openpyxl import load_workbook  # type: ignore[import-untyped, unused-ignore]
+def read_workbook(path: Path, expected: Set[str]) -> dict[str, Table]:
+    """The table of each sheet. A formula that was never calculated is the text "="."""
+    from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum
 
-    with as_kind("an Excel"), ZipFile(path) as archive:
+    def text(cell: object) -> str:
+        return cell.value if isinstance(cell, CellError) else as_text(cell)
+
+    ending, tables = path.suffix.casefold(), {}
+    uncalculated = dict(_uncalculated(path)) if ending in (".xlsx", ".xlsm") else {}
+    with CalamineWorkbook.from_path(path) as book:
+        for about in book.sheets_metadata:
+            if about.typ != SheetTypeEnum.WorkSheet:
+                continue
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=ending != ".ods")
+            cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            rows = [list(map(text, row)) for row in cells] or [[]]
+            for row, column in uncalculated.get(about.name, ()):
+                rows += [[""] * len(rows[0]) for _ in range(row + 1 - len(rows))]
+                if column < len(rows[row]):
+                    rows[row][column] = "="
+            merged = sheet.merged_cell_ranges if ending != ".ods" else []
+            tables[about.name] = _table(rows, merged, expected)
+    return tables
+
+
+def _table(rows: list[list[str]], areas: list[Any], expected: Set[str]) -> Table:
+    """A merged value holds for every cell that it covers. Titles and footnotes are let be."""
+    place = find_header(rows[:HEADER_WITHIN], expected)
+    header, merged = rows[place], dict[int, int]()
+    for (top, left), (bottom, right) in areas:
+        if place < top < len(rows) and left < len(header) and rows[top][left]:
+            last = min(right, len(header) - 1) if bare(header[left]) in expected else left
+            for row in rows[top : bottom + 1]:
+                row[left : last + 1] = [rows[top][left]] * (last + 1 - left)
+            if bottom > top or last > left:
+                merged |= dict.fromkeys(range(left, last + 1), top + 1)
+    return replace(from_rows(lambda: iter(rows), header, place), merged=merged)
+
+
+def _uncalculated(path: Path) -> Iterator[tuple[str, list[tuple[int, int]]]]:
+    """Each sheet's formulas without a result, which calamine would give as empty cells or as 0.
+
+    A program that cannot calculate writes no result, or writes 0 and marks the book as stale.
+    """
+    with ZipFile(path) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED:
             raise LimitError(
                 f"The workbook unpacks to over {MAX_UNPACKED // 10**6} MB. Save the data as CSV."
             )
-        # openpyxl reports this mark even where it is absent.
-        is_stale = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
-        with closing(load_workbook(path, read_only=True, data_only=True)) as book:
-            return _read_sheet(book.worksheets, matcher, is_stale=is_stale)
+        book = archive.read("xl/workbook.xml")
+        links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+        parts = {link.attrib["Id"]: link.attrib["Target"].split("xl/")[-1] for link in links}
+        empty = ("", "0") if b'fullCalcOnLoad="1"' in book else ("",)
+        for sheet in fromstring(book).iterfind(".//{*}sheet"):
+            (link,) = (value for key, value in sheet.items() if key.endswith("}id"))
+            xml, cells = archive.read(f"xl/{parts[link]}"), []
+            for _, cell in iterparse(BytesIO(xml)) if re.search(rb"[<:]f\b", xml) else ():
+                if cell.find("{*}f") is not None and "r" in cell.attrib:
+                    if cell.findtext("{*}v", "") in empty and cell.get("t") != "str":
+                        cells.append(_place(cell.attrib["r"]))
+                elif cell.tag.endswith("}row"):
+                    cell.clear()
+            yield sheet.attrib["name"], cells
 
 
-def _read_sheet(sheets: list[Any], matcher: Matcher, *, is_stale: bool) -> Cells:
-    scores = {sheet: best_row(_rows(sheet), matcher)[0] for sheet in sheets}
-    sheet, *rivals = [each for each, score in scores.items() if score == max(scores.values())]
-    if rivals and scores[sheet]:
-        raise DsepError(
-            f'The sheets "{sheet.title}" and "{rivals[0].title}" both hold data. Keep one.'
-        )
-    rows = _rows(sheet)
-    table = Collector(rows, matcher, ragged=True)
-    table.add_rows(rows)
-    cells = table.cells(*[f'The data are those of the sheet "{sheet.title}".'] * (len(sheets) > 1))
-    merged, unsaved = _irregular(sheet, is_stale=is_stale)
-    for name in unsaved:
-        _check_formula(cells, name, table.start)
-    for name in merged:
-        _fill_merged(cells, name, table.start)
-    return cells
-
-
-def _rows(sheet: Any) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # some programs record them wrongly
-    for row in sheet.iter_rows(values_only=True):
-        yield ["" if cell is None else str(cell) for cell in row]
-
-
-def _irregular(sheet: Any, *, is_stale: bool) -> tuple[list[str], list[str]]:
-    """The merged ranges, and the formulas without a result. openpyxl streams both as empty cells.
-
-    A program that cannot calculate writes no result, or writes 0 and marks the book as stale.
-    """
-    with sheet._get_source() as source:
-        xml = source.read()
-    merged, unsaved = [], []
-    for _, element in iterparse(BytesIO(xml)) if re.search(rb"[<:](f|mergeCell)\b", xml) else ():
-        tag = element.tag.rpartition("}")[2]
-        if tag == "mergeCell":
-            merged.append(element.attrib["ref"])
-        elif tag == "c" and element.find("{*}f") is not None:
-            result = element.findtext("{*}v")
-            is_empty = result is None or (not result and element.get("t") != "str")
-            if is_empty or (is_stale and result == "0"):
-                unsaved.append(element.attrib["r"])
-        elif tag == "row":
-            element.clear()
-    return merged, unsaved
-
-
-def _area(name: str) -> tuple[range, range]:
-    """The row numbers of a range such as B2:C5, and the places of its columns."""
-    from openpyxl.utils import range_boundaries  # type: ignore[import-untyped, unused-ignore]
-
-    left, top, right, bottom = range_boundaries(name)
-    return range(top, bottom + 1), range(left - 1, right)
-
-
-def _check_formula(cells: Cells, name: str, start: int) -> None:
-    (row,), (column,) = _area(name)
-    if row == start - 1 or (row >= start and column in cells.header.used):
-        with at(f"cell {name}"):
-            raise DsepError(
-                "The formula has no saved result. Open the workbook in a spreadsheet program, "
-                "let it calculate, and save it."
-            )
-
-
-def _fill_merged(cells: Cells, name: str, start: int) -> None:
-    """Give a merged value to every cell that it covers. Titles and footnotes are let be."""
-    (rows, columns), used = _area(name), cells.header.used
-    if rows[0] not in cells.rows or columns[0] not in used:
-        return
-    covered = cells.codes[:, rows.start - start : rows.stop - start]
-    code = covered[used.index(columns[0]), 0]
-    if cells.header.count in columns and cells.texts[code]:
-        with at(f"cells {name}"):
-            raise DsepError("A count is in a merged cell. Unmerge it, and give each row its own.")
-    covered[[column in columns for column in used]] = code
+def _place(name: str) -> tuple[int, int]:
+    """The row and column of a cell such as B7, from 0."""
+    letters = name.rstrip("0123456789")
+    column = sum((ord(each) - ord("@")) * 26**power for power, each in enumerate(letters[::-1]))
+    return int(name[len(letters) :]) - 1, column - 1

@@ -1,10 +1,8 @@
 import io
 import re
 
-import numpy as np
 import pandas as pd
 import pytest
-from openpyxl import Workbook
 
 from dsep import DsepError, LimitError
 from dsep.design import ImpossibleEvidence, Model, Study
@@ -15,17 +13,6 @@ DEMOCRACY = Study.example("democracy").model
 TEXT = example_data("democracy").read_text()
 CLEAN = read_cases(DEMOCRACY, example_data("democracy"))
 CHAIN = Model("X -> M -> Y")
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, model=CHAIN, name="cases.csv"):
-        (path := tmp_path / name).write_bytes(
-            content if type(content) is bytes else content.encode()
-        )
-        return read_cases(model, path)
-
-    return read
 
 
 def frame():
@@ -47,7 +34,11 @@ def test_the_example_data_are_counted_as_pandas_counts_them():
     counts = frame().fillna(-1).groupby(list(CLEAN.nodes)).size()
     assert CLEAN.patterns.tolist() == [list(key) for key in counts.index]
     assert (CLEAN.counts.tolist(), CLEAN.total) == (counts.tolist(), 200)
-    assert CLEAN.notes == ("Columns matched: I, P, M and D.", 'Columns ignored: "id".')
+    assert CLEAN.notes == (
+        "Columns matched: I, P, M and D.",
+        'The column "id" names the cases.',
+        "Gaps in the 200 cases: 137 in P and 137 in M.",
+    )
 
 
 def test_an_example_without_data_says_which_have_some():
@@ -57,6 +48,15 @@ def test_an_example_without_data_says_which_have_some():
 
 SAVED = {
     "Windows": "\ufeff" + TEXT.replace("\n", "\r\n"),
+    "Unicode text": TEXT.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+    "Windows-1252": TEXT.replace("case ", "Côte d’Ivoire ").encode("cp1252"),
+    "write.table": frame()
+    .rename(index=str)
+    .to_csv(sep=" ", quoting=2, na_rep="NA")
+    .replace('"" ', "", 1),
+    "write.table without quotes": frame()[list("IMPD")]
+    .set_axis(range(1, 201))
+    .to_csv(sep="\t", na_rep="NA", index_label=False),
     "old Mac": TEXT.replace("\n", "\r"),
     "semicolons and decimal commas": spelt("0,0", "1,0", separator=";"),
     "a line that names the separator": "sep=;\n" + TEXT.replace(",", ";"),
@@ -95,57 +95,9 @@ def test_counts_from_pandas_keep_their_nodes_in_the_index():
     assert read_cases(DEMOCRACY, counts) == CLEAN
 
 
-def test_the_sheet_with_the_data_is_found(tmp_path):
-    with pd.ExcelWriter(path := tmp_path / "cases.XLSX", engine="openpyxl") as book:
-        pd.DataFrame({"Notes": ["invented"]}).to_excel(book, sheet_name="About")
-        frame().to_excel(book, sheet_name="Cases", startrow=2, startcol=1)
-    cases = read_cases(DEMOCRACY, path)
-    assert cases == CLEAN
-    assert 'The data are those of the sheet "Cases".' in cases.notes
-
-
-def test_two_sheets_of_data_are_refused(tmp_path):
-    book = Workbook()
-    for sheet in book.active, book.create_sheet("Later"):
-        sheet.append(["X", "Y"])
-    book.save(path := tmp_path / "cases.xlsx")
-    with pytest.raises(DsepError, match='"Sheet" and "Later" both hold data'):
-        read_cases(CHAIN, path)
-
-
-def test_stata_labels_name_values_and_stata_numbers_are_numbers(tmp_path):
-    model = Model("X -> Y").with_node("Y", values=["low", "high"])
-    labels = {"x": {0: "poor", 1: "rich"}, "y": {1: "high", 2: "low"}}
-    table = pd.DataFrame({"x": [0, 1, 1], "y": [1, 2, np.nan]})
-    table.to_stata(path := tmp_path / "cases.dta", value_labels=labels)
-    assert read_cases(model, path).patterns.tolist() == [[0, 1], [1, -1], [1, 0]]
-
-
-@pytest.mark.filterwarnings("error")
-def test_a_stata_file_is_read_in_parts_and_refused_before_its_end(tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "_STATA_CELLS", 8)
-    model = Model("X -> Y").with_node("Y", values=["low", "high"])
-    table = pd.DataFrame({"x": [0, 1] * 5, "y": [1, 1, 2, np.nan, 2] * 2, "place": "Chad"})
-    table.to_stata(path := tmp_path / "cases.dta", value_labels={"y": {1: "high", 2: "low"}})
-    cases = read_cases(model, path)
-    assert cases == read_cases(model, table.assign(y=table.y.map({1: "high", 2: "low"})))
-    assert 'Columns ignored: "index" and "place".' in cases.notes
-    monkeypatch.setattr(tables, "MAX_ROWS", 3)
-    with pytest.raises(LimitError, match="At most 3 rows"):
-        read_cases(model, path)
-    table[:0].to_stata(path)
-    with pytest.raises(DsepError, match="There are no cases"):
-        read_cases(model, path)
-
-
 def test_compact_events_give_their_cases(read):
     cases = read("event,strategy,count\nX0Y0,XY,3\nX1Y0,XY,0\nX1M1Y1,XMY,2\nX0Y0,XY,1\n")
     assert cases == Cases.of("XMY", [[0, -1, 0], [1, 1, 1]], [4, 2])
-
-
-def test_a_tally_is_told_from_cases_with_an_unrelated_number(read):
-    assert read(",X,Y,Freq,share\n1,0,1,3,0.75\n2,1,1,1,0.25\n").total == 4
-    assert read("id,X,Y,n\n1,0,1,30\n2,0,1,50\n").total == 2
 
 
 def test_a_declared_value_is_never_missing_and_a_number_is_never_a_level(read):
@@ -170,6 +122,7 @@ def test_notes_leave_nothing_in_silence(read):
         'Columns ignored: "growth_rate".',
         "Skipped 1 row above the header.",
         "Rows shorter than the header were taken to end in empty cells: 5.",
+        "Gaps in the 2 cases: 1 in Votes.",
         'There are no data on Growth. If "growth_rate" is Growth, rename that column.',
         "The data on Aid are taken as true, not as a source's reports.",
         "Left out 1 row with no value for any node: 4.",
@@ -180,17 +133,16 @@ def test_notes_leave_nothing_in_silence(read):
     ("content", "message"),
     [
         ("X,Y\n0,1\n\n1,2\n", 'row 4, column "Y": "2" is not a value of Y. Use 0 or 1'),
-        ("X,Y\n-99,1\n", "leave the cell empty if X was not observed"),
+        ("X,Y\n-99,1\n", "X was not observed, pass missing='-99'"),
         ("X,Y,count\n0,1,2.5\n", 'row 2, column "count": "2.5" is not a count'),
         ("X,Y,count\n0,1,-1\n", "is not a count"),
         ("X,Y,count\n0,1,\n", "is not a count"),
         ("X,Y,count\n0,1,inf\n", "is not a count"),
         ("X,Y,count\n0,1,1e30\n", "A count is at most"),
         ("X,Y,count\n0,1,12.000\n", "could be 12 or 12000 cases"),
-        ("X,Y,n\n0,1,12\n", 'Name it "count" if it does'),
         ("X,Y,n,share\n0,1,3,0.75\n1,1,1,0.25\n", '"n" may or may not count'),
         ("id,X,Y,frequency\n1,0,1,3\n2,0,1,5\n", '"frequency" may or may not count'),
-        ("X,Y,count,freq\n0,1,1,1\n", "do the same job"),
+        ("X,Y,count,freq\n0,1,1,1\n", "pass count_column='count'"),
         ("event,count\nX0Z1,2\n", 'row 2, column "event": "X0Z1" is not an event'),
         ("event,count\nX0X1,2\n", "is not an event"),
         ("X,Y,X\n0,1,1\n", r'Columns 1 \("X"\) and 3 \("X"\) all name X'),
@@ -199,28 +151,14 @@ def test_notes_leave_nothing_in_silence(read):
         ("0,1,1\n1,1,0\n", "No column is named after a node"),
         ("", "No column is named after a node"),
         ("X,Y\n", "There are no cases"),
-        ("X,Y\n0,1\n".encode("utf-16"), "not UTF-8"),
-        ("X,Größe\n0,1\n".encode("latin-1"), "not UTF-8"),
+        (b"PK\x03\x04\x00\x00", "not plain text"),
+        ('id,X,Y\n"Korea,0,1\n"Peru",1,1\n', "row 2: A quote is not closed"),
+        ("id,X,Y\n1,0,1,1\n2,1,1,0\n", "row 2: It has 4 cells"),
     ],
 )
 def test_a_bad_file_gets_a_message_that_names_the_cause(read, content, message):
     with pytest.raises(DsepError, match=f"cases.csv.*{message}"):
         read(content)
-
-
-@pytest.mark.parametrize(
-    ("name", "message"),
-    [("a.xlsx", "not an Excel file"), ("a.dta", "not a Stata file"), ("a.sav", "Save the data as")],
-)
-def test_a_file_of_another_kind_is_refused(read, name, message):
-    with pytest.raises(DsepError, match=message):
-        read(TEXT, name=name)
-
-
-@pytest.mark.parametrize("name", ["a.csv", "a.xlsx", "a.dta", "."])
-def test_a_wrong_path_is_refused(tmp_path, name):
-    with pytest.raises(DsepError, match="Check the path"):
-        read_cases(CHAIN, tmp_path / name)
 
 
 def test_a_case_that_the_beliefs_rule_out_is_named(read):
@@ -257,9 +195,19 @@ def test_cases_are_checked_again_for_another_model():
 
 
 def test_too_many_cells_are_refused(read, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_CELLS", 100)
-    with pytest.raises(LimitError, match="At most 25 rows"):
+    monkeypatch.setattr(tables, "MAX_CELLS_READ", 100)
+    with pytest.raises(LimitError, match="At most 20 rows"):
         read(TEXT, DEMOCRACY)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [("a,2,1", ', column "X": "2" is not'), ("a,b,1,1", ": It has 4"), ('"a,1,1', ": A quote")],
+)
+def test_a_fault_deep_in_a_long_file_is_named_by_its_row(read, line, message):
+    half = "".join(f'"case {at}",1,NA\n' for at in range(1500))
+    with pytest.raises(DsepError, match=f"row 1503{message}"):
+        read(f'id,X,Y\n"two\nlines",0,0\n{half}{line}\n{half}')
 
 
 def test_the_files_of_causalqueries_are_read(third_party):

@@ -1,33 +1,11 @@
-"""A fit refuses priors that swamp the data, and gaps that it cannot ignore."""
+"""A fit refuses gaps that it cannot ignore."""
 
 import pandas as pd
 import pytest
 
 from dsep import DsepError, LimitError
 from dsep.design import Model, Study
-from dsep.design.data import read_cases
 from dsep.design.selection import select_cases
-
-THREE = Model("{A B C} -> Y")
-
-
-def test_the_weight_is_set_against_the_cases_that_show_the_node():
-    cases = THREE.simulate(300, seed=1).astype(float)
-    cases.loc[40:, "Y"] = None
-    with pytest.raises(DsepError, match=r"outweigh your 40 cases at Y \(256\)"):
-        THREE.fit(cases)
-
-
-def test_a_confounded_nodes_dirichlets_add_up():
-    model = Model("{A B} -> X -> Y <- B; X <-> Y")
-    with pytest.raises(DsepError, match=r"at Y \(256\)"):
-        model.fit(model.simulate(96, seed=1))
-
-
-def test_a_heavy_unstated_prior_is_pointed_out_even_where_the_data_outweigh_it():
-    cases = THREE.simulate(300, seed=1)
-    assert "The prior on Y counts as 256 cases" in read_cases(THREE, cases).notes[-1]
-    assert "prior" not in " ".join(read_cases(THREE.replace(alpha=1), cases).notes)
 
 
 @pytest.mark.parametrize(
@@ -59,12 +37,6 @@ def test_a_figure_never_overwrites_the_fit(cli, tmp_path):
     path = tmp_path / "both.png"
     run = cli("fit", "--graph", "X -> Y", "--data", "cases.csv", "-o", path, "--plot", path)
     assert (run.status, "--plot would overwrite" in run.err) == (2, True)
-
-
-def test_a_table_of_alpha_leaves_the_weight_of_the_other_types_unstated():
-    model = THREE.with_node("Y", alpha={"Y = A": 2})
-    with pytest.raises(DsepError, match=r"at Y \(255\)"):
-        model.fit(THREE.simulate(200, seed=1))
 
 
 def test_a_table_of_alpha_may_name_a_type_that_a_share_of_0_removes():

@@ -40,13 +40,13 @@ def test_merged_titles_headers_and_footnotes_are_no_data(read):
 
 
 def test_a_merged_count_is_refused(read):
-    with pytest.raises(DsepError, match="cells C2:C3: A count is in a merged cell"):
+    with pytest.raises(DsepError, match="row 2: A count is in a merged cell"):
         read([["X", "Y", "count"], [0, 0, 5], [0, 1]], ["C2:C3"])
 
 
 @pytest.mark.parametrize("written", ["<v/>", "", "<v>0</v>"])
 def test_a_formula_that_was_never_calculated_is_refused(read, written):
-    with pytest.raises(DsepError, match="cell B2: The formula has no saved result"):
+    with pytest.raises(DsepError, match='row 2, column "Y": The formula has no saved result'):
         read([["X", "Y"], [1, "=A2"]], edits=[("<v/>", written)])
 
 
