@@ -13,7 +13,7 @@ from dsep.results import Result
 commands = typer.Typer()
 
 
-@study_command(commands)
+@study_command(commands, asks=False)
 def fit(
     inputs: Inputs,
     output: Annotated[
@@ -36,6 +36,8 @@ def fit(
             posterior = model.fit(
                 cases, seed=inputs.seed, ess=ess, effort=effort, progress=progress
             )
+    else:
+        inputs.refuse(f"{inputs.fit} has enough draws, and is shown as it is.", "effort", "seed")
     if output is not None:
         posterior.save(output)
     return posterior

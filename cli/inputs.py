@@ -5,15 +5,15 @@ from __future__ import annotations
 import inspect
 import re
 import sys
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dsep.cli.output import Format, FormatOption, PlotOption, SeedOption, progress_bar, show
+from dsep.cli.output import SeedOption, Showing, check_plot, progress_bar
 from dsep.display import as_text
 from dsep.errors import DsepError, at
 from dsep.files import read_text
@@ -26,8 +26,10 @@ if TYPE_CHECKING:
     from dsep.design.data.cases import Cases
     from dsep.design.fitting.posterior import Posterior
 
-LEARNING = ("data", "fit", "seed")
-"""The fields of `Inputs` that only some commands have a use for."""
+QUESTION = ("query", "given", "found")
+READING = ("count_column", "case_column", "sheet", "missing")
+LEARNING = ("data", "fit", "seed", *READING)
+"""Groups of the fields of `Inputs` that only some commands have a use for."""
 
 
 def option(flag: str, metavar: str, text: str) -> Any:
@@ -42,7 +44,7 @@ FileArgument = Annotated[
 ExampleOption = Annotated[str | None, option("--example", "NAME", "A bundled study.")]
 GraphOption = Annotated[str | None, option("--graph", "TEXT", 'A graph: "X -> M -> Y".')]
 OutputOption = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this new file.")
+    Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")
 ]
 
 
@@ -53,7 +55,9 @@ class Inputs:
     file: FileArgument = None
     example: ExampleOption = None
     graph: GraphOption = None
-    query: Annotated[str | None, option("--query", "TEXT", 'As in "Y[X=1] > Y[X=0]".')] = None
+    query: Annotated[
+        str | None, option("--query", "TEXT", 'As in "Y[X=1] > Y[X=0]", or the name of a query.')
+    ] = None
     given: Annotated[str | None, option("--given", "TEXT", 'Known: "X==1 & Y==1".')] = None
     signs: Annotated[
         str | None, option("--signs", "SIGN", "+, - or ? for each unsigned arrow.")
@@ -61,9 +65,32 @@ class Inputs:
     found: Annotated[
         list[str] | None, option("--found", "K=VALUE", "A finding, or K=nothing; repeatable.")
     ] = None
-    data: Annotated[Path | None, option("--data", "FILE", "Cases: CSV, Excel or Stata.")] = None
+    data: Annotated[
+        Path | None, option("--data", "FILE", "Cases: CSV, a workbook, Stata, SPSS or R.")
+    ] = None
+    count_column: Annotated[
+        str | None, option("--count-column", "NAME", "The column that counts cases, or none.")
+    ] = None
+    case_column: Annotated[
+        str | None, option("--case-column", "NAME", "The column that names the cases, or none.")
+    ] = None
+    sheet: Annotated[str | None, option("--sheet", "NAME", "The sheet with the cases.")] = None
+    missing: Annotated[
+        list[str] | None, option("--missing", "MARK", "A mark for a gap, as -99; repeatable.")
+    ] = None
     fit: Annotated[Path | None, option("--fit", "FILE", "A fit saved by dsep fit.")] = None
     seed: SeedOption = 1
+    typed: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """The flag of each of the command's options that the user set, by its parameter's name."""
+
+    def refuse(self, reason: str, *names: str) -> None:
+        """Stop if the user set any of these options, which for that `reason` would go unused."""
+        if flags := [self.typed[name] for name in names if name in self.typed]:
+            raise DsepError(f"{reason} Leave out {listing(flags)}.")
+
+    def of_rival(self, file: Path) -> Inputs:
+        """Another study file, with these signs and this way of reading the data."""
+        return Inputs(file, signs=self.signs, **{key: getattr(self, key) for key in READING})
 
     @property
     def names_a_study(self) -> bool:
@@ -73,6 +100,8 @@ class Inputs:
     def bare_graph(self) -> Graph:
         """The graph of `--graph`, or else of a graph file."""
         if self.graph is not None:
+            if self.file is not None:
+                raise DsepError(f"Name either {self.file} or --graph, not both.")
             with at("--graph"):
                 return Graph.parse(self.graph)
         if self.file is None:
@@ -87,7 +116,7 @@ class Inputs:
         study, posterior = self.stated_study(), self.posterior()
         if posterior is None:
             return study
-        vars(self)["_notes"] = [*posterior.cases.notes, posterior.caveat()]
+        vars(self)["_notes"] = [posterior.caveat()]
         return study.replace(draws=posterior.draws)
 
     def stated_study(self) -> Study:
@@ -104,11 +133,11 @@ class Inputs:
 
     @property
     def notes(self) -> list[str]:
-        """What must be said beside a result: of signs that stood, and of a posterior's draws."""
+        """What must be said beside a result: of signs that stood, the data, and the draws."""
         nodes = self._stated_study.model.nodes.values() if self.signs else ()
         kept = [node.name for node in nodes if set(node.signs) - {self.signs}]
         stood = [f"--signs leaves the signs that the study gives {listing(kept)}."] if kept else []
-        return [*stood, *vars(self).get("_notes", ())]
+        return [*stood, *(self._cases.notes if self._cases else ()), *vars(self).get("_notes", ())]
 
     @cached_property
     def _cases(self) -> Cases | None:
@@ -141,30 +170,52 @@ class Inputs:
 
         return Posterior.read(self.fit)
 
+    @property
+    def names_a_query(self) -> bool:
+        """Whether `--query` is the name of one of the study's own queries."""
+        return self.query in self._named_queries
+
+    @cached_property
+    def _named_queries(self) -> Mapping[str, str]:
+        if not (self.names_a_study and re.fullmatch(r"[^][=<>]+", self.query or "")):
+            return {}
+        queries = self._study_with(query=None).spec.query
+        return queries if isinstance(queries, Mapping) else {}
+
     @cached_property
     def _stated_study(self) -> Study:
-        from dsep.design import Study
-        from dsep.design.studies.template import marked_query, with_selection
+        from dsep.design.studies.template import with_selection
 
-        if self.file is not None and self.example is not None:
-            raise DsepError("Name either a file or --example, not both.")
-        stated = {key: getattr(self, key) for key in ("graph", "query", "given", "signs")}
-        keys: dict[str, Any] = {key: text for key, text in stated.items() if text is not None}
-        if self.example is not None:
-            study = Study.example(self.example, **keys)
-        elif self.file is not None and self.names_a_study:
-            study = Study.read(self.file, **keys)
-        elif self.file is None and self.graph is None and self._saved is not None:
-            study = Study.parse(Study(self._saved.model).to_toml(), **keys)
+        if self.query is not None and self.query in self._named_queries:
+            study = self._study_with(query={self.query: self._named_queries[self.query]})
+        elif self._named_queries:
+            with at(f"--query names none of the study's queries ({listing(self._named_queries)})"):
+                study = self._study_with()
         else:
-            graph = keys["graph"] = self.bare_graph()
-            keys.setdefault("query", marked_query(graph))
-            study = Study.parse("", **keys)
+            study = self._study_with()
         if self.found:
             study = study.replace(
                 findings={**study.spec.findings, **settings("--found", self.found)}
             )
         return study if self.names_a_study else with_selection(study)
+
+    def _study_with(self, **changes: Any) -> Study:
+        from dsep.design import Study
+        from dsep.design.studies.template import marked_query
+
+        if self.file is not None and self.example is not None:
+            raise DsepError("Name either a file or --example, not both.")
+        stated = {key: getattr(self, key) for key in ("graph", "query", "given", "signs", *READING)}
+        keys = {key: each for key, each in (stated | changes).items() if each is not None}
+        if self.example is not None:
+            return Study.example(self.example, **keys)
+        if self.file is not None and self.names_a_study:
+            return Study.read(self.file, **keys)
+        if self.file is None and self.graph is None and self._saved is not None:
+            return Study.parse(Study(self._saved.model).to_toml(), **keys)
+        graph = keys["graph"] = self.bare_graph()
+        keys.setdefault("query", marked_query(graph))
+        return Study.parse("", **keys)
 
 
 def read_graph(
@@ -200,45 +251,63 @@ def settings(flag: str, texts: list[str]) -> dict[str, str]:
 
 
 def study_command(
-    commands: typer.Typer, name: str | None = None, *, learns: bool = True
+    commands: typer.Typer,
+    name: str | None = None,
+    *,
+    asks: bool = True,
+    learns: bool = True,
 ) -> Callable[[Callable[..., Result | None]], None]:
     """Make a command of a function whose first parameter is an `Inputs`.
 
     The command takes the fields of `Inputs`, then the function's own options. If the function
-    returns a result, the command also takes `--format` and `--plot`, and shows that result.
-    An option of its own that has the name of a field, as `seed` may, serves for both.
-    Unless the command `learns` from data, it does not take `--data` or `--fit`.
+    returns a result, the command also takes those of `Showing`, and shows that result.
+    An option of its own that has the name of one of those, as `seed` may, serves for both.
+    It takes the `QUESTION` only if it `asks` one, and data only if it `learns` from them.
     """
+    left_out = {"typed", *(() if asks else QUESTION), *(() if learns else LEARNING)}
 
     def register(function: Callable[..., Result | None]) -> None:
-        fields = inspect.signature(Inputs, eval_str=True).parameters
-        _, *own = inspect.signature(function).parameters.values()
-        own_names = [each.name for each in own]
-        shared = {key: each for key, each in fields.items() if learns or key not in LEARNING}
+        shared = [each for each in _parameters(Inputs) if each.name not in left_out]
+        own = _parameters(function)[1:]
+        shown = (
+            [] if inspect.signature(function).return_annotation is None else _parameters(Showing)
+        )
+        options = {each.name: each for each in (*shared, *own, *shown)}
 
-        def command(
-            form: FormatOption = Format.TABLE, plot: PlotOption = None, **arguments: Any
-        ) -> None:
-            inputs = Inputs(**{key: arguments[key] for key in shared})
-            if plot is not None and plot in (arguments.get("output"), inputs.file, inputs.fit):
-                raise DsepError(f"--plot would overwrite {plot}. Give the figure its own name.")
-            result = function(inputs, **{key: arguments[key] for key in own_names})
-            if result is not None:
-                show(result, form, plot)
-            if inputs.notes:
-                is_prose = result is not None and form is Format.TABLE
-                print(f"\n{as_text(inputs.notes)}", file=sys.stdout if is_prose else sys.stderr)
+        def command(context: typer.Context, **arguments: Any) -> None:
+            def picked(parameters: Iterable[inspect.Parameter]) -> dict[str, Any]:
+                return {each.name: arguments[each.name] for each in parameters}
 
-        *showing, _ = inspect.signature(command, eval_str=True).parameters.values()
-        if inspect.signature(function).return_annotation is None:
-            showing = []
-        by_name = {each.name: each for each in (*shared.values(), *own, *showing)}
-        parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in by_name.values()]
+            flags = {each.name: each.opts[0] for each in context.command.params}
+            typed = {key: flags[key] for key in options if arguments[key] != options[key].default}
+            inputs, showing = Inputs(**picked(shared), typed=typed), Showing(**picked(shown))
+            _check_options(inputs, showing, arguments.get("output"))
+            result, cases = function(inputs, **picked(own)), inputs.cases()
+            showing.show(result, inputs.notes, cases.total if cases else None)
+
+        parameters = [_parameters(command)[0], *options.values()]
+        parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in parameters]
         vars(command)["__signature__"] = inspect.Signature(parameters)
         command.__annotations__ = {each.name: each.annotation for each in parameters}
         commands.command(name or function.__name__, help=function.__doc__)(command)
 
     return register
+
+
+@cache
+def _parameters(function: Callable[..., object]) -> list[inspect.Parameter]:
+    return list(inspect.signature(function, eval_str=True).parameters.values())
+
+
+def _check_options(inputs: Inputs, showing: Showing, output: Path | None) -> None:
+    """Refuse, before the work, options that would go unused and a figure that cannot be saved."""
+    if inputs.data is None:
+        inputs.refuse("There is no --data to read.", *READING)
+    if showing.plot is None and output is None:
+        inputs.refuse("No file is to be written.", "force")
+    if showing.plot is not None and showing.plot in (output, inputs.file, inputs.fit, inputs.data):
+        raise DsepError(f"--plot would overwrite {showing.plot}. Give the figure its own name.")
+    check_plot(showing.plot, force=showing.force)
 
 
 def _is_study(file: Path) -> bool:

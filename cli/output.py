@@ -1,19 +1,21 @@
 """How every command shows its result and its progress."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from dsep.display import printable
+from dsep.display import as_text, printable
 from dsep.errors import DsepError
-from dsep.files import write_text
+from dsep.files import check_replaceable, write_text
 from dsep.progress import Progress, quietly
 from dsep.results import Result
+from dsep.wording import counted
 
 
 class Format(StrEnum):
@@ -34,29 +36,75 @@ ForceOption = Annotated[bool, typer.Option("--force", help="Replace a file that 
 SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same draws.")]
 
 
+def check_plot(plot: Path | None, *, force: bool = False) -> None:
+    """Refuse a figure that could not be saved, before the work is done."""
+    if plot is not None:
+        from dsep import plotting
+
+        plotting.check_savable(plot, overwrite=force)
+
+
 def show(result: Result, form: Format, plot: Path | None = None, *, force: bool = False) -> None:
     """Print a result, and draw it if asked."""
     if plot is not None:
         from dsep import plotting
 
         with progress_bar("Drawing") as progress:
-            pages = plotting.save(plotting.plot(result), plot, progress=progress)
+            pages = plotting.save(plotting.plot(result), plot, overwrite=force, progress=progress)
         if len(pages) > 1:
             print(printable(f"Drew {pages[0]} to {pages[-1]}."), file=sys.stderr)
     if form is Format.CSV:
-        sys.stdout.write(result.to_csv())
+        result.write_csv(sys.stdout)
+    elif form is Format.JSON:
+        result.write_json(sys.stdout)
+        print()
     else:
-        print(result.to_json() if form is Format.JSON else result)
+        print(result)
 
 
-def write_new(text: str, output: Path | None) -> None:
-    """Print the text of a study, or write it to a file that nobody has filled in yet."""
-    if output is None:
-        sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
-    elif output.exists():
-        raise DsepError(f"{output} already exists. Choose another name, or delete it first.")
-    else:
+@dataclass(frozen=True)
+class Showing:
+    """The options that say how the result of a study is shown."""
+
+    form: FormatOption = Format.TABLE
+    plot: PlotOption = None
+    force: ForceOption = False
+
+    def show(self, result: Result | None, notes: Sequence[str], cases: int | None) -> None:
+        """Show a result with its notes, each once. One on data starts with the number of `cases`.
+
+        Rows have no room for words, so with JSON or CSV those go to standard error.
+        """
+        is_prose = result is not None and self.form is Format.TABLE
+        said: list[str] = []
+        if result is not None and (notes or cases):
+            said = [block for block in result.blocks() if isinstance(block, str)]
+        elif result is not None and not is_prose:
+            said = list(result.summary().get("notes", ()))
+        basis = []
+        if cases and not (said and f" {counted(cases, 'case')}" in said[0]):
+            basis = [f"This rests on {counted(cases, 'case')} in the data."]
+        unsaid = [note for note in notes if note not in said]
+
+        if is_prose and basis:
+            print(as_text(basis), end="\n\n")
+        if result is not None:
+            show(result, self.form, self.plot, force=self.force)
+        if after := unsaid if is_prose else [*basis, *said, *unsaid]:
+            print(f"\n{as_text(after)}", file=sys.stdout if is_prose else sys.stderr)
+
+
+def write_new(text: str, output: Path | None, *, force: bool = False) -> None:
+    """Print the text of a study or graph, or write it to a file where nothing would be lost."""
+    if output is not None:
+        check_replaceable(
+            output, overwrite=force, is_superseded=lambda old: old.read_bytes() == text.encode()
+        )
         write_text(output, text)
+    elif force:
+        raise DsepError("--force replaces a file. Name one with --output, or leave it out.")
+    else:
+        sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
 
 
 @contextmanager

@@ -37,6 +37,9 @@ def cases(
     """
     from dsep.design.selection import select_cases
 
+    inputs.refuse("Cases are chosen for the population, not for a case under study.", "found")
+    if look and not add:
+        inputs.refuse("Without --add, there are no new cases.", "observe", "case_cost")
     study = inputs.stated_study()
     texts = ([text] if text in study.model.graph else text.split(",") for text in observe or ())
     with progress_bar("Weighing") as progress:

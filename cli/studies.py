@@ -14,7 +14,7 @@ from dsep.cli.inputs import (
     settings,
     study_command,
 )
-from dsep.cli.output import Format, FormatOption, SeedOption, show, write_new
+from dsep.cli.output import ForceOption, Format, FormatOption, SeedOption, show, write_new
 from dsep.errors import DsepError
 from dsep.files import read_text
 from dsep.results import Result
@@ -27,39 +27,47 @@ def example(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", show_default=False)] = None,
     data: Annotated[bool, option("--data", "", "Print its simulated cases, as CSV.")] = False,
     output: OutputOption = None,
+    force: ForceOption = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """List the bundled studies, or print one to start from."""
     from dsep.design import examples
     from dsep.design.studies.file import example_text
 
+    if name is not None and form is not Format.TABLE:
+        raise DsepError("An example is printed as its file. Leave out --format.")
     if name is not None and data:
         from dsep.design.data import example_data
 
-        write_new(read_text(example_data(name)), output)
+        write_new(read_text(example_data(name)), output, force=force)
     elif name is not None:
-        write_new(example_text(name), output)
-    elif output is not None or data:
+        write_new(example_text(name), output, force=force)
+    elif output is not None or data or force:
         raise DsepError("Name the example to write, as in: dsep example democracy -o study.toml")
     else:
         show(examples(), form)
 
 
 @commands.command()
-def new(file: FileArgument = None, graph: GraphOption = None, output: OutputOption = None) -> None:
+def new(
+    file: FileArgument = None,
+    graph: GraphOption = None,
+    output: OutputOption = None,
+    force: ForceOption = False,
+) -> None:
     """Make a study file to fill in, from a graph."""
     from dsep.design.studies.template import template
 
-    write_new(template(Inputs(file, graph=graph).bare_graph()), output)
+    write_new(template(Inputs(file, graph=graph).bare_graph()), output, force=force)
 
 
-@study_command(commands, learns=False)
+@study_command(commands, asks=False, learns=False)
 def describe(inputs: Inputs) -> Result:
     """Show what the beliefs imply for each arrow and node."""
     return inputs.study().model.describe()
 
 
-@study_command(commands, learns=False)
+@study_command(commands, asks=False, learns=False)
 def types(
     inputs: Inputs,
     name: Annotated[str | None, typer.Argument(metavar="[NODE]", show_default=False)] = None,
@@ -72,6 +80,8 @@ def types(
         and (inputs.example or (inputs.graph and not inputs.names_a_study))
     ):
         inputs, name = replace(inputs, file=None), str(inputs.file)  # the lone argument is the node
+    if name is not None:
+        inputs.refuse(f"The node is {name}.", "node")
     model = inputs.study().model
     return model.types(node or name or model.graph.nodes[-1])
 
@@ -97,7 +107,7 @@ def query(
     return found + prior_estimates(study, seed=inputs.seed) if prior else found
 
 
-@study_command(commands, learns=False)
+@study_command(commands, asks=False, learns=False)
 def simulate(
     inputs: Inputs,
     cases: Annotated[int, typer.Option("--cases", "-n", min=0, help="How many cases.")] = 100,
