@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from dsep.cli.inputs import Inputs, mention_selection, option, study_command
+from dsep.cli.inputs import Inputs, option, study_command
 from dsep.errors import DsepError, at
 from dsep.graph import Graph, theta
 from dsep.informativeness import informativeness_table
@@ -32,34 +32,35 @@ def clues(
 
     Here --query and --given may also be plain names, as in --query theta_Y --given X,Y.
     """
-    plain_query, plain_given = _is_plain(inputs.query), _is_plain(inputs.given)
+    plain_query = _is_plain(inputs.query) and not inputs.names_a_query
+    plain_given = _is_plain(inputs.given)
     labels, offered, roles = dict[str, str](), None, {"cause": cause, "outcome": outcome}
     has_values = inputs.found or (inputs.given and not plain_given)
     if plain_query and not (inputs.names_a_study or has_values):
+        inputs.refuse("Which clues can teach depends on the graph alone.", "signs")
         graph, query, given = inputs.bare_graph(), frozenset[str](), frozenset[str]()
         if re.search(rf"\b{theta('')}", f"{inputs.query} {inputs.given}") and not any(
             node.startswith(theta("")) for node in graph.nodes
         ):
             graph = graph.with_thetas()
     else:
-        from dsep.design.value.screen import worded_screen
-
         asked = "1" if plain_query else inputs.query
         study = replace(inputs, query=asked, given="" if plain_given else inputs.given).study()
-        found = worded_screen(study.case())
-        graph, query, given, labels = found.graph, found.query, found.given, found.labels
+        found = study.case().screen(study.clues)
+        graph, query, given, labels = found.graph, found.query, found.given, found.titles
         offered = study.clues if study.spec.clues else None
         roles = {"cause": cause or found.cause, "outcome": outcome or found.outcome}
     if plain_query:
         query = _names(graph, "--query", inputs.query)
     if plain_given:
         given |= _names(graph, "--given", inputs.given)
-    mention_selection(graph, given)
+    given |= graph.selected
     sets = [_names(graph, "--clue", text) for text in clue or ()]
     if over is None:
         return clue_verdicts(
             graph, query, given=given, clues=sets or offered, labels=labels, **roles
         )
+    inputs.refuse("--over gives no roles.", "cause", "outcome")
     if any(len(names) > 1 for names in sets):
         raise DsepError("--over judges single clues. Give each its own --clue.")
     varied = _names(graph, "--over", over)

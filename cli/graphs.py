@@ -14,12 +14,21 @@ from dsep.cli.inputs import (
     FileArgument,
     GraphOption,
     OutputOption,
-    mention_selection,
     option,
     read_graph,
 )
-from dsep.cli.output import Format, FormatOption, PlotOption, progress_bar, show, write_new
+from dsep.cli.output import (
+    ForceOption,
+    Format,
+    FormatOption,
+    PlotOption,
+    check_plot,
+    progress_bar,
+    show,
+    write_new,
+)
 from dsep.errors import DsepError
+from dsep.wording import listing
 
 commands = typer.Typer()
 
@@ -40,6 +49,7 @@ class Language(StrEnum):
     STATEMENTS = "statements"
     DAGITTY = "dagitty"
     DOT = "dot"
+    MERMAID = "mermaid"
 
 
 @commands.command()
@@ -60,18 +70,23 @@ def independencies(
     ] = None,
     form: FormatOption = Format.TABLE,
     plot: PlotOption = None,
+    force: ForceOption = False,
 ) -> None:
     """List the conditional independencies that a graph implies."""
+    check_plot(plot, force=force)
     theory, study = read_graph(file, example, graph)
     if study is not None:
         theory = study.model.theta_graph
     if per_pair is not None and kind is not Listing.MINIMAL:
         raise DsepError(f"--per-pair caps minimal separators. Drop it, or drop --list {kind}.")
-    mention_selection(theory)
+    selected = theory.selected
     if kind is Listing.BASIS:
-        show(dsep.markov_basis(theory), form, plot)
+        show(dsep.markov_basis(theory, given=selected), form, plot, force=force)
     else:
-        show(dsep.implied_independencies(theory, separators=kind, per_pair=per_pair), form, plot)
+        found = dsep.implied_independencies(
+            theory, separators=kind, per_pair=per_pair, given=selected
+        )
+        show(found, form, plot, force=force)
 
 
 @commands.command()
@@ -87,17 +102,31 @@ def convert(
     ] = None,
     thetas: Annotated[bool, option("--thetas", "", "Add each node's type as a node.")] = False,
     output: OutputOption = None,
+    force: ForceOption = False,
 ) -> None:
-    """Write a graph as statements, dagitty or DOT."""
-    from dsep.formats.files import WRITERS, format_of
+    """Write a graph as statements, dagitty, DOT or Mermaid."""
+    from dsep.formats.files import WRITERS, holds_tables, language_of, write_graph
 
     theory, study = read_graph(file, example, graph)
     if thetas:
         theory = theory.with_thetas() if study is None else study.model.theta_graph
-    chosen = language or (Language.DAGITTY if output is None else format_of(output))
-    write_new(WRITERS[chosen](theory) + "\n", output)
-    if theory.positions and chosen == Language.STATEMENTS:
-        typer.echo("The nodes' positions are left out; dagitty and DOT keep them.", err=True)
+    chosen = language or (Language.DAGITTY if output is None else language_of(output))
+    if output is None:
+        write_new(WRITERS[chosen](theory) + "\n", None, force=force)
+    else:
+        write_graph(theory, output, language=chosen, overwrite=force)
+    written = (
+        dsep.Graph.parse(WRITERS[chosen](theory)) if theory.positions or theory.labels else theory
+    )
+    lost = [
+        part
+        for part in ("positions", "labels")
+        if len(getattr(written, part)) < len(getattr(theory, part))
+    ]
+    if lost:
+        typer.echo(f"The nodes' {listing(lost)} are left out; dagitty and DOT keep them.", err=True)
+    if file is not None and holds_tables(file):
+        typer.echo("The network's values and tables are left out.", err=True)
     if theory.confounds and study is not None:
         typer.echo(
             "Other tools read A <-> B as a hidden common cause. For the study's own reading, "
@@ -149,8 +178,10 @@ def family(
     ] = None,
     form: FormatOption = Format.TABLE,
     plot: PlotOption = None,
+    force: ForceOption = False,
 ) -> None:
     """List or count a family of graphs, by default the 34 of Figure 7.4."""
+    check_plot(plot, force=force)
     edges = {"required": require, "forbidden": forbid, "ancestry": ancestry}
     parts = {"roots": roots, "cause": cause, "outcome": outcome, "query": query, "latent": latent}
     rules: dict[str, Any] = {key: "; ".join(texts) for key, texts in edges.items() if texts}
@@ -176,9 +207,9 @@ def family(
     for text in uninformative or ():
         graphs = graphs.where(uninformative_given=_observed(text, graphs.nodes))
     if census or by or workers > 1:
-        show(_census(graphs, by or "informativeness", workers), form, plot)
+        show(_census(graphs, by or "informativeness", workers), form, plot, force=force)
     else:
-        show(graphs, form, plot)
+        show(graphs, form, plot, force=force)
 
 
 def _census(graphs: "dsep.Family", by: str, workers: int) -> "dsep.Census":

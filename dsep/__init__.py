@@ -1,11 +1,19 @@
 """Causal graphs, θ nodes and d-separation. Beliefs and rankings are in `dsep.design`."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dsep.errors import DsepError, LimitError
 from dsep.graph import Graph
 from dsep.separation import connected_clues, d_connected_to, d_separated
+
+__version__ = "0.1.0"
+
+# A checkout without symlinks, as on Windows, has files in the place of the links to the folders
+# beside this one. Those packages are then found where they lie.
+if Path(__file__).with_name("cli").is_file():
+    __path__.append(str(Path(__file__).parents[1]))
 
 if TYPE_CHECKING:
     from dsep.families import Census, Family, Member, clue_family, graph_family

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import filterfalse
@@ -10,7 +10,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
 
-from dsep.errors import DsepError, unknown
+from dsep.errors import DsepError, look_up, unknown
 from dsep.order import causal_order
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from dsep.files import FilePath
 
 Names = str | Iterable[str]
-"""One node's name, or any iterable of names."""
+"""One node's name, or any iterable of names. A number stands for the name that spells it."""
 
 Edge = tuple[str, str]
 Position = tuple[float, float]
@@ -37,7 +37,8 @@ class Graph:
     """A directed acyclic graph, with confounds (`<->`) and latent nodes.
 
     `nodes` are in causal order: by longest path from a root, then by name. Two graphs are equal
-    if their nodes, edges, confounds and latent nodes are; other marks and positions only annotate.
+    if their nodes, edges, confounds and latent nodes are; other marks, positions and labels
+    only annotate.
 
     >>> graph = Graph.parse("X -> M -> Y; M <-> Y")
     >>> graph.nodes, graph.parents("Y"), graph.confounds
@@ -55,6 +56,7 @@ class Graph:
     adjusted: frozenset[str] = field(compare=False)
     selected: frozenset[str] = field(compare=False)
     _positions: dict[str, Position] = field(compare=False)
+    _labels: dict[str, str] = field(compare=False)
     _parents: dict[str, tuple[str, ...]] = field(compare=False)
 
     def __init__(
@@ -69,6 +71,7 @@ class Graph:
         adjusted: Names = (),
         selected: Names = (),
         positions: Mapping[str, Position] | None = None,
+        labels: Mapping[str, str] | None = None,
     ) -> None:
         if isinstance(edges, str):
             raise DsepError("Graph(...) takes pairs of names. For text, use Graph.parse(...).")
@@ -101,7 +104,9 @@ class Graph:
         marked = (latent, exposure, outcome, adjusted, selected)
         state.update(zip(MARKS, map(self.known, marked), strict=True))
         state["_positions"] = dict(positions or {})
-        self.known(self._positions)
+        lines = {node: " ".join(label.split()) for node, label in (labels or {}).items()}
+        state["_labels"] = {node: line for node, line in lines.items() if line not in ("", node)}
+        self.known([*self._positions, *lines])
 
     @classmethod
     def parse(cls, text: str) -> Graph:
@@ -112,7 +117,7 @@ class Graph:
 
     @classmethod
     def read(cls, path: FilePath) -> Graph:
-        """Read a file of statements, dagitty, DOT, GML, GraphML or BIF, whichever it holds."""
+        """Read a file in any format that `docs/graphs.md` lists, whichever it holds."""
         from dsep.formats.files import read_graph
 
         return read_graph(path)
@@ -120,19 +125,19 @@ class Graph:
     @classmethod
     def from_networkx(cls, network: nx.DiGraph[Any]) -> Graph:
         """Take a directed networkx graph, with its nodes' marks (`latent=True`) and `pos`."""
-        from dsep.formats.networks import from_networkx
+        from dsep.formats.libraries import from_networkx
 
         return from_networkx(network)
 
     @classmethod
     def from_pgmpy(cls, model: Any) -> Graph:
         """Take the structure of a pgmpy DAG, ADMG or Bayesian network, with its roles."""
-        from dsep.formats.networks import from_pgmpy
+        from dsep.formats.libraries import from_pgmpy
 
         return from_pgmpy(model)
 
     def to_statements(self) -> str:
-        """One line of statements, with marks but no positions."""
+        """One line of statements, with marks but no positions or labels."""
         from dsep.formats.writing import write_statements
 
         return write_statements(self)
@@ -149,22 +154,36 @@ class Graph:
 
         return write_dot(self)
 
+    def to_mermaid(self) -> str:
+        """A Mermaid flowchart, which Markdown and Quarto draw. Marks are classes."""
+        from dsep.formats.mermaid import write_mermaid
+
+        return write_mermaid(self)
+
     def to_networkx(self) -> nx.DiGraph[str]:
         """A networkx graph, in which each confound is a latent common cause."""
-        from dsep.formats.networks import to_networkx
+        from dsep.formats.libraries import to_networkx
 
         return to_networkx(self)
 
-    def write(self, path: FilePath) -> None:
-        """Save as dagitty (.dagitty), DOT (.dot, .gv) or statements (.txt, .cq)."""
+    def write(self, path: FilePath, *, overwrite: bool = False) -> None:
+        """Save as dagitty (.dagitty), DOT (.dot, .gv), Mermaid (.mmd) or statements (.txt, .cq).
+
+        Unless told to `overwrite`, this replaces a file only if nothing in it would be lost.
+        """
         from dsep.formats.files import write_graph
 
-        write_graph(self, path)
+        write_graph(self, path, overwrite=overwrite)
 
     @property
     def positions(self) -> Mapping[str, Position]:
         """Where the nodes were drawn, if the file said. As in dagitty, y grows downwards."""
         return MappingProxyType(self._positions)
+
+    @property
+    def labels(self) -> Mapping[str, str]:
+        """What the file called the nodes for people, where that is not their names."""
+        return MappingProxyType(self._labels)
 
     def known(self, names: Names) -> frozenset[str]:
         """`names` as a set, or an error for one that is no node."""
@@ -175,14 +194,11 @@ class Graph:
 
     def parents(self, node: str) -> tuple[str, ...]:
         """The direct causes of `node`, in causal order."""
-        if node not in self._parents:
-            raise unknown(node, "a node", self.nodes)
-        return self._parents[node]
+        return look_up(str(node), "a node", self._parents)
 
     def children(self, node: str) -> tuple[str, ...]:
         """The direct effects of `node`, in causal order."""
-        self.known(node)
-        return self._children[node]
+        return look_up(str(node), "a node", self._children)
 
     def ancestors(self, names: Names, *, stop: Names = ()) -> frozenset[str]:
         """`names` and all that causes them, along paths that avoid the nodes in `stop`."""
@@ -198,18 +214,22 @@ class Graph:
         edges: Iterable[Edge] | None = None,
         confounds: Iterable[Edge] | None = None,
         positions: Mapping[str, Position] | None = None,
+        labels: Mapping[str, str] | None = None,
         **marks: Names,
     ) -> Graph:
-        """A copy with other edges, confounds, positions or marks. No node is lost.
+        """A copy with other edges, confounds, positions, labels or marks. No node is lost.
 
         >>> Graph.parse("U -> X").replace(latent="U").latent
         frozenset({'U'})
         """
+        for mark in marks.keys() - MARKS:
+            raise unknown(mark, "a mark", MARKS)
         return Graph(
             self.edges if edges is None else edges,
             nodes=self.nodes,
             confounds=self.confounds if confounds is None else confounds,
             positions=self._positions if positions is None else positions,
+            labels=self._labels if labels is None else labels,
             **{mark: getattr(self, mark) for mark in MARKS} | marks,
         )
 
@@ -241,7 +261,7 @@ class Graph:
         )
 
     def __contains__(self, node: object) -> bool:
-        return node in self._parents
+        return str(node) in self._parents
 
     def __repr__(self) -> str:
         return f"Graph.parse({self.to_statements()!r})"
@@ -262,15 +282,38 @@ class Graph:
         return {node: tuple(effects) for node, effects in children.items()}
 
 
-def as_names(names: Names | None) -> Iterable[str]:
-    """Read a lone string as one name, not as its letters, and None as no names."""
-    return (names,) if isinstance(names, str) else () if names is None else names
+def as_graph(graph: Graph | str) -> Graph:
+    """The graph itself, or the one that a text states."""
+    if isinstance(graph, Graph):
+        return graph
+    if isinstance(graph, str):
+        return Graph.parse(graph)
+    raise DsepError(
+        f"A {type(graph).__name__} is no graph. Pass a Graph, such as a model's .graph, or text "
+        'such as "X -> Y". Graph.read takes a file, and Graph.from_networkx a networkx graph.'
+    )
+
+
+def as_names(names: Names | None) -> Sequence[str]:
+    """Read a lone string or number as one name, and None as no names."""
+    if names is None:
+        return ()
+    if isinstance(names, str) or not hasattr(names, "__iter__"):
+        return (str(names),)
+    return [*map(str, names)]
 
 
 def in_order(names: Names) -> tuple[str, ...]:
     """Each name once, as listed; a set has no order of its own, so it is sorted."""
-    listed = sorted(names) if isinstance(names, set | frozenset) else as_names(names)
-    return tuple(dict.fromkeys(listed))
+    listed = as_names(names)
+    return tuple(dict.fromkeys(sorted(listed) if isinstance(names, set | frozenset) else listed))
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """`name`, with as many primes as it takes to be none of `taken`."""
+    while name in taken:
+        name += "'"
+    return name
 
 
 def _reordered(graph: Graph, order: Sequence[str]) -> list[str]:

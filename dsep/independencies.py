@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import DsepError, LimitError, unknown
-from dsep.graph import Graph, as_names
+from dsep.graph import Graph, Names, as_graph, as_names
 from dsep.masks import bits
 from dsep.results import Result, Row
 from dsep.separation import confound_note
@@ -87,12 +87,17 @@ class Independencies(Result, Generic[Side]):
 
 
 def implied_independencies(
-    graph: Graph, *, separators: str = "minimal", per_pair: int | None = None
+    graph: Graph | str,
+    *,
+    separators: str = "minimal",
+    per_pair: int | None = None,
+    given: Names = (),
 ) -> Independencies[str]:
     """For each pair of observable nodes, in order of name, the observable sets that separate it.
 
     "minimal" lists every separator from which no node can be spared, as dagitty does, or the first
-    `per_pair` of them. "smallest" lists one separator with the fewest nodes.
+    `per_pair` of them. "smallest" lists one separator with the fewest nodes. Every
+    statement also conditions on `given`, such as the nodes by which the cases were selected.
 
     >>> [str(item) for item in implied_independencies(Graph.parse("X -> M -> Y <- Z"))]
     ['M _||_ Z', 'X _||_ Y | M', 'X _||_ Z']
@@ -103,49 +108,55 @@ def implied_independencies(
     kinds = {"minimal": most or "every minimal separator", "smallest": "one smallest separator"}
     if separators not in kinds:
         raise unknown(separators, "a kind of separator", kinds)
-    search = partial(_pairwise, graph, separators == "smallest", per_pair)
+    graph = as_graph(graph)
+    search = partial(_pairwise, graph, graph.known(given), separators == "smallest", per_pair)
     return Independencies(graph, f"{kinds[separators]} of each pair", search)
 
 
-def markov_basis(graph: Graph) -> Independencies[tuple[str, ...]]:
+def markov_basis(graph: Graph | str, *, given: Names = ()) -> Independencies[tuple[str, ...]]:
     """Each node is independent of its other non-descendants, given its parents.
 
     Where causes are hidden, the nodes that share them and those nodes' parents are given too. Any
-    pair that can be separated, but is not by this, gets a statement of its own.
+    pair that can be separated, but is not by this, gets a statement of its own. Every statement
+    also conditions on `given`.
 
     >>> [str(item) for item in markov_basis(Graph.parse("W -> X -> M -> Y"))]
     ['M _||_ W | X', 'Y _||_ W, X | M']
     """
-    return Independencies(graph, "the local Markov basis", partial(_local, graph))
+    graph = as_graph(graph)
+    search = partial(_local, graph, graph.known(given))
+    return Independencies(graph, "the local Markov basis", search)
 
 
-def _pairwise(graph: Graph, smallest: bool, most: int | None) -> Iterator[Independence[str]]:
-    search = Separators(graph)
-    for a, b in combinations(sorted(set(graph.nodes) - graph.latent), 2):
+def _pairwise(
+    graph: Graph, given: frozenset[str], smallest: bool, most: int | None
+) -> Iterator[Independence[str]]:
+    search = Separators(graph, given)
+    for a, b in combinations(sorted(set(graph.nodes) - graph.latent - given), 2):
         pair = search.index[a], search.index[b]
         for cut in [search.smallest(*pair)] if smallest else islice(search.minimal(*pair), most):
             if cut is not None:
-                yield Independence(a, b, search.names(cut))
+                yield Independence(a, b, search.names(cut | search.given))
 
 
-def _local(graph: Graph) -> Iterator[Independence[tuple[str, ...]]]:
-    search = Separators(graph)
+def _local(graph: Graph, given: frozenset[str]) -> Iterator[Independence[tuple[str, ...]]]:
+    search = Separators(graph, given)
     separated: dict[int, int] = {}
     blankets: dict[int, int] = {}
     for name, node in search.index.items():
-        if name not in graph.latent:
+        if name not in graph.latent and name not in given:
             others = sum(
                 1 << n for n, above in enumerate(search.ancestors) if not above >> node & 1
             )
-            blankets[node] = search.moral(others | 1 << node)[node] & others
-            separated[node] = others & ~search.hidden & ~blankets[node]
+            blankets[node] = search.moral(others | 1 << node)[node] ^ 1 << node
+            separated[node] = others & ~(search.hidden | search.given | blankets[node])
             if separated[node]:
-                yield Independence(
-                    name, search.names(separated[node]), search.names(blankets[node])
-                )
+                cut = blankets[node] | search.given
+                yield Independence(name, search.names(separated[node]), search.names(cut))
     for a, blanket in blankets.items():
         for b in bits(blanket):
             # Nodes are numbered in causal order, so the later one sees every such pair.
             if b < a and not separated[b] >> a & 1:
                 for cut in islice(search.minimal(a, b), 1):
-                    yield Independence(graph.nodes[a], (graph.nodes[b],), search.names(cut))
+                    names = search.names(cut | search.given)
+                    yield Independence(graph.nodes[a], (graph.nodes[b],), names)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import DsepError, LimitError, unknown
-from dsep.graph import Graph, Names, as_names, in_order
+from dsep.graph import Graph, Names, as_graph, as_names, in_order
 from dsep.masks import digits, ones, subset, subsets_holding
 from dsep.reasons import check_observable
 from dsep.results import Result, Row
@@ -75,8 +75,8 @@ class InformativenessTable(Result):
     def when(self, clue: str) -> str:
         """In words, what must be seen and unseen for the clue to be informative."""
         mask = self._mask(clue)
-        if clue in self.over:  # that the clue is unseen goes without saying
-            mask |= mask << (1 << self.over.index(clue))
+        if str(clue) in self.over:  # that the clue is unseen goes without saying
+            mask |= mask << (1 << self.over.index(str(clue)))
         if mask in (0, ones(self.size)):
             return "always" if mask else "never"
         rules, left = list[str](), mask
@@ -162,7 +162,7 @@ class InformativenessTable(Result):
 
 
 def informativeness_table(
-    graph: Graph, query: Names, *, over: Names, given: Names = (), clues: Names | None = None
+    graph: Graph | str, query: Names, *, over: Names, given: Names = (), clues: Names | None = None
 ) -> InformativenessTable:
     """Judge every clue given each subset of `over`, and `given` throughout, in one sweep.
 
@@ -170,6 +170,7 @@ def informativeness_table(
     >>> list(table.conditions("K")), table.when("K")
     ([('Y',)], 'if Y is seen and X is unseen')
     """
+    graph = as_graph(graph)
     sources, known = graph.known(query), graph.known(given)
     varied = in_order(over)
     if both := graph.known(varied) & known:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from dsep.formats.writing import quoted
+from dsep.formats.spelling import quoted
 from dsep.sweep import Move
 
 SHOWN_ENDS = 3

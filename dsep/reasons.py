@@ -8,8 +8,8 @@ from itertools import islice
 from typing import Literal
 
 from dsep.errors import DsepError
-from dsep.formats.writing import quoted
-from dsep.graph import Graph, Names
+from dsep.formats.spelling import quoted
+from dsep.graph import Graph, Names, as_graph
 from dsep.paths import OpenPath, Step, open_paths
 from dsep.sweep import Ball, Move, sweep, wire
 from dsep.wording import listing
@@ -25,7 +25,7 @@ class Reasons:
 
     Each kind of ground is worked out when first asked for, and then for all clues at once.
     `candidates` are the nodes that could still be observed (by default, all that are not latent),
-    and `labels` are what sentences call the nodes.
+    and `labels` are what sentences call the nodes, beside the graph's own.
 
     >>> reasons = Reasons(Graph.parse("X -> K -> Y <- Q"), "Q")
     >>> reasons.verdict("K"), reasons.blockers("K"), reasons.openers("K")
@@ -36,17 +36,19 @@ class Reasons:
 
     def __init__(
         self,
-        graph: Graph,
+        graph: Graph | str,
         query: Names,
         given: Names = (),
         *,
         candidates: Names | None = None,
         labels: Mapping[str, str] | None = None,
     ) -> None:
+        graph = as_graph(graph)
         self.graph, self.query, self.given = graph, graph.known(query), graph.known(given)
         offered = frozenset(graph.nodes) if candidates is None else graph.known(candidates)
         self.candidates = offered - graph.latent - self.given - self.query
-        self.labels = dict(labels or {})
+        titles = {node: f"{label} ({node})" for node, label in graph.labels.items()}
+        self.labels = titles | dict(labels or {})
         self._wiring, self._index = wire(graph)
         self._sources = self._numbers(self.query)
         self._observed = dict.fromkeys(self._numbers(self.given), 1)

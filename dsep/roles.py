@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from dsep.errors import DsepError
-from dsep.graph import Graph, Names, theta
+from dsep.graph import Graph, Names, as_graph, theta
 from dsep.sweep import Links, Wiring, flood, wire
 
 ROLES = {
@@ -13,15 +13,21 @@ ROLES = {
     "surrogate of the cause": "is affected by the cause, and is no cause or effect of the outcome",
     "surrogate of the outcome": "is affected by the outcome, and by the cause only through it",
     "double surrogate": "is affected by the outcome, and by the cause apart from it",
-    "instrument": "affects the cause, and the outcome only through it",
-    "surrogate instrument": "is affected by a latent instrument, and does not affect the outcome",
+    "instrument": "affects the cause, and the outcome only through it, and shares no latent cause "
+    "with the outcome",
+    "surrogate instrument": "is affected by a latent instrument, does not affect the outcome, and "
+    "shares no other latent cause with it",
     "confounder": "affects the cause, and the outcome apart from it",
 }
 """Each role, and what a clue in that role does."""
 
 
 def clue_roles(
-    graph: Graph, query: Names = (), *, cause: Names | None = None, outcome: Names | None = None
+    graph: Graph | str,
+    query: Names = (),
+    *,
+    cause: Names | None = None,
+    outcome: Names | None = None,
 ) -> dict[str, tuple[str, ...]]:
     """The roles of every observable node other than the cause, the outcome and the query.
 
@@ -30,6 +36,7 @@ def clue_roles(
     >>> clue_roles(Graph.parse("Z -> X -> K -> Y <- Q -> K"), "Q", cause="X", outcome="Y")
     {'Z': ('instrument',), 'K': ('mediator', 'symptom')}
     """
+    graph = as_graph(graph)
     causes = graph.exposure if cause is None else graph.known(cause)
     outcomes = graph.outcome if outcome is None else graph.known(outcome)
     queries = graph.known(query)
@@ -58,7 +65,7 @@ def role_masks(
     cause: Collection[int],
     outcome: Collection[int],
     query: Collection[int],
-    latent: Iterable[int],
+    latent: Collection[int],
     scenarios: int = 1,
 ) -> list[dict[str, int]]:
     """For each clue, the scenarios in which it plays each role."""
@@ -71,7 +78,13 @@ def role_masks(
     before_y_not_by_x = reach(wiring.parents, outcome, stop=cause)
     after_x_not_by_y = reach(wiring.children, cause, stop=outcome)
     after_q = reach(wiring.children, query)
-    instruments = {u: before_x[u] & ~before_y_not_by_x[u] for u in latent if u not in cause}
+    # Where a node has a latent cause that reaches the outcome other than through the cause.
+    confounded = flood(wiring.children, {u: before_y_not_by_x[u] for u in latent}, stop=cause)
+
+    def instrument(node: int) -> int:
+        return before_x[node] & ~(before_y_not_by_x[node] | confounded[node])
+
+    instruments = {u: instrument(u) for u in latent if u not in cause}
     after_instrument = flood(wiring.children, instruments, stop=cause)
     return [
         {
@@ -81,8 +94,9 @@ def role_masks(
             "surrogate of the cause": after_x[k] & ~(before_y[k] | after_y[k]),
             "surrogate of the outcome": after_y[k] & ~after_x_not_by_y[k],
             "double surrogate": after_y[k] & after_x_not_by_y[k],
-            "instrument": before_x[k] & ~before_y_not_by_x[k],
-            "surrogate instrument": after_instrument[k] & ~(before_x[k] | before_y[k]),
+            "instrument": instrument(k),
+            "surrogate instrument": after_instrument[k]
+            & ~(before_x[k] | before_y[k] | confounded[k]),
             "confounder": before_x[k] & before_y_not_by_x[k],
         }
         for k in clues

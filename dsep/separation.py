@@ -6,7 +6,7 @@ See Humphreys and Jacobs, *Integrated Inferences*, section 7.4.
 from typing import TYPE_CHECKING
 
 from dsep.errors import DsepError, unknown
-from dsep.graph import Graph, Names, as_names, theta
+from dsep.graph import Graph, Names, as_graph, as_names, theta
 from dsep.sweep import Front
 
 if TYPE_CHECKING:
@@ -30,12 +30,13 @@ def confound_note(graph: Graph) -> dict[str, str]:
     return {"note": LINKED_TYPES} if any(map(types.issuperset, graph.edges)) else {}
 
 
-def d_connected_to(graph: Graph, nodes: Names, *, given: Names = ()) -> frozenset[str]:
+def d_connected_to(graph: Graph | str, nodes: Names, *, given: Names = ()) -> frozenset[str]:
     """The other unobserved nodes that an open path joins to any of `nodes`.
 
-    >>> sorted(d_connected_to(Graph.parse("X -> M -> Y <- Z"), "X", given="Y"))
+    >>> sorted(d_connected_to("X -> M -> Y <- Z", "X", given="Y"))
     ['M', 'Z']
     """
+    graph = as_graph(graph)
     memo = vars(graph)  # a graph never changes, so it can keep this form of itself
     course: Front | Course = memo.get("_course") or memo.setdefault("_course", _course(graph))
     try:
@@ -44,7 +45,7 @@ def d_connected_to(graph: Graph, nodes: Names, *, given: Names = ()) -> frozense
         raise unknown(error.args[0], "a node", graph.nodes) from None
 
 
-def d_separated(graph: Graph, a: Names, b: Names, *, given: Names = ()) -> bool:
+def d_separated(graph: Graph | str, a: Names, b: Names, *, given: Names = ()) -> bool:
     """Whether `given` blocks every path between `a` and `b`.
 
     An observed node is separated from everything: nothing more can be learned from or about it.
@@ -53,19 +54,21 @@ def d_separated(graph: Graph, a: Names, b: Names, *, given: Names = ()) -> bool:
     >>> d_separated(chain, "X", "Y"), d_separated(chain, "X", "Y", given="M")
     (False, True)
     """
+    graph = as_graph(graph)
     first, second = graph.known(a), graph.known(b)
     if shared := first & second:
         raise DsepError(f"{min(shared)} is on both sides of the test. Leave it on one.")
     return d_connected_to(graph, first, given=given).isdisjoint(second)
 
 
-def connected_clues(graph: Graph, query: Names, *, given: Names = ()) -> frozenset[str]:
+def connected_clues(graph: Graph | str, query: Names, *, given: Names = ()) -> frozenset[str]:
     """The observable nodes that can be informative about `query`.
 
     >>> graph = Graph.parse("X -> Y").with_thetas()
     >>> connected_clues(graph, "theta_Y"), connected_clues(graph, "theta_Y", given="Y")
     (frozenset({'Y'}), frozenset({'X'}))
     """
+    graph = as_graph(graph)
     return d_connected_to(graph, query, given=given) - graph.latent
 
 

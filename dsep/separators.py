@@ -6,9 +6,11 @@ time and sees a dead end at once, so the wait for the next is short however many
 """
 
 from collections.abc import Iterator
+from functools import reduce
+from operator import or_
 
 from dsep.errors import DsepError
-from dsep.graph import Graph
+from dsep.graph import Graph, Names, as_graph
 from dsep.masks import bits
 from dsep.sweep import wire
 
@@ -17,15 +19,18 @@ Neighbours = dict[int, int]
 
 
 class Separators:
-    """What the searches for a graph's separators share. Sets of nodes are masks."""
+    """What the searches for a graph's separators share. Sets of nodes are masks.
 
-    def __init__(self, graph: Graph) -> None:
+    The nodes in `given` are observed throughout, and so are in no separator.
+    """
+
+    def __init__(self, graph: Graph, given: Names = ()) -> None:
         wiring, self.index = wire(graph)
         self._names = graph.nodes
         confounders = range(len(self.index), len(wiring.parents))
-        self.hidden = sum(
-            1 << n for n in (*confounders, *map(self.index.__getitem__, graph.latent))
-        )
+        self.given = sum(1 << self.index[node] for node in graph.known(given))
+        latent = (self.index[node] for node in graph.latent)
+        self.hidden = sum(1 << node for node in (*confounders, *latent)) & ~self.given
         self._families = [
             [node, *(parent for parent, _ in parents)]
             for node, parents in enumerate(wiring.parents)
@@ -35,17 +40,25 @@ class Separators:
         for node in range(len(self.index)):
             for member in self._families[node]:
                 self.ancestors[node] |= self.ancestors[member]
+        self._before_given = reduce(or_, (self.ancestors[node] for node in bits(self.given)), 0)
 
     def names(self, mask: int) -> tuple[str, ...]:
         """The nodes of a mask, sorted by name."""
         return tuple(sorted([self._names[node] for node in bits(mask)]))
 
     def moral(self, ancestral: int, keep: int = 0) -> Neighbours:
-        """The moral graph of an ancestral set, with its hidden nodes bridged, other than `keep`."""
+        """The moral graph of an ancestral set and of the ancestors of what is given.
+
+        What is given is cut out of it, and hidden nodes other than `keep` are bridged.
+        """
+        ancestral |= self._before_given
         neighbours = dict.fromkeys(bits(ancestral), 0)
         for node in neighbours:
             for member in self._families[node]:
                 neighbours[member] |= self._cliques[node]
+        if self.given:
+            unseen = ancestral & ~self.given
+            neighbours = {node: neighbours[node] & unseen for node in bits(unseen)}
         for node in bits(ancestral & self.hidden & ~keep):
             around = neighbours.pop(node) ^ 1 << node
             for neighbour in bits(around):
@@ -70,7 +83,7 @@ class Separators:
         return None if neighbours[a] >> b & 1 else neighbours
 
 
-def minimal_separators(graph: Graph, a: str, b: str) -> Iterator[frozenset[str]]:
+def minimal_separators(graph: Graph | str, a: str, b: str) -> Iterator[frozenset[str]]:
     """Lazily, every inclusion-minimal set of observable nodes that d-separates `a` from `b`.
 
     There are none if nothing separates them, and one, the empty set, if they are independent.
@@ -83,7 +96,7 @@ def minimal_separators(graph: Graph, a: str, b: str) -> Iterator[frozenset[str]]
     return (frozenset(search.names(cut)) for cut in search.minimal(*pair))
 
 
-def smallest_separator(graph: Graph, a: str, b: str) -> frozenset[str] | None:
+def smallest_separator(graph: Graph | str, a: str, b: str) -> frozenset[str] | None:
     """A separator with the fewest observable nodes, or None if nothing separates `a` from `b`.
 
     >>> smallest_separator(Graph.parse("A -> {P Q} -> M -> B"), "A", "B")
@@ -94,11 +107,12 @@ def smallest_separator(graph: Graph, a: str, b: str) -> frozenset[str] | None:
     return None if cut is None else frozenset(search.names(cut))
 
 
-def _prepared(graph: Graph, a: str, b: str) -> tuple[Separators, tuple[int, int]]:
+def _prepared(graph: Graph | str, a: str, b: str) -> tuple[Separators, tuple[int, int]]:
+    graph = as_graph(graph)
     if len(graph.known([a, b])) < 2:
         raise DsepError(f"{a} is on both sides of the test. Name two nodes.")
     search = Separators(graph)
-    return search, (search.index[a], search.index[b])
+    return search, (search.index[str(a)], search.index[str(b)])
 
 
 def _minimal_cuts(neighbours: Neighbours, a: int, b: int) -> Iterator[int]:

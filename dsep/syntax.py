@@ -11,6 +11,9 @@ from dsep.errors import DsepError
 # Letters, digits, "_" and ".", with the combining marks that `\w` leaves out.
 WORD = r"[\w.\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0eff]+"
 
+# Text in the quotes that a word processor puts in the place of straight ones.
+CURLY = r"""[“”„][^“”"\n]*[“”"]|[‘’‚][^‘’'\n]*[‘’']|[«»][^«»\n]*[«»]"""
+
 
 def is_word(name: str) -> bool:
     """Whether `name` can be written without quotes."""
@@ -19,9 +22,18 @@ def is_word(name: str) -> bool:
 
 def parser(grammar: str, builder: Transformer[Any, Any], start: list[str]) -> Lark:
     """An LALR parser, which builds its result as it reads and so never recurses."""
+    shared = f"WORD: /{WORD}/\nCURLY: /{CURLY}/"
     return Lark(
-        f"{grammar}\nWORD: /{WORD}/", parser="lalr", lexer="basic", transformer=builder, start=start
+        f"{grammar}\n{shared}", parser="lalr", lexer="basic", transformer=builder, start=start
     )
+
+
+def parsed(reader: Lark, text: str, cures: Mapping[str, str], otherwise: str) -> Any:
+    """What `reader` builds from `text`, or else the `syntax_error`."""
+    try:
+        return reader.parse(text)
+    except UnexpectedInput as error:
+        raise syntax_error(text, error, cures, otherwise) from None
 
 
 def pointing_at(text: str, position: int, problem: str) -> DsepError:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import DsepError
-from dsep.graph import Graph, Names, in_order
+from dsep.graph import Graph, Names, as_graph, as_names, in_order
 from dsep.reasons import Reasons, check_observable
 from dsep.results import Result, Row
 from dsep.roles import ROLES, clue_roles
@@ -109,7 +109,7 @@ class ClueVerdicts(Result):
 
 
 def clue_verdicts(
-    graph: Graph,
+    graph: Graph | str,
     query: Names,
     *,
     given: Names = (),
@@ -127,16 +127,17 @@ def clue_verdicts(
     >>> clue_verdicts(graph, "theta_Y", given="Y").verdicts
     {('X',): 'connected', ('M',): 'connected', ('K',): 'separated'}
     """
+    graph = as_graph(graph)
     reasons = Reasons(graph, query, given, labels=labels)
     if clues is None:
         clues = [node for node in graph.nodes if node in reasons.candidates]
-    listed = [clues] if isinstance(clues, str) else clues
+    listed = [clues] if isinstance(clues, str | int) else clues
     sets = dict.fromkeys(map(in_order, listed))
     if () in sets:
         raise DsepError("A clue is empty. Name at least one node in each.")
     check_observable(graph, [node for clue in sets for node in clue])
     roles = None
-    if cause or outcome or (graph.exposure and graph.outcome):
+    if as_names(cause) or as_names(outcome) or (graph.exposure and graph.outcome):
         roles = clue_roles(graph, reasons.query, cause=cause, outcome=outcome)
     ordered = sorted(sets, key=lambda clue: ORDER.index(reasons.verdict(clue)))
     return ClueVerdicts(reasons, tuple(ordered), roles)

@@ -16,7 +16,7 @@ from dsep.families.census import Census, Survey
 from dsep.families.diagram import Diagram, Stem
 from dsep.families.members import Member, members_of
 from dsep.families.rules import Filter, Rules
-from dsep.formats.writing import quoted
+from dsep.formats.spelling import spellings
 from dsep.graph import Graph, Names, as_names
 from dsep.masks import nth_bit
 from dsep.progress import Progress, quietly
@@ -231,4 +231,4 @@ class Family(Result):
 
     @cached_property
     def _spelled(self) -> dict[str, str]:
-        return {node: quoted(node) for node in self.nodes}
+        return spellings(self.nodes)

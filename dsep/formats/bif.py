@@ -1,54 +1,109 @@
-"""The structure of a Bayesian network in the Bayesian Interchange Format.
+"""The Bayesian Interchange Format, BIF.
 
 pgmpy's reader passes over any block that it cannot match, such as a last one with no line break
-after it. So the blocks' headings are read by a grammar; what is inside them is not needed.
+after it, and fills a missing row with zeros. So a grammar reads the blocks, and every statement
+inside them is either understood or refused.
 """
 
-from collections import Counter
-from functools import cache
+import re
+from collections.abc import Iterator
+from functools import cache, partial
 from typing import Any
 
-from lark import Lark, Token, Transformer, UnexpectedInput
+from lark import Lark, Token, Transformer
 
-from dsep.errors import DsepError, unknown
-from dsep.graph import Graph
-from dsep.syntax import parser, syntax_error
+from dsep.errors import DsepError
+from dsep.formats.network import Declaration, Definition, Layout, NetworkFile, WrittenRow
+from dsep.syntax import parsed, parser
 
 GRAMMAR = r"""
-    file: "network" name? _BODY (variable | probability)*
-    variable: "variable" name _BODY
-    probability: "probability" "(" name (("|" | ",")? name)* ")" _BODY
+    file: "network" name? BODY (variable | probability)*
+    variable: "variable" name BODY
+    probability: "probability" "(" name (("|" | ",")? name)* ")" BODY
     name: NAME | QUOTED
 
     NAME: /[^\s"(){}|,\/][^\s"(){}|,]*/
     QUOTED: /"[^"\n]*"/
-    _BODY: /\{("[^"\n]*"|\/\/[^\n]*|\/\*.*?\*\/|\{[^{}]*\}|[^{}])*+\}/s
+    BODY: /\{([^{}"\/]++|"[^"\n]*"|\/\/[^\n]*|\/\*.*?\*\/|\{[^{}]*\}|[^{}])*+\}/s
     %ignore /\s+|\/\/[^\n]*|\/\*.*?\*\//s
 """
+
+COMMENT = re.compile(r'("[^"\n]*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+STATEMENT = re.compile(r'(?:"[^"\n]*"|[^;"]++|")+')
+TYPE = re.compile(r"type\s+discrete\s*\[\s*(\d+)\s*\]\s*\{(.*)\}", re.DOTALL)
+ROW = re.compile(r"(?:(table|default)\b|\((.*)\))(.*)", re.DOTALL)
 
 
 class _Builder(Transformer[Token, Any]):
     def name(self, items: list[Token]) -> str:
         return items[0].strip('"')
 
+    def variable(self, items: list[str]) -> Declaration:
+        node, body = items
+        return Declaration(node, partial(_values, body))
 
-def parse_bif(text: str) -> Graph:
-    """The nodes and edges of a network in BIF. Its probabilities are not read."""
-    try:
-        file: Any = _parser().parse(text)
-    except UnexpectedInput as error:
-        raise syntax_error(text, error, {}, "This is not valid BIF. Export it again.") from None
-    nodes = [block.children[0] for block in file.find_data("variable")]
-    tables = [block.children for block in file.find_data("probability")]
-    for name in {name for table in tables for name in table}.difference(nodes):
-        raise unknown(name, "a declared variable", nodes)
-    declared, tabled = Counter(nodes), Counter(table[0] for table in tables)
-    for node in nodes:
-        if not declared[node] == tabled[node] == 1:
-            raise DsepError(f'{node} needs one "variable" and one "probability" block. Mend that.')
-    return Graph([(cause, node) for node, *causes in tables for cause in causes], nodes=nodes)
+    def probability(self, items: list[str]) -> Definition:
+        node, *parents, body = items
+        return Definition(node, parents, partial(_rows, body))
+
+
+def parse_bif(text: str) -> NetworkFile:
+    """The network in BIF text."""
+    file = parsed(_parser(), text, {}, "This is not valid BIF. Export it again.")
+    return NetworkFile.of(file.children)
 
 
 @cache
 def _parser() -> Lark:
     return parser(GRAMMAR, _Builder(), ["file"])
+
+
+def _statements(body: str) -> list[str]:
+    """What a block says, without its comments and properties."""
+    statements = map(str.strip, STATEMENT.findall(COMMENT.sub(r"\1", body[1:-1])))
+    return [each for each in statements if each and not each.startswith("property")]
+
+
+def _values(body: str) -> list[str]:
+    statements = _statements(body)
+    if len(statements) != 1 or not (stated := TYPE.fullmatch(statements[0])):
+        raise DsepError("Its values are not stated. Write type discrete [2] { yes, no };")
+    values = _names(stated[2], count := int(stated[1]))
+    if len(values) != count:
+        raise DsepError(f"It declares {count} values and lists {len(values)}. Make them agree.")
+    return values
+
+
+def _rows(body: str, layout: Layout) -> Iterator[WrittenRow]:
+    named, defaults = set(), []
+    for statement in _statements(body):
+        if not (row := ROW.fullmatch(statement)):
+            raise DsepError(f'"{statement:.80}" is no row. Write one as (yes, no) 0.2, 0.8;')
+        numbers = row[3].replace(",", " ").split()
+        if row[1] == "default":
+            defaults.append(numbers)
+        elif row[1] == "table":
+            yield from _whole_table(numbers, layout)
+        else:
+            named.add(setting := tuple(_names(row[2], len(layout.parents))))
+            yield setting, numbers
+    for numbers in defaults:
+        yield from ((setting, numbers) for setting in layout.settings() if setting not in named)
+
+
+def _whole_table(numbers: list[str], layout: Layout) -> Iterator[WrittenRow]:
+    """Unlike the other formats, BIF lists the first value's chances in every setting first."""
+    if layout.parents and len(numbers) != layout.size:
+        raise DsepError(
+            f"It has {len(numbers):,} chances where {layout.size:,} are needed. "
+            "Give one for each value in each setting of the parents."
+        )
+    step = layout.size // len(layout.values)
+    return ((setting, numbers[place::step]) for place, setting in enumerate(layout.settings()))
+
+
+def _names(text: str, count: int) -> list[str]:
+    """Names are parted by commas or, in older files, by spaces."""
+    by_commas = count == 1 or "," in re.sub(r'"[^"]*"', "", text)
+    names = re.findall(r'(?:"[^"]*"|[^,"])+' if by_commas else r'"[^"]*"|[^\s"]+', text)
+    return [name.strip().strip('"') for name in names if name.strip()]

@@ -56,8 +56,15 @@ def roles(graph, clue, x, y, q):
         return a != avoiding and nx.has_path(dag.subgraph(set(dag) - {avoiding}), a, b)
 
     hidden = graph.latent.union(graph.confounds) - {x}
-    instruments = [u for u in hidden if leads(u, x) and not leads(u, y, x)]
-    outside = not leads(clue, x) and not leads(clue, y)
+
+    def confounded(node):
+        return any(leads(u, node, x) and leads(u, y, x) for u in hidden)
+
+    def instrument(node):
+        return leads(node, x) and not leads(node, y, x) and not confounded(node)
+
+    instruments = list(filter(instrument, hidden))
+    outside = not leads(clue, x) and not leads(clue, y) and not confounded(clue)
     holds = {
         "mediator": leads(x, clue) and leads(clue, y),
         "moderator": leads(clue, y) and not leads(clue, x) and not leads(x, clue),
@@ -65,7 +72,7 @@ def roles(graph, clue, x, y, q):
         "surrogate of the cause": leads(x, clue) and not leads(clue, y) and not leads(y, clue),
         "surrogate of the outcome": leads(y, clue) and not leads(x, clue, y),
         "double surrogate": leads(y, clue) and leads(x, clue, y),
-        "instrument": leads(clue, x) and not leads(clue, y, x),
+        "instrument": instrument(clue),
         "surrogate instrument": outside and any(leads(u, clue, x) for u in instruments),
         "confounder": leads(clue, x) and leads(clue, y, x),
     }

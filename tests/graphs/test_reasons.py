@@ -164,3 +164,11 @@ def test_no_verdict_depends_on_how_many_are_printed():
 def test_a_bad_clue_or_part_is_refused(options, message):
     with pytest.raises(DsepError, match=message):
         clue_verdicts(Graph.parse("X -> Y").with_thetas(), "theta_Y", **options)
+
+
+@pytest.mark.parametrize("link", ["Z <-> Y", "Z <- U -> Y; U [latent]", "Z <- U -> M; U [latent]"])
+def test_a_node_that_shares_a_latent_cause_with_the_outcome_is_no_instrument(link):
+    graph = Graph.parse(f"Z -> X -> M -> Y; {link}")
+    for form in (graph, graph.with_thetas()):
+        assert clue_roles(form, cause="X", outcome="Y")["Z"] == ()
+    assert clue_roles("Z -> X -> Y; X <-> Y", cause="X", outcome="Y") == {"Z": ("instrument",)}

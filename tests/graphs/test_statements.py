@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dsep import DsepError, Graph, LimitError
+from dsep.formats.files import parse_any
 
 CHAIN = Graph([("X", "M"), ("M", "Y")])
 
@@ -18,6 +19,17 @@ CHAIN = Graph([("X", "M"), ("M", "Y")])
         ("X -> Y; K <-> Y", Graph([("X", "Y")], confounds=[("K", "Y")])),
         ("X -> { A B C }", Graph(("X", effect) for effect in "ABC")),
         ("{A, B} -> {C -> D}", Graph([*((a, b) for a in "AB" for b in "CD"), ("C", "D")])),
+        ("dag { X -> Y [beta=-0.3] }", Graph([("X", "Y")])),
+        ("dag { X -> Y [color=red, beta = -1e-05] [penwidth=2] }", Graph([("X", "Y")])),
+        ('dag { graph [bb="0,0,1,1"] node [shape=box] X -> Y }', Graph([("X", "Y")])),
+        ("dag { X -> Y, Z -> Y }", Graph([("X", "Y"), ("Z", "Y")])),
+        ("K\n{A B} -> Y", Graph([("A", "Y"), ("B", "Y")], nodes="K")),
+        ("U [l]", Graph(nodes="U", latent="U")),
+        ("U [latent=true]", Graph(nodes="U", latent="U")),
+        ('U [observed="no"]; V [observed=yes]', Graph(nodes=["U", "V"], latent="U")),
+        ('"Schools" -> "schools"', Graph([("Schools", "schools")])),
+        ("X -> x; Y1 -> y1", Graph([("X", "x"), ("Y1", "y1")])),
+        ('"Women’s “voice”" -> Y', Graph([("Women’s “voice”", "Y")])),
         ("dag { U [unobserved] U -> X }", Graph([("U", "X")], latent="U")),
         (
             "graph [latent]; network -> dag",
@@ -34,6 +46,8 @@ def test_statements_mean_what_they_say(text, graph):
     [
         "X->M->Y",
         "Y <- M <- X;",
+        "X –> M; Y <— M",
+        "digraph { “X” -> ‘M’ -> „Y“ [label=“an arrow”] }",
         "X → M\xa0→ Y",
         "\ufeff# a theory\r\n\r\nX -> M\r\nM -> Y  # the second step\r\n",
         "X -> M ->\n  Y",
@@ -51,10 +65,10 @@ def test_plain_names_are_kept(name):
     assert Graph.parse(f"{name} -> Y").parents("Y") == (name,)
 
 
-@pytest.mark.parametrize("quote", "\"'`")
+@pytest.mark.parametrize("quote", ['""', "''", "``", "“”", "‘’", "„“", "«»", '“"'])
 @pytest.mark.parametrize("name", ["state capacity", "Health [at admission]", "civil-war", "a;#{b"])
 def test_quoted_names_are_kept(name, quote):
-    assert Graph.parse(f"{quote}{name}{quote} -> Y").parents("Y") == (name,)
+    assert Graph.parse(f"{quote[0]}{name}{quote[1]} -> Y").parents("Y") == (name,)
 
 
 def test_marks_and_positions_are_kept():
@@ -82,7 +96,23 @@ def test_marks_and_positions_are_kept():
         ("X -> Y [latent]", "after one node"),
         ('X [pos="1"]', 'pos="1,2"'),
         ("X = Y", "Write an arrow"),
-        ("“civil war” -> Y", "straight quotes"),
+        ("“civil war -> Y", "Close the quotes"),
+        ("diagraph { A -> B }", 'Start a graph with "dag {" or "digraph {"'),
+        ("diagraph G\n{ A -> B }", 'Start a graph with "dag {" or "digraph {"'),
+        ("dag { subgraph s { A -> B } }", "means nothing"),
+        ("dag { X, Z -> Y }", "several names in braces"),
+        ("dag { X -> Y,\n Z }", "several names in braces"),
+        ("dag { U, V [latent] }", "several names in braces"),
+        ("X {A B} -> Y", "; between statements"),
+        ("X [latnet=true]", 'Did you mean "latent"'),
+        ("X [latent=false]", "stands alone"),
+        ("dag { X -> Y [dir=both] }", "Only DOT"),
+        ("X --> Y", "Write an arrow as ->"),
+        ("Aid -> Schools; schools -> Enrolment", "Schools and schools differ only"),
+        ("digraph { Aid -> Schools; schools -> Enrolment }", "differ only"),
+        ("flowchart LR\n Aid --> Schools\n schools --> Enrolment", "differ only"),
+        ("dagify(Schools ~ Aid, Enrolment ~ schools)", "differ only"),
+        ("theory.dagitty", "a file's name"),
         ('"X -> Y"', "whole graph is in quotes"),
         ("g <- dagitty('dag { X -> Y }')", "R code"),
         ("dag { X -> Y }\ndag { A -> B }", "after other text"),
@@ -113,14 +143,22 @@ def test_a_long_chain_does_not_recurse():
 
 PIECES = r"""X Y Z -> <- <-> -- { } [ ] ; , = : " ' ` \ # // /* */ ( ) | < > latent pos bb dir both
     "1,2" "nan,1" "" dag graph node edge subgraph id label source target directed 1 -1 variable
-    probability"""
+    probability ~ + & --> <--> “ ” c( labels coords potential @1,2"""
 OPENINGS = ["", "X ->", "dag {", "digraph {", "network n {}", "graph [ directed 1", "<graphml>"]
+OPENINGS += [
+    "flowchart LR\n",
+    "dagify(",
+    "[A]",
+    "Graph Nodes:\nX\nGraph Edges:\n",
+    "X E\n\n",
+    "net {}",
+]
 soups = st.tuples(
     st.sampled_from(OPENINGS),
     st.lists(st.sampled_from([*PIECES.split(), "\n"]) | st.text(max_size=2), max_size=12).map(
         " ".join
     ),
-    st.sampled_from(["", "}", "]", "</graphml>"]),
+    st.sampled_from(["", "}", "]", ")", "</graphml>"]),
 ).map(" ".join)
 
 
@@ -131,3 +169,14 @@ def test_any_text_gives_a_graph_or_a_message(text):
     with suppress(DsepError):
         graph = Graph.parse(text)
     assert graph is None or Graph.parse(graph.to_dagitty()) == graph
+
+
+def test_names_that_differ_in_case_are_written_so_that_they_read_back():
+    graph = Graph([("Aid", "aid"), ("aid", "AID")])
+    for text in (graph.to_statements(), graph.to_dagitty(), graph.to_dot(), graph.to_mermaid()):
+        assert Graph.parse(text) == graph
+
+
+def test_a_stored_text_keeps_the_names_that_it_was_saved_with():
+    assert parse_any("Aid -> aid", stored=True) == Graph([("Aid", "aid")])
+    assert parse_any("notes.txt", stored=True) == Graph(nodes="notes.txt")
