@@ -17,12 +17,20 @@ from numpy.typing import ArrayLike, NDArray
 from dsep.errors import DsepError
 from dsep.plotting.lettering import LEADING, fitted, font, text_width
 from dsep.plotting.scene import Scene, Words
-from dsep.plotting.style import BLUE, GREY, INK, PAGE_WIDTH, WHITE, Picture, PictureAxes, styled
+from dsep.plotting.style import (
+    BLUE,
+    GREY,
+    INK,
+    NOTE,
+    PAGE_WIDTH,
+    WHITE,
+    Picture,
+    PictureAxes,
+    styled,
+)
 from dsep.wording import percent
 
 MAX_ROWS = 40
-NOTE = 7.5
-"""The size of notes, in points."""
 REMARK = "remark"
 """The label of an Axes that holds only a sentence."""
 

@@ -2,20 +2,19 @@
 
 from matplotlib.axes import Axes
 from matplotlib.path import Path
-from matplotlib.ticker import PercentFormatter
 
 from dsep.errors import DsepError
 from dsep.informativeness import InformativenessTable
 from dsep.masks import subset
 from dsep.plotting import marks, style
-from dsep.plotting.bars import MAX_BARS, Bar, draw_bars
+from dsep.plotting.charts import bars, first_rows, row_chart
 from dsep.plotting.dispatch import plot
 from dsep.plotting.graphs import draw_graph
 from dsep.plotting.layout import thetas_of
 from dsep.plotting.scene import Pen, Scene, Words
 from dsep.plotting.shapes import Box
 from dsep.verdicts import ClueVerdicts
-from dsep.wording import counted, listing
+from dsep.wording import listing
 
 MAX_COLUMNS = 32
 
@@ -51,23 +50,20 @@ def draw_table(table: InformativenessTable, *, ax: Axes | None = None) -> Axes:
     """A grid of clues against observed sets; or, past 32 sets, each clue's share of them."""
     if not table.clues:
         raise DsepError("The table has no clues to draw. Name some, or observe fewer nodes.")
-    clues = sorted(table.clues, key=table.count, reverse=True)
+    clues, more = first_rows(sorted(table.clues, key=table.count, reverse=True), "clues")
     thetas = thetas_of(table.graph)
     query = [f"the type of {thetas[n]}" if n in thetas else n for n in sorted(table.query)]
     title = f"When each clue can be informative about {listing(query, limit=4)}"
     title += f", given {listing(sorted(table.given), limit=4)}" if table.given else ""
     if table.size > MAX_COLUMNS:
-        bars = [Bar(c, table.count(c) / table.size, f"{table.count(c):,}") for c in clues]
-        measure = f"share of the {table.size:,} sets that might be observed"
-        ax = draw_bars(bars, title=title, measure=measure, ax=ax)
-        ax.xaxis.set_major_formatter(PercentFormatter(1))
-        return ax
-    scene = _grid(table, clues[:MAX_BARS])
-    key = [marks.node_entry(pen, meaning) for meaning, pen in _CELLS.items()]
-    if len(clues) > MAX_BARS:
-        title += f" (the first {MAX_BARS} of {counted(len(clues), 'clue')})"
-    marks.add_key(scene, key)
-    scene.headed([Words(title, size=10, bold=True)])
+        with row_chart(ax, title, more, clues) as drawn:
+            counts = [table.count(clue) for clue in clues]
+            bars(drawn.ax, [n / table.size for n in counts], [f"{n:,}" for n in counts])
+            drawn.ax.set_xlabel(f"share of the {table.size:,} sets that might be observed")
+        return drawn.ax
+    scene = _grid(table, clues)
+    marks.add_key(scene, [marks.node_entry(pen, meaning) for meaning, pen in _CELLS.items()])
+    scene.headed(title, more)
     return scene.paint(ax)
 
 

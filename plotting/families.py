@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from dsep.errors import DsepError
 from dsep.families import Census, Family
 from dsep.masks import subset
-from dsep.plotting.bars import Bar, draw_bars
+from dsep.plotting.charts import bars, first_rows, row_chart
 from dsep.plotting.dispatch import plot
 from dsep.plotting.sheets import MAX_PANELS, Panel, Sheet, sheet_of
 from dsep.wording import counted, listing, percent
@@ -51,23 +50,17 @@ def draw_family(family: Family, *, ax: Axes | None = None) -> Sheet | Axes:
 def draw_census(census: Census, *, ax: Axes | None = None) -> Axes:
     """A bar for each pattern of informativeness, or each role, the commonest first."""
     by_role, clue = census.by == "role", listing(census.clues, last="or")
-    bars = [
-        Bar(
-            row["role" if by_role else "informative_given"],
-            row["share"],
-            f"{row['graphs']:,} ({percent(row['share'])})",
-        )
-        for row in census.rows()
-    ]
-    if not bars:
+    rows, more = first_rows(list(census.rows()), "roles" if by_role else "patterns")
+    if not rows:
         raise DsepError("This census has a size and no counts to draw. Print it instead.")
     title = f"The role of {clue}" if by_role else f"When {clue} can be informative"
-    ax = draw_bars(bars, title=title, measure=f"share of {counted(census.size, 'graph')}", ax=ax)
-    ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
-    if not by_role:
-        ax.set_ylabel("given (0 is nothing)")
-    return ax
+    note = "" if by_role else "Each row lists what may have been observed; 0 stands for nothing."
+    labels = [row["role" if by_role else "informative_given"] for row in rows]
+    with row_chart(ax, title, note + more, labels) as drawn:
+        counts = [f"{row['graphs']:,} ({percent(row['share'])})" for row in rows]
+        bars(drawn.ax, [row["share"] for row in rows], counts)
+        drawn.ax.set_xlabel(f"share of {counted(census.size, 'graph')}")
+    return drawn.ax
 
 
 def _heading(family: Family, size: int) -> str:

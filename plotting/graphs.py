@@ -13,7 +13,7 @@ from dsep.paths import OpenPath
 from dsep.plotting import marks
 from dsep.plotting.layout import Arrangement, Layout, lay_out, thetas_of
 from dsep.plotting.routing import sign_spots
-from dsep.plotting.scene import Pen, Scene, Words
+from dsep.plotting.scene import Pen, Scene
 from dsep.plotting.style import shade
 from dsep.wording import percent
 
@@ -77,8 +77,7 @@ def draw_graph(
     _draw_edges(scene, placed, notes)
     if legend:
         marks.add_key(scene, notes.key())
-    if title:
-        scene.headed([Words(title, size=10, bold=True)])
+    scene.headed(title)
     return scene.paint(ax)
 
 

@@ -12,7 +12,7 @@ from dsep.plotting import style
 from dsep.plotting.lettering import LEADING, text_width, wrap
 from dsep.plotting.scene import Pen, Scene, Words
 from dsep.plotting.shapes import ROUND_UP_TO, Box, Size
-from dsep.plotting.style import FONT_SIZE, SMALL
+from dsep.plotting.style import FONT_SIZE, NOTE, SMALL
 
 PLAIN = Pen(fill=style.WHITE)
 LATENT = Pen(style.GREY, dashed=True, fill=style.WHITE)
@@ -106,7 +106,7 @@ def edge_entry(pen: Pen, meaning: str, *, two_way: bool = False, sign: str = "")
 
 def scale_entry(low: str, high: str) -> Scene:
     """A key entry for the shades, from the text `low` to the text `high`."""
-    left = text_width(low, 7.5) + 4
+    left = text_width(low, NOTE) + 4
     entry = Scene(words=[_caption(low, 0), _caption(high, left + 49)])
     for step in range(5):
         swatch = Box(left + 9 * step + 4.5, 0, 8, 8).outline()
@@ -132,4 +132,4 @@ def add_key(scene: Scene, entries: Iterable[Scene]) -> None:
 
 
 def _caption(text: str, x: float) -> Words:
-    return Words(text, x, size=7.5, align="left")
+    return Words(text, x, size=NOTE, align="left")

@@ -5,7 +5,6 @@ Type and line widths follow the size of that Axes, so what fits here fits on any
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
@@ -19,7 +18,7 @@ from matplotlib.text import Text
 
 from dsep.plotting.lettering import LEADING, font, text_width, wrap
 from dsep.plotting.shapes import Array, Curve, arrowhead, mileage, shortened
-from dsep.plotting.style import FONT_SIZE, INK, WHITE, axes_for
+from dsep.plotting.style import FONT_SIZE, GREY, INK, NOTE, WHITE, Picture, PictureAxes, styled
 
 Layer = Literal["background", "edges", "arrowheads", "nodes", "signs", "key"]
 Align = Literal["left", "center", "right"]
@@ -106,11 +105,13 @@ class Scene:
         points = np.vstack([*parts, *(line.corners() for line in self.words)])
         return np.array([points.min(axis=0), points.max(axis=0)])
 
-    def headed(self, lines: Iterable[Words]) -> None:
-        """Put `lines` above the rest, flush left and wrapped to its width."""
+    def headed(self, title: str, note: str = "") -> None:
+        """Put a title and a note above the rest, flush left and wrapped to its width."""
         (left, _), (right, top) = self.corners()
         top += 8
-        for line in reversed(list(lines)):
+        for line in (Words(note.strip(), size=NOTE, colour=GREY), Words(title, size=10, bold=True)):
+            if not line.text:
+                continue
             rows = replace(line, align="left").wrapped(max(right - left, 320))
             top += len(rows) * LEADING * line.size + 2
             self.place(Scene(words=rows), left, top - LEADING * line.size / 2)
@@ -119,7 +120,9 @@ class Scene:
         """Draw on `ax`, or on a new figure on which a point is a point."""
         low, high = self.corners() + np.array([[-MARGIN], [MARGIN]])
         size = (high - low) / 72
-        with axes_for(ax, tuple(size), margins=False) as ax:
+        with styled():
+            if ax is None:
+                ax = Picture(tuple(size)).add_axes((0, 0, 1, 1), axes_class=PictureAxes)
             room = np.array(ax.bbox.size) / ax.figure.dpi
             spare = np.maximum(room / MAX_ENLARGEMENT - size, 0) * 72 / 2
             (left, bottom), (right, top) = low - spare, high + spare

@@ -20,7 +20,7 @@ from dsep.plotting.lettering import LEADING
 from dsep.plotting.routing import Router
 from dsep.plotting.scene import MARGIN, Pen, Scene, Words
 from dsep.plotting.shapes import Box
-from dsep.plotting.style import GREY, ICE, INK, PAGE_WIDTH, SILVER, PictureAxes
+from dsep.plotting.style import GREY, ICE, INK, NOTE, PAGE_WIDTH, SILVER, PictureAxes
 from dsep.wording import counted
 
 MAX_PAGES = 100
@@ -30,7 +30,6 @@ MAX_PANEL_NODES = 10
 _WIDTH = 72 * PAGE_WIDTH - 2 * MARGIN
 _HEIGHT = 72 * 8.2
 _GUTTER = 17.0
-_TITLE = 7.5
 _CLUE = replace(marks.PLAIN, fill=ICE)
 
 
@@ -71,7 +70,7 @@ class Sheet(Sequence[Axes]):
         if len(self) > 1:
             (_, bottom), (right, _) = scene.corners()
             footer = f"Page {page + 1} of {len(self)}"
-            scene.words.append(Words(footer, right, bottom - 14, _TITLE, GREY, "right"))
+            scene.words.append(Words(footer, right, bottom - 14, NOTE, GREY, "right"))
         return scene.paint(ax)
 
     def __repr__(self) -> str:
@@ -141,7 +140,7 @@ def sheet_of(
         for start in range(0, len(indices), across):
             row = [listed[index] for index in indices[start : start + across]]
             titles = [_title(item, width) for item in row]
-            drop = 7 - min(title.words[-1].y for title in titles) + _TITLE / 2 + stencil.height
+            drop = 7 - min(title.words[-1].y for title in titles) + NOTE / 2 + stencil.height
             for column, (item, title) in enumerate(zip(row, titles, strict=True)):
                 left = column * (width + _GUTTER)
                 scene.place(title, left, top)
@@ -149,8 +148,7 @@ def sheet_of(
                     stencil.draw(item.graph), left + (width - stencil.width) / 2, top - drop
                 )
             top -= drop + _GUTTER - 2
-        lines = [Words(heading, size=10, bold=True), Words(caption, size=_TITLE, colour=GREY)]
-        scene.headed(line for line in lines if line.text)
+        scene.headed(heading, caption)
         return scene
 
     return Sheet(count, across * down, page)
@@ -158,7 +156,7 @@ def sheet_of(
 
 def _title(panel: Panel, width: float) -> Scene:
     """A rule, and under it the number and title."""
-    number = Words(f"({panel.number})", 0, -LEADING * _TITLE / 2 - 2.5, _TITLE, GREY, "left")
+    number = Words(f"({panel.number})", 0, -LEADING * NOTE / 2 - 2.5, NOTE, GREY, "left")
     indent = number.width + 4
     lines = replace(number, text=panel.title, x=indent, colour=INK).wrapped(width - indent)
     scene = Scene(words=[number, *lines])

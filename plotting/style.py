@@ -1,12 +1,11 @@
 """The look that all figures share, and the Axes that they are drawn on.
 
-A figure function draws inside `with axes_for(ax, size) as ax:`. There, text is never read as
-mathematics or TeX, so `$` and `\\` in a user's label stay as typed.
+Figures are drawn inside `with styled():`. There, text is never read as mathematics or TeX,
+so `$` and `\\` in a user's label stay as typed.
 """
 
 import io
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from typing import Any
 
 import matplotlib.style
@@ -15,7 +14,6 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.colors import LinearSegmentedColormap, to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
-from matplotlib.text import Text
 
 INK = "#1a1a1a"
 GREY = "#666666"
@@ -51,7 +49,9 @@ LINES: tuple[dict[str, Any], ...] = tuple(
 FONT = "DejaVu Sans"
 """It comes with matplotlib, so every machine measures text alike."""
 FONT_SIZE = 9.0
+NOTE = 7.5
 SMALL = 7.0
+"""Sizes of type, in points. No text is smaller than `SMALL`."""
 PAGE_WIDTH = 7.0
 """Inches across the two columns of a journal."""
 
@@ -140,29 +140,3 @@ def resolution(figure: Figure, dpi: float) -> float:
     """`dpi`, or less for a figure so large that it would take over 25 million pixels."""
     width, height = figure.get_size_inches()
     return float(min(dpi, (25e6 / (width * height)) ** 0.5, 30_000 / max(width, height)))
-
-
-@contextmanager
-def axes_for(
-    ax: Axes | None, size: tuple[float, float] = (PAGE_WIDTH, 3.5), *, margins: bool = True
-) -> Iterator[Axes]:
-    """Draw in the shared style, on `ax` or else on a new figure of `size` inches.
-
-    `margins` are for ticks and titles. Without them, a new Axes fills its figure.
-
-    >>> with axes_for(None, (3, 2)) as ax:
-    ...     title = ax.set_title("From $5 to $10")
-    >>> title.get_parse_math()
-    False
-    """
-    with styled():
-        if ax is not None:
-            # Its titles and first ticks exist already, blank, and were made under other settings.
-            for text in ax.findobj(Text) if margins else ():
-                if not text.get_text():
-                    text.set(parse_math=False, usetex=False)
-            yield ax
-        elif margins:
-            yield Picture(size, layout="constrained").add_subplot(axes_class=PictureAxes)
-        else:
-            yield Picture(size).add_axes((0, 0, 1, 1), axes_class=PictureAxes)

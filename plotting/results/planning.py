@@ -18,7 +18,6 @@ from dsep.plotting import marks
 from dsep.plotting.charts import (
     FILLED,
     HOLLOW,
-    NOTE,
     about,
     bars,
     beside,
@@ -32,7 +31,7 @@ from dsep.plotting.dispatch import plot
 from dsep.plotting.lettering import LEADING, fitted
 from dsep.plotting.scene import Pen, Scene, Words
 from dsep.plotting.shapes import Box
-from dsep.plotting.style import GREY, ICE, MIST, NAVY, SMALL, WHITE
+from dsep.plotting.style import GREY, ICE, MIST, NAVY, NOTE, SMALL, WHITE
 from dsep.wording import listing, number, percent
 
 MAX_UNMERGED = 15
@@ -100,7 +99,7 @@ def draw_plan(plan: Plan, *, ax: Axes | None = None) -> Axes:
     if not labelled and any(problem.title(clue) != clue for clue in used):
         notes.append(f"The clues are {listing(map(problem.title, used), limit=40)}.")
     title = f"The best plan{'' if plan.optimal else ' found'}{problem.terms()}"
-    scene.headed([Words(title, size=10, bold=True), Words(" ".join(notes), 0, 0, NOTE, GREY)])
+    scene.headed(title, " ".join(notes))
     return scene.paint(ax)
 
 

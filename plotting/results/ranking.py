@@ -9,10 +9,10 @@ from dsep.design.ranking.ranking import Ranking
 from dsep.design.ranking.robustness import Robustness
 from dsep.design.value.losses import LOSSES
 from dsep.design.value.scores import Finding, Score
-from dsep.plotting.charts import GUIDE, NOTE, about, bars, beside, first_rows, remark, row_chart
+from dsep.plotting.charts import GUIDE, about, bars, beside, first_rows, remark, row_chart
 from dsep.plotting.dispatch import plot
 from dsep.plotting.lettering import fitted, text_width
-from dsep.plotting.style import BLUE, ORANGE, SILVER, WHITE
+from dsep.plotting.style import BLUE, NOTE, ORANGE, SILVER, WHITE
 from dsep.wording import counted, number, percent
 
 MAX_CLUES = 20

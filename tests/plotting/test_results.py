@@ -3,7 +3,7 @@ from matplotlib.colors import same_color, to_hex
 
 from dsep import DsepError, Graph, clue_family, clue_verdicts, graph_family, informativeness_table
 from dsep.plotting import marks, plot, style
-from dsep.plotting.bars import MAX_BARS, Bar, draw_bars
+from dsep.plotting.charts import MAX_ROWS
 from tests.plotting.geometry import arrows_drawn, assert_legible, layer_of, node_names
 
 CHAIN = Graph.parse("X -> M -> Y -> K").with_thetas()
@@ -55,9 +55,10 @@ def test_a_census_has_a_bar_for_each_row(by, column):
 
 
 def test_bars_that_are_left_out_are_counted():
-    ax = draw_bars([Bar(f"K{n}", n, "") for n in range(100)], title="Clues", measure="cost")
-    assert len(ax.patches) == MAX_BARS
-    assert ax.get_xlabel() == "cost (the first 40 of 100 bars)"
+    graph = Graph([("Q", f"K{n}") for n in range(100)])
+    ax = plot(informativeness_table(graph, "Q", over=[f"K{n}" for n in range(6)]))
+    assert len(ax.patches) == MAX_ROWS
+    assert "The first 40 of 100 clues are shown." in [text.get_text() for text in ax.figure.texts]
 
 
 def test_results_with_nothing_to_draw_say_so():

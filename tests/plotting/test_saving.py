@@ -13,8 +13,7 @@ from PIL import Image
 from dsep import DsepError, Graph
 from dsep.errors import FileInTheWay
 from dsep.plotting import check_savable, draw_graph, draw_sheet, inline_svg, plot, save
-from dsep.plotting.bars import Bar, draw_bars
-from dsep.plotting.style import axes_for
+from dsep.plotting.charts import bars, chart, row_chart
 from tests.plotting.geometry import assert_legible
 
 FORMS = ["png", "svg", "pdf"]
@@ -95,10 +94,12 @@ def test_awkward_labels_come_out_as_typed(tmp_path):
 def test_awkward_titles_and_ticks_come_out_as_typed():
     sheet = draw_sheet([Graph([("$x$", "<y>")])] * len(AWKWARD), AWKWARD)
     assert {*AWKWARD, "$x$", "<y>"} <= set(svg_texts(inline_svg(sheet[0])))
-    bars = [Bar(text, 1, f"{text}!") for text in AWKWARD]
+    notes = [f"{text}!" for text in AWKWARD]
     for ax in (None, Figure().subplots()):
-        shown = svg_texts(inline_svg(draw_bars(bars, title="$t$", measure="$m$", ax=ax)))
-        assert {*AWKWARD, *(bar.note for bar in bars), "$t$", "$m$"} <= set(shown)
+        with row_chart(ax, "$t$", "", AWKWARD) as drawn:
+            bars(drawn.ax, [1] * len(notes), notes)
+            drawn.ax.set_xlabel("$m$")
+        assert {*AWKWARD, *notes, "$t$", "$m$"} <= set(svg_texts(inline_svg(drawn.ax)))
 
 
 def test_control_characters_do_not_break_an_svg():
@@ -114,12 +115,12 @@ def test_a_character_that_the_house_font_lacks_comes_from_another(tmp_path, recw
 
 
 def test_inline_figures_share_no_ids_and_no_style_sheet():
-    def bars(heights):
-        with axes_for(None) as ax:
-            ax.bar(["url(#a)", "#b"], heights)
-        return inline_svg(ax, description='"Bars" <b>')
+    def figure(heights):
+        with chart(None, "Bars") as drawn:
+            drawn.ax.bar(["url(#a)", "#b"], heights)
+        return inline_svg(drawn.ax, description='"Bars" <b>')
 
-    page = bars([1, 2]) + bars([2, 1])
+    page = figure([1, 2]) + figure([2, 1])
     ids = re.findall(r' id="([^"]+)"', page)
     assert len(ids) == len(set(ids)) > 0
     assert set(re.findall(r'="(?:url\()?#([^")]+)', page)) == set(ids)
