@@ -10,7 +10,7 @@ import pandas as pd
 
 from benchmarks.timing import Job
 from dsep.design import Model, Study
-from dsep.design.fitting.posterior import Posterior
+from dsep.design.studies.posterior import Posterior
 
 REFERENCE = Path(__file__).parents[3] / "shared" / "reference" / "fits"
 

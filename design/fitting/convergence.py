@@ -50,15 +50,6 @@ def diagnose(values: Floats) -> Convergence:
     return Convergence(float(np.fmax.reduce(rhat, initial=1)), float(np.nanmin(ess)))
 
 
-def mean_error(values: Floats) -> float:
-    """The Monte Carlo standard error of the mean of `values`, [chain, draw]."""
-    from arviz_stats.base import array_stats
-
-    if not _varies(values[..., None])[0]:
-        return 0.0
-    return float(array_stats.mcse(values / values.std(), chain_axis=0, draw_axis=1) * values.std())
-
-
 def slowest(groups: Sequence[Floats]) -> Floats:
     """The quantities whose means over long, or short, stretches of a chain differ the most.
 

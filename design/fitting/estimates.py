@@ -3,29 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from dsep.design.arrays import Floats
-from dsep.design.fitting.convergence import Convergence, diagnose, mean_error
+from dsep.design.fitting.convergence import Convergence, diagnose
+from dsep.design.inference.draws import draw_prior
 from dsep.design.seeds import Seed
 from dsep.design.value.case import ModelCase
+from dsep.design.value.inquiry import Inquiry
 from dsep.display import Block, Table
 from dsep.errors import DsepError
-from dsep.results import Result, Row
+from dsep.results import Result, Row, columns_of, row_of
 from dsep.wording import counted, listing, number
 
-if TYPE_CHECKING:
-    from dsep.design.studies.study import Study
-
 PRIOR_DRAWS = 4000
-
-COLUMNS = (
-    *("query", "given", "using", "mean", "sd", "low", "high", "mcse"),
-    *("case_level", "case_level_mcse", "ess", "rhat"),
-)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -34,7 +27,8 @@ class Estimate(Result):
 
     `mean`, `sd` and the central 95% from `low` to `high` describe those. `case_level` is the answer
     for one new case, whose being as given also says something about the shares. Each `mcse` is a
-    Monte Carlo standard error. `using` is "prior" or "posterior"; `fixed` nodes were not drawn.
+    Monte Carlo standard error. `using` is "prior", or "posterior" from so many `cases`. `fixed`
+    nodes were not drawn.
     """
 
     query: str
@@ -49,9 +43,9 @@ class Estimate(Result):
     case_level_mcse: float
     ess: float
     rhat: float
-    values: Floats
-    fixed: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
+    values: Floats = field(repr=False)
+    fixed: tuple[str, ...] = field(default=(), repr=False)
+    cases: int = field(default=0, repr=False)
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -63,24 +57,16 @@ class Estimate(Result):
         """How well the draws of this query converged."""
         return Convergence(self.rhat, self.ess)
 
-    @property
-    def columns(self) -> Sequence[str]:
-        """The keys of each row."""
-        return COLUMNS
-
-    def rows(self) -> Iterator[Row]:
-        """The one row."""
-        yield self.summary()
-
     def summary(self) -> Row:
-        """The same figures as the row."""
-        return {column: getattr(self, column) for column in COLUMNS}
+        """The same figures as the row, and the number of cases behind them."""
+        return {**row_of(self), "cases": self.cases}
 
     def sentence(self) -> str:
         """The population answer in words."""
         among = f"among cases where {self.given}" if self.given else "in the population"
+        using = f"posterior from {counted(self.cases, 'case')}" if self.cases else self.using
         return (
-            f"On the {self.using}, {self.query} averages {number(self.mean)} {among} "
+            f"On the {using}, {self.query} averages {number(self.mean)} {among} "
             f"(sd {number(self.sd)}; 95% interval {number(self.low)} to {number(self.high)})."
         )
 
@@ -100,7 +86,6 @@ class Estimate(Result):
                 f"The shares of {listing(self.fixed)} cannot be drawn and are held at their means, "
                 "so the sd and the interval leave out any doubt about them."
             )
-        yield from self.notes
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -118,12 +103,12 @@ class Estimates(Result):
     @property
     def columns(self) -> Sequence[str]:
         """The keys of each row."""
-        return ("name", *COLUMNS)
+        return ("name", *columns_of(Estimate))
 
     def rows(self) -> Iterator[Row]:
         """One row a query."""
         for name, each in zip(self.names, self.estimates, strict=True):
-            yield {"name": name, **each.summary()}
+            yield {"name": name, **row_of(each)}
 
     def summary(self) -> Row:
         """The estimate of the first query."""
@@ -139,33 +124,32 @@ class Estimates(Result):
         yield from self.notes
 
 
-def estimate(case: ModelCase, chains: int, using: str) -> Estimate:
-    """The answer over the draws of `case`, which come chain after chain."""
+def estimate(case: ModelCase, chains: int, cases: int | str = 0) -> Estimate:
+    """The answer over the draws of `case`: chain after chain, and fitted to so many `cases`."""
     assert case.draws is not None
+    cases = cases if isinstance(cases, int) else 0
     tables = case.tabulate()
     possible = np.isfinite(tables.log_evidence)
     values = tables.joint @ tables.values
     values[~possible] = values[possible].mean()  # shares so small that they round to 0
-    weights = np.exp(tables.log_evidence - tables.log_evidence.max())
-    weights /= weights.mean()
-    case_level = float((weights * values).mean())
     found = diagnose(values.reshape(chains, -1, 1))
     low, high = np.quantile(values[possible], [0.025, 0.975]).tolist()
     return Estimate(
         case.text,
         case.evidence.text,
-        using,
+        "posterior" if cases else "prior",
         mean=float(values.mean()),
         sd=float(values[possible].std()),
         low=low,
         high=high,
-        mcse=mean_error(values.reshape(chains, -1)),
-        case_level=case_level,
-        case_level_mcse=mean_error((weights * (values - case_level)).reshape(chains, -1)),
+        mcse=float(case.draws.error(values)),
+        case_level=float(tables.weights @ values),
+        case_level_mcse=float(case.draws.error(values, tables.log_evidence)),
         ess=found.ess,
         rhat=found.rhat,
         values=values[possible],
         fixed=tuple(name for name in case.relevant() if name in case.draws.fixed),
+        cases=cases,
     )
 
 
@@ -173,11 +157,11 @@ def prior_estimate(case: ModelCase, *, draws: int = PRIOR_DRAWS, seed: Seed = No
     """The answer over independent draws from the prior."""
     if draws < 100:
         raise DsepError("Ask for at least 100 draws.")
-    drawn = case.model.draw(draws - draws % 2, seed=seed, nodes=case.relevant())
-    return estimate(replace(case, draws=drawn), 2, "prior")
+    drawn = draw_prior(case.model, draws - draws % 2, seed=seed, nodes=case.relevant())
+    return estimate(replace(case, draws=drawn), 2)
 
 
-def prior_estimates(study: Study, *, seed: Seed = None) -> Estimates:
+def prior_estimates(study: Inquiry, *, seed: Seed = None) -> Estimates:
     """The estimates of all of a study's queries, on the prior."""
     study.case()
     found = (prior_estimate(study.case(name), seed=seed) for name in study.query_names)

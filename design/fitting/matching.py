@@ -16,6 +16,8 @@ def difference(fitted: CausalModel, other: CausalModel) -> str | None:
         return f"its nodes are {listing(fitted.nodes)}"
     if set(fitted.censored) != set(other.censored):
         return "other cases are censored"
+    if changed := sorted(fitted.graph.latent ^ other.graph.latent):
+        return f"{changed[0]} is latent in only one of them"
     for name, node in fitted.nodes.items():
         twin = other.nodes[name]
         if node.variable != twin.variable:

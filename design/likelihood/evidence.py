@@ -10,6 +10,8 @@ from dsep.design.inference.evidence import Evidence, Fact, Observation
 from dsep.design.model.causal import CausalModel
 from dsep.design.query.binding import Condition
 from dsep.design.query.expressions import Apply
+from dsep.design.query.grammar import quoted
+from dsep.design.query.variables import spelled
 
 
 def case_evidence(
@@ -24,3 +26,13 @@ def case_evidence(
     for text, rule in zip(model.spec.censored, model.censored if entered else (), strict=False):
         facts.append(Condition(f"a case that is not censored by {text}", Apply("!", (rule,))))
     return Evidence(tuple(facts))
+
+
+def case_statement(model: CausalModel, levels: Mapping[str, int]) -> str | None:
+    """The same as a user would type it for `given`; None if nothing is known.
+
+    >>> case_statement(CausalModel("X -> Y", censored=["Y==0"]), {"X": 1})
+    'X==1 & !(Y==0)'
+    """
+    seen = (f"{quoted(n)}=={spelled(model.variables[n].values[at])}" for n, at in levels.items())
+    return " & ".join([*seen, *(f"!({rule})" for rule in model.spec.censored)]) or None

@@ -49,7 +49,7 @@ def test_query_gives_the_prior_alone_or_beside_the_posterior(cli):
     ("arguments", "words"),
     [
         ("fit s.toml", "Name the cases to fit"),
-        ("fit s.toml --data d.csv -o d.csv", "exists and is not a fit"),
+        ("fit s.toml --data d.csv -o d.csv", "already exists"),
         ("fit s.toml --data d.csv -o no/a.fit", "no such folder"),
         ("query s.toml --data d.csv --fit a.fit", "either --data or --fit"),
         ("query s.toml --fit d.csv", "goes with --data"),

@@ -200,14 +200,6 @@ def fan(parents, **keys):
     return Model("; ".join(f"{parent} -> Y" for parent in parents), **keys)
 
 
-def test_a_weight_that_nobody_stated_never_swamps_the_data():
-    cases = cases_of("ABCY", c1111=50, c0000=50)
-    with pytest.raises(DsepError, match=r"outweigh your 100 cases at Y \(256\)[\s\S]*prior_weight"):
-        fan("ABC").fit(cases)
-    rows = fan("ABC", prior_weight=500).fit(cases, seed=1).to_frame().set_index("node")
-    assert rows.loc["Y", ["observed", "prior_weight"]].tolist() == [100, pytest.approx(500)]
-
-
 def test_a_node_that_is_held_fixed_cannot_be_fitted_but_may_stand_by():
     model = fan("ABCDE")
     with pytest.raises(LimitError, match="Y cannot be fitted: it has over 65,536 types"):

@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 from dsep import DsepError
-from dsep.design import Model
-from dsep.design.fitting.posterior import Posterior
+from dsep.design import Model, Study
+from dsep.design.data.cases import Cases
+from dsep.design.studies.posterior import Posterior
 from tests.fitting.twins import cases_of
 
 NODES = {"Größe": {"values": ["low", "high"]}, "K": {"strengths": {"Y": 0.5}, "leak": 0.1}}
@@ -37,15 +38,44 @@ def test_a_saved_fit_reads_back_the_same(posterior, tmp_path):
 
 def test_a_fit_in_the_first_format_still_opens():
     posterior = Posterior.read(Path(__file__).with_name("format_1.fit"))
-    assert posterior.model == Model("X -> Y", signs="+")
+    assert posterior.model == Model("X -> Y", signs="+", alpha=1)
     assert posterior.cases == cases_of("XY", c11=8, c00=6, c1_=2)
     assert posterior.query("X").mean == pytest.approx(11 / 18, abs=0.015)
+
+
+def test_a_fit_in_the_first_format_keeps_its_prior_and_serves_its_study(tmp_path):
+    """The released version saved this fit, with too few draws for a query: it must sample again."""
+    study = Study(Model("A -> Y <- B", signs="+"), "Y[A=1] - Y[A=0]")
+    Posterior.read(Path(__file__).with_name("format_1_six_types.fit")).save(tmp_path / "a.fit")
+    posterior = Posterior.read(tmp_path / "a.fit").under(study.model)
+    assert posterior.to_frame().prior_weight.tolist() == [2, 2, 6]
+    assert "alpha = 1" in str(posterior)
+    (found,) = posterior.estimates(study).estimates
+    assert found.mean == pytest.approx(0.663, abs=0.012)
+    assert study.replace(draws=posterior.draws).answer().value == pytest.approx(0.663, abs=0.02)
+    with pytest.raises(DsepError, match="beliefs about"):
+        posterior.under(study.model.replace(prior_weight=4))
+
+
+def test_a_saved_fit_keeps_the_names_of_its_cases_in_order(tmp_path):
+    cases = Cases.of("X", [[1], [0], [1]], names={"Peru": 0, "Côte d'Ivoire": 1, "Chad": 2})
+    Model("X").fit(cases, seed=1).save(tmp_path / "a.fit")
+    assert list(Posterior.read(tmp_path / "a.fit").cases.names.items()) == list(cases.names.items())
+
+
+def test_a_fit_says_which_way_it_took_each_confound():
+    def said(**keys):
+        fit = Model("X -> A; B; A <-> B", **keys).fit(cases_of("AB", c11=2), seed=1)
+        return " ".join(fit.summary()["notes"])
+
+    assert "gives B its own shares for each type of A" in said(order=["A", "B"])
+    assert 'order = ["A", "B"]' in said(order=["B", "A"])
 
 
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"about": {"format": 2}}, "format 2.*Upgrade"),
+        ({"about": {"format": 3}}, "format 3.*Upgrade"),
         ({"about": {"chains": 0}}, "damaged"),
         ({"about": {"drawn": ["Y"]}}, "damaged"),
         ({"shares_1": np.zeros((3, 2))}, "damaged"),
@@ -64,11 +94,17 @@ def test_other_files_are_neither_read_as_fits_nor_overwritten(posterior, tmp_pat
     (path := tmp_path / "cases.csv").write_text("X,Y\n1,1\n")
     with pytest.raises(DsepError, match="not a saved fit"):
         Posterior.read(path)
-    with pytest.raises(DsepError, match="exists and is not a fit"):
+    with pytest.raises(DsepError, match="already exists"):
         posterior.save(path)
     with pytest.raises(DsepError, match="Cannot read"):
         Posterior.read(tmp_path / "none.fit")
     assert path.read_text() == "X,Y\n1,1\n"
+    posterior.save(path, overwrite=True)
+    posterior.save(path)  # now it holds an earlier fit
+    assert Posterior.read(path).cases == posterior.cases
+    path.chmod(0o444)
+    with pytest.raises(DsepError, match="read-only"):
+        posterior.save(path)
 
 
 @pytest.mark.parametrize(
@@ -79,6 +115,7 @@ def test_other_files_are_neither_read_as_fits_nor_overwritten(posterior, tmp_pat
         (MODEL.with_signs("Y", {"Größe": "+"}), "beliefs about Y"),
         (MODEL.with_signs("K", {"Y": "-"}), "beliefs about K"),
         (MODEL.replace(prior_weight=3), "beliefs about Größe"),
+        (MODEL.with_node("K", latent=True), "K is latent"),
         (MODEL.replace(censored=["Y==0"]), "censored"),
     ],
 )
