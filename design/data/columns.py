@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 from typing import TypeVar
 
 import numpy as np
@@ -22,7 +24,7 @@ from dsep.design.data.cells import (
 )
 from dsep.design.data.header import Header
 from dsep.design.data.spelling import fold, tidy
-from dsep.design.data.tables import Cells, Table
+from dsep.design.data.tables import Cells, Column, Table
 from dsep.design.query.variables import Variable
 from dsep.errors import DsepError, LimitError, at
 from dsep.wording import counted, listing, option
@@ -34,6 +36,24 @@ MAX_NAMED = 100_000
 
 FEW = 10
 """Fewer cases than this may well all have one value."""
+
+_TOTAL = re.compile(r"\s*((grand |sub-?)?totals?|sum|mean|average):?\s*", re.IGNORECASE)
+
+
+def read_without_totals(table: Table, header: Header, variables: Mapping[str, Variable]) -> Cells:
+    """The cells of the columns in use, but for rows that start with a word such as "Total"."""
+    first = next((at for at in range(len(header.names)) if table.filled(at)), 0)
+    cells = table.read(sorted({first, *header.used}))
+    starts = cells.columns[first]
+    codes = [code for code, text in enumerate(starts.texts) if _TOTAL.fullmatch(text)]
+    for name in (name for name, place in header.nodes.items() if place == first):
+        codes = [code for code in codes if value_level(variables[name], starts.texts[code]) is None]
+    if not (is_total := np.isin(starts.codes, codes)).any():
+        return cells
+    columns = {at: Column(each.codes[~is_total], each.texts) for at, each in cells.columns.items()}
+    where = listing(compress(cells.rows, is_total), limit=5)
+    note = f"Left out {counted(int(is_total.sum()), 'row')} of totals: {where}."
+    return Cells(columns, list(compress(cells.rows, ~is_total)), (*cells.notes, note))
 
 
 @dataclass(frozen=True)

@@ -190,8 +190,8 @@ def _naming_columns(table: Table, rest: list[int]) -> tuple[int, ...]:
 
     def has_names(place: int) -> bool:
         cells = table.filled(place)
-        is_text = all(re.search(r"[^\W\d]", cell) and not numbers(cell) for cell in cells)
-        return is_text and len(set(cells)) == len(cells) > 1 and not all(map(is_gap, cells))
+        words = [cell for cell in cells if re.search(r"[^\W\d]", cell) and not is_gap(cell)]
+        return len(set(words)) == len(words) > max(len(cells) / 2, 1)
 
     titles = {place: bare(table.header[place]) for place in rest}
     found = [place for place in rest if not _REMARKS.search(titles[place]) and has_names(place)]

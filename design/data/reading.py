@@ -11,7 +11,7 @@ import numpy as np
 
 from dsep.design.arrays import Integers
 from dsep.design.data.cases import UNSEEN, Cases, group_rows
-from dsep.design.data.columns import Columns
+from dsep.design.data.columns import Columns, read_without_totals
 from dsep.design.data.formats import read_table
 from dsep.design.data.header import Header, spellings
 from dsep.design.data.tables import Table, from_frame
@@ -80,7 +80,7 @@ def read_cases(
 
 def _from_table(model: CausalModel, table: Table, keys: ModelSpec, *, is_typed: bool) -> Cases:
     header = Header.of(table, model.nodes, keys.count_column, keys.case_column)
-    cells = table.read(header.used)
+    cells = read_without_totals(table, header, model.variables)
     columns = Columns(table, header, cells, keys.missing or ())
     nodes, levels = columns.levels(model.variables)
     is_blank = (levels == UNSEEN).all(axis=1)

@@ -5,6 +5,7 @@ import unicodedata
 from contextlib import suppress
 
 _GROUPED = re.compile(r"[1-9]\d{0,2}([,. '’])\d{3}(\1\d{3})*")
+_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 _MEANINGFUL = re.compile(r"^-|[+<>=≤≥≠~¬]|-$|\d+(?:[._]\d+)*|[^\W\d_]")
 
 
@@ -15,8 +16,8 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Tidy text without letter case."""
-    return tidy(text).casefold()
+    """Tidy text without letter case, and with the straight quotes that Word would curl."""
+    return tidy(text).casefold().translate(_STRAIGHT)
 
 
 def bare(text: str) -> str:

@@ -23,6 +23,7 @@ def test_one_column_that_plainly_names_the_cases_is_taken_and_said(read):
 
 def test_a_name_is_found_in_any_letter_case_and_the_nearest_is_suggested(read):
     assert read(TEXT).known(" malawi") == "Malawi"
+    assert read(TEXT.replace("Chad", "Côte d’Ivoire")).known("Côte d'Ivoire") == "Côte d’Ivoire"
     with pytest.raises(DsepError, match='Did you mean "Malawi"'):
         read(TEXT).known("Malwi")
 

@@ -70,6 +70,7 @@ SAVED = {
     "empty rows and a footnote": TEXT.replace("\n", "\n\n,,,,\n", 3) + "Source: invented\n",
     "empty cells left off": re.sub(",+\n", "\n", frame()[["D", "I", "M", "P"]].to_csv()),
     "empty cells added": TEXT.replace("0\n", "0,,\n"),
+    "a row of totals": TEXT + "Total,101,37,1,63\n",
     "lower case": TEXT.lower(),
     "labels": TEXT.replace("I,M,P,D", "Inequality,mobilization,international_pressure,D", 1),
     "R": spelt("FALSE", "TRUE", "NA"),
@@ -98,6 +99,13 @@ def test_counts_from_pandas_keep_their_nodes_in_the_index():
 def test_compact_events_give_their_cases(read):
     cases = read("event,strategy,count\nX0Y0,XY,3\nX1Y0,XY,0\nX1M1Y1,XMY,2\nX0Y0,XY,1\n")
     assert cases == Cases.of("XMY", [[0, -1, 0], [1, 1, 1]], [4, 2])
+
+
+def test_a_row_of_totals_is_no_case_even_if_it_could_be_one(read):
+    cases = read("region,X,Y,count\nnorth,0,1,3\nsouth,1,0,4\nTOTAL,1,1,7\n")
+    assert (cases.total, cases.notes[-2]) == (7, "Left out 1 row of totals: 4.")
+    assert read("X,Y,count\n0,1,3\nSum,,3\n").total == 3
+    assert read("X\ntotal\n", Model("X").with_node("X", values=["partial", "total"])).total == 1
 
 
 def test_a_declared_value_is_never_missing_and_a_number_is_never_a_level(read):

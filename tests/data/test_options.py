@@ -1,0 +1,91 @@
+"""On the command line, each option is used or refused, and no file or note is lost."""
+
+import json
+from importlib.metadata import version
+
+import pytest
+
+PAIR = ["--graph", "X -> Y"]
+EFFECT = [*PAIR, "--query", "Y[X=1] - Y[X=0]"]
+NAMED = """graph = "X -> Y"
+[query]
+helps = "Y[X=1] > Y[X=0]"
+X = "Y[X=1] >= Y[X=0]"
+"""
+
+
+@pytest.fixture(autouse=True)
+def _files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [f"{r},{x},{y},{90 if x == y else 10}\n" for r in "ab" for x in (0, 1) for y in (0, 1)]
+    (tmp_path / "tally.csv").write_text("".join(["region,X,Y,n\n", *rows]))
+    (tmp_path / "cases.csv").write_text("country,X,Y,year\nChad,1,1,1\nPeru,0,-9,2\nLaos,0,0,3\n")
+    (tmp_path / "named.toml").write_text(NAMED)
+
+
+def test_the_version_is_shown(cli):
+    assert cli("--version").out == f"dsep {version('dsep')}\n"
+
+
+def test_a_tally_is_asked_about_and_then_gives_its_effect(cli):
+    assert "--count-column n" in cli("query", *EFFECT, "--data", "tally.csv").err
+    run = cli("query", *EFFECT, "--data", "tally.csv", "--count-column", "n", "--format", "json")
+    assert json.loads(run.out)["rows"][0]["mean"] == pytest.approx(0.79, abs=0.015)
+
+
+@pytest.mark.parametrize("command", ["query", "fit", "cases", "rank", "trace"])
+def test_a_result_on_data_starts_with_its_cases_and_keeps_its_notes(cli, command):
+    study = PAIR if command == "fit" else EFFECT
+    arguments = [command, *study, "--data", "cases.csv", "--missing", "-9"]
+    table, rows = cli(*arguments), cli(*arguments, "--format", "csv")
+    assert " 3 cases" in " ".join(table.out.partition("\n\n")[0].split())
+    for note in 'Columns ignored: "year".', "Gaps in the 3 cases: 1 in Y.":
+        assert (table.out.count(note), rows.err.count(note), rows.out.count(note)) == (1, 1, 0)
+
+
+def test_a_query_is_chosen_by_its_name_before_a_node_is(cli):
+    def answers(text):
+        run = cli("query", "named.toml", "--query", text, "--format", "json")
+        return [row["value"] for row in json.loads(run.out)["rows"]]
+
+    assert [answers(text) for text in ("helps", "X", "Y")] == [[0.25], [0.75], [0.5]]
+    assert "queries (helps and X)" in cli("query", "named.toml", "--query", "help").err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "flag"),
+    [
+        (["simulate", *PAIR, "--given", "X==1"], "--given"),
+        (["simulate", *PAIR, "--found", "X=1"], "--found"),
+        (["describe", *EFFECT], "--query"),
+        (["types", *PAIR, "--given", "X==1"], "--given"),
+        (["types", "named.toml", "X", "--node", "Y"], "--node"),
+        (["fit", *EFFECT, "--data", "cases.csv"], "--query"),
+        (["cases", *EFFECT, "--found", "X=1"], "--found"),
+        (["cases", *EFFECT, "--look", "3", "--case-cost", "2"], "--case-cost"),
+        (["query", *EFFECT, "--sheet", "Cases"], "--sheet"),
+        (["query", *EFFECT, "--force"], "--force"),
+        (["query", "theory.dot", *EFFECT], "--graph"),
+        (["example", "audit", "--format", "json"], "--format"),
+    ],
+)
+def test_an_option_that_would_go_unused_is_refused(cli, arguments, flag):
+    run = cli(*arguments)
+    assert (run.status, run.out, flag in run.err) == (2, "", True)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["rank", "--example", "audit", "--plot", "mine.svg"],
+        ["example", "audit", "-o", "mine.toml"],
+        ["new", *PAIR, "-o", "mine.toml"],
+    ],
+)
+def test_a_file_of_ones_own_is_replaced_only_by_force(cli, tmp_path, arguments):
+    (path := tmp_path / arguments[-1]).write_text("my own work")
+    refused = cli(*arguments)
+    assert (refused.status, "--force" in refused.err, path.read_text()) == (2, True, "my own work")
+    assert cli(*arguments, "--force").status == 0
+    assert "my own work" not in path.read_text(encoding="utf-8")
+    assert cli(*arguments).status == 0
