@@ -120,9 +120,9 @@ def test_wildcards_over_many_parents_need_no_table_over_all_worlds():
     assert model.query(matters).value == pytest.approx(1 - 168 / 7581)
 
 
-def test_seven_signed_parents_are_refused_with_forms_that_work():
-    model, _ = mediators(7, signs="+")
-    with pytest.raises(LimitError, match="Y has 7 signed parents") as error:
+def test_seventeen_signed_parents_are_refused_with_forms_that_work():
+    model, _ = mediators(17, signs="+")
+    with pytest.raises(LimitError, match="Y has 17 signed parents") as error:
         model.query(EFFECT)
     forms = re.findall(r"^  (.*)", str(error.value), re.MULTILINE)
     assert len(forms) == 3

@@ -3,6 +3,7 @@
 Such a function is a chain of *layers*, one for each level of its last parent: each layer is such a
 function of the other parents, and none is below the one before. Counting chains needs only the
 layers, so the 7,828,354 functions of six two-valued parents are counted from the 7,581 of five.
+Past that, the functions of up to 16 two-valued parents are drawn, and their shares estimated.
 
 `shape` holds the parents' numbers of values, and `size` the node's.
 """
@@ -13,11 +14,13 @@ from functools import cache
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
+from dsep.design.model.beliefs import estimated, heat_bath
 from dsep.design.model.beliefs.types import distinct_rows
-from dsep.errors import LimitError
 
 MAX_LAYERS = 25_000
-MAX_WORK = 2**29
+MAX_COUNTING_STEPS = 2**29
+MAX_COUNTED_PARENTS = 6
+MAX_SIGNED_PARENTS = 16
 
 Shape = tuple[int, ...]
 
@@ -31,9 +34,14 @@ def count(shape: Shape, size: int) -> float:
     """
     if not shape:
         return size
-    if len(shape) > 6 or count(shape[:-1], size) > MAX_LAYERS:
+    if len(shape) > MAX_COUNTED_PARENTS or count(shape[:-1], size) > MAX_LAYERS:
         return math.inf
     return float(_chains(shape, size)[-1].sum())
+
+
+def is_estimated(shape: Shape, size: int) -> bool:
+    """Whether they are too many to count, but can be drawn."""
+    return MAX_COUNTED_PARENTS < len(shape) <= MAX_SIGNED_PARENTS and {size, *shape} == {2}
 
 
 @cache
@@ -56,6 +64,8 @@ def joint(shape: Shape, size: int, settings: Integers) -> Floats:
 
     `settings` is [row, copy], and the result is [row, level of copy 0, level of copy 1, ...].
     """
+    if is_estimated(shape, size):
+        return estimated.joint(len(shape), settings)
     shape = shape or (1,)
     rows, copies = settings.shape
     small = np.min_scalar_type(math.prod(shape) * size)
@@ -63,11 +73,8 @@ def joint(shape: Shape, size: int, settings: Integers) -> Floats:
     demands = ((settings * size).astype(small)[:, None, :] + patterns).reshape(-1, copies)
     demands.sort(axis=-1)
     demands, which = distinct_rows(demands)
-    if len(demands) * count(shape[:-1], size) * shape[-1] > MAX_WORK:
-        raise LimitError(
-            "The query needs this node in too many worlds for its signed parents. Add some of "
-            'them to given, leave some unsigned ("?"), or give the nodes fewer values.'
-        )
+    if len(demands) * count(shape[:-1], size) * shape[-1] > MAX_COUNTING_STEPS:
+        raise estimated.too_many_worlds()
     chunks = np.array_split(demands, math.ceil(len(demands) / 128))
     counts = np.concatenate([_meeting(shape, size, chunk) for chunk in chunks])
     return (counts / count(shape, size))[which].reshape(rows, *(size,) * copies)
@@ -75,6 +82,8 @@ def joint(shape: Shape, size: int, settings: Integers) -> Floats:
 
 def sample(shape: Shape, size: int, draws: int, rng: np.random.Generator) -> Integers:
     """Functions drawn with equal chances, as [draw, setting]."""
+    if is_estimated(shape, size):
+        return heat_bath.sample(len(shape), draws, rng)
     shape = shape or (1,)
     layers = listed(shape[:-1], size)
     *earlier, last = _chains(shape, size)

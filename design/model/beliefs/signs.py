@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from dsep.design.arrays import Flags, Integers
-from dsep.design.model.beliefs import monotone
+from dsep.design.model.beliefs import estimated, monotone
 from dsep.design.model.beliefs.types import MAX_DIGITS, MAX_LISTED, Types, levels_at, setting_of
 
 
@@ -47,12 +47,17 @@ class Allowed:
 
     @cached_property
     def is_countable(self) -> bool:
-        """Whether equal shares over these types can be computed with."""
-        return math.isfinite(monotone.count(self.signed_shape, self.size))
+        """Whether equal shares over these types can be computed with, to within `error`."""
+        return self.error > 0 or math.isfinite(monotone.count(self.signed_shape, self.size))
+
+    @cached_property
+    def error(self) -> float:
+        """The standard error of a chance worked out from these types: 0, if they are counted."""
+        return estimated.ERROR if monotone.is_estimated(self.signed_shape, self.size) else 0.0
 
     @cached_property
     def count(self) -> float:
-        """The number of types; infinite past the range of a float."""
+        """The number of types; infinite if they are too many to count, or for a float."""
         each = float(monotone.count(self.signed_shape, self.size))
         return each**self.blocks if min(self.blocks, 2000) * math.log2(each) < 1000 else math.inf
 
@@ -83,12 +88,12 @@ class Allowed:
         return np.ascontiguousarray(functions[:, block, self.signed_setting(levels)])
 
     def signed_setting(self, levels: Sequence[Integers]) -> Integers:
-        """The setting of the monotone function at these levels. A "-" turns its parent round."""
-        rising = [
-            levels[place] if self.signs[place] == "+" else self.shape[place] - 1 - levels[place]
-            for place in self.signed
-        ]
-        return setting_of(self.signed_shape, rising)
+        """The setting of the monotone function at these levels of all the parents."""
+        return setting_of(self.signed_shape, [self.rising(at, levels[at]) for at in self.signed])
+
+    def rising(self, place: int, levels: Integers) -> Integers:
+        """A signed parent's levels as the monotone function takes them: a "-" turns them round."""
+        return levels if self.signs[place] == "+" else self.shape[place] - 1 - levels
 
     def admits(self, types: Types) -> Flags:
         """Which of `types` obey the signs."""
