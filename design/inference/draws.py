@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
@@ -10,7 +9,6 @@ import numpy as np
 
 from dsep.design.arrays import Floats, Integers
 from dsep.design.inference.error import monte_carlo_error
-from dsep.design.model.beliefs.kinds import MAX_DRAWN, Listed, NoisyOr, Unlisted
 from dsep.design.model.causal import CausalModel
 from dsep.design.model.nodes import Node
 from dsep.design.seeds import Seed, generator
@@ -61,24 +59,9 @@ class Draws:
 
 
 def dirichlet(nodes: Mapping[str, Node], name: str) -> Floats | None:
-    """A node's prior weights, one Dirichlet along the last axis; None if it is held fixed.
-
-    For listed types this is [type of each earlier node..., type], and a weight of 0 is a type that
-    a `when` removed. For strengths it is [leak and then each parent, fails or suffices].
-    """
+    """A node's prior weights, one Dirichlet along the last axis; None if it is held fixed."""
     node = nodes[name]
-    beliefs = node.beliefs
-    if isinstance(beliefs, NoisyOr):
-        return None if node.earlier else beliefs.alpha
-    earlier = [nodes[other].beliefs for other in node.earlier]
-    shape = [len(other.types) for other in earlier if isinstance(other, Listed)]
-    if isinstance(beliefs, Unlisted) or len(shape) < len(earlier):
-        return None
-    if len(beliefs.types) > MAX_DRAWN or math.prod(shape) * len(beliefs.types) > 16 * MAX_DRAWN:
-        return None
-    types = dict(zip(node.earlier, np.indices(shape, sparse=True), strict=True))
-    cell = tuple(classes[types[other]] for other, classes in beliefs.classes.items())
-    return np.broadcast_to(beliefs.alpha[cell], (*shape, len(beliefs.types)))
+    return node.beliefs.dirichlets({other: nodes[other].beliefs.types for other in node.earlier})
 
 
 def draw_prior(

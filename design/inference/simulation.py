@@ -1,4 +1,4 @@
-"""Cases drawn from a model."""
+"""Cases drawn from a model: at its mean shares, or each from its own draw of them."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ import numpy as np
 
 from dsep.design.arrays import Floats, Integers
 from dsep.design.inference.responses import check_countable
-from dsep.design.model.beliefs.kinds import Listed, NoisyOr, Unlisted
-from dsep.design.model.beliefs.types import MAX_DIGITS, distinct_rows, setting_of
+from dsep.design.model.beliefs.base import Sample
+from dsep.design.model.beliefs.types import MAX_DIGITS, setting_of
 from dsep.design.model.nodes import Node
 from dsep.design.query.variables import Value
 from dsep.design.seeds import Seed, generator
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
     from dsep.design.model.causal import CausalModel
 
-MAX_CELLS = 2**28
+MAX_SIMULATED_VALUES = 2**28
 
 Column = tuple[Integers, Sequence[Value]]
 """Each case's place in a list of values, and that list."""
@@ -93,83 +93,64 @@ def simulate(
     """
     if not isinstance(cases, int | np.integer) or cases < 0:
         raise DsepError("The number of cases must be a whole number, 0 or more.")
-    if cases > (most := MAX_CELLS // (len(model.nodes) * (1 + types))):
+    if cases > (most := MAX_SIMULATED_VALUES // (len(model.nodes) * (1 + types))):
         raise LimitError(f"Simulate at most {most:,} cases of this model at a time.")
     with at("do"):
         fixed = {name: model.node(name).variable for name in do or {}}
         settings = {name: one.level(one.read((do or {})[name])) for name, one in fixed.items()}
+    which = np.broadcast_to(0, cases)
+    levels, drawn = draw_cases(model, which, generator(seed), settings=settings, types=types)
+    shown = (name for name in model.nodes if types or name not in model.graph.latent)
+    data: dict[str, Column] = {n: (levels[n], model.variables[n].values) for n in shown}
+    for name in model.nodes if types else ():
+        responses, picks = drawn[name]
+        used, codes = np.unique(picks, return_inverse=True)
+        data[theta(name)] = codes, list(map(model.nodes[name].signature.label, responses[used]))
+    return Simulation(cases, data)
+
+
+def draw_cases(
+    model: CausalModel,
+    which: Integers,
+    rng: np.random.Generator,
+    shares: Mapping[str, Floats] | None = None,
+    *,
+    settings: Mapping[str, int] | None = None,
+    types: bool = False,
+) -> tuple[dict[str, Integers], dict[str, tuple[Integers, Integers]]]:
+    """One case for each entry of `which`, from that draw of `shares`, or else from the means.
+
+    Returns each node's levels; and the types of listed nodes, or of all if `types` are wanted,
+    as [type, setting] with each case's place there. Nodes in `settings` are held at those levels.
+    """
     check_countable(*model.nodes.values())
-    rng = generator(seed)
-    picks: dict[str, Integers] = {}
-    responses: dict[str, Integers] = {}
+    samples: dict[str, Sample] = {}
+    drawn: dict[str, tuple[Integers, Integers]] = {}
     for name in model.type_order:
         node = model.nodes[name]
-        if isinstance(node.beliefs, Listed):
-            responses[name] = node.beliefs.types.responses
-            picks[name] = _listed_types(node.beliefs, picks, cases, rng)
-        elif types:
-            responses[name], picks[name] = distinct_rows(_unlisted_types(node, cases, rng))
+        earlier = {other: drawn[other][1] for other in node.earlier if other in drawn}
+        samples[name] = Sample(rng, which, (shares or {}).get(name), earlier)
+        if types and not node.beliefs.types:
+            _check_digits(node, len(which))
+        if types or node.beliefs.types:
+            drawn[name] = node.beliefs.draw_types(samples[name])
 
     levels: dict[str, Integers] = {}
     for name, node in model.nodes.items():
         inputs = [levels[parent] for parent in node.parents]
-        if name in settings:
-            levels[name] = np.full(cases, settings[name], dtype=np.uint8)
-        elif name in picks:
-            levels[name] = responses[name][picks[name], setting_of(node.signature.shape, inputs)]
+        if settings and name in settings:
+            levels[name] = np.full(len(which), settings[name], dtype=np.uint8)
+        elif name in drawn:
+            responses, picks = drawn[name]
+            levels[name] = responses[picks, setting_of(node.signature.shape, inputs)]
         else:
-            assert not isinstance(node.beliefs, Listed)
-            levels[name] = _choose(node.beliefs.response_chances(inputs), cases, rng)
-
-    shown = (name for name in model.nodes if types or name not in model.graph.latent)
-    data: dict[str, Column] = {n: (levels[n], model.variables[n].values) for n in shown}
-    for name in model.nodes if types else ():
-        used, codes = np.unique(picks[name], return_inverse=True)
-        data[theta(name)] = (
-            codes,
-            list(map(model.nodes[name].signature.label, responses[name][used])),
-        )
-    return Simulation(cases, data)
+            levels[name] = node.beliefs.draw_levels(samples[name], inputs)
+    return levels, drawn
 
 
-def _listed_types(
-    beliefs: Listed, picks: Mapping[str, Integers], cases: int, rng: np.random.Generator
-) -> Integers:
-    shares = beliefs.shares.reshape(-1, len(beliefs.types))
-    small = np.min_scalar_type(len(beliefs.types))
-    if not beliefs.classes:
-        return rng.choice(len(beliefs.types), cases, p=shares[0]).astype(small)
-    classes = [of_type[picks[other]] for other, of_type in beliefs.classes.items()]
-    rows = np.ravel_multi_index(classes, beliefs.alpha.shape[:-1])
-    types = np.empty(cases, dtype=small)
-    for row in np.unique(rows):
-        members = np.flatnonzero(rows == row)
-        types[members] = rng.choice(len(beliefs.types), len(members), p=shares[row])
-    return types
-
-
-def _unlisted_types(node: Node, cases: int, rng: np.random.Generator) -> Integers:
-    """Each case's type, as [case, setting]."""
-    beliefs, settings = node.beliefs, math.prod(node.signature.shape)
-    if max(cases, 1) * settings > MAX_DIGITS:
+def _check_digits(node: Node, cases: int) -> None:
+    if max(cases, 1) * (settings := math.prod(node.signature.shape)) > MAX_DIGITS:
         raise LimitError(
             f"A type of {node.name} has {settings:,} digits, too many for {cases:,} cases. "
             "Simulate fewer cases, or without types."
         )
-    if isinstance(beliefs, NoisyOr):
-        suffices = rng.random((cases, len(beliefs.chances))) < beliefs.chances
-        return (suffices @ beliefs.causes_present()).view(np.uint8)
-    assert isinstance(beliefs, Unlisted)
-    responses = beliefs.allowed.sample(cases, rng)
-    if beliefs.named:
-        picks = _choose(beliefs.mixture, cases, rng)
-        is_named = picks < len(beliefs.named)
-        responses[is_named] = beliefs.named.responses[picks[is_named]]
-    return responses
-
-
-def _choose(chances: Floats, cases: int, rng: np.random.Generator) -> Integers:
-    """One level a case, from chances that are [case, level] or just [level]."""
-    thresholds = chances.cumsum(axis=-1)[..., :-1]
-    levels: Integers = (rng.random((cases, 1)) >= thresholds).sum(axis=-1, dtype=np.uint16)
-    return levels

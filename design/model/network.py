@@ -1,8 +1,9 @@
 """A product of tables over numbered variables. No table is made until it is known to fit."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +17,31 @@ MAX_PASS_CELLS = 2**25
 Slot = int
 """A variable's number or, if negative, a level that is known: see `constant`."""
 
+Copies = Mapping[tuple[Slot, ...], int]
+"""A node in several worlds: for each distinct row of inputs, the variable that is its output."""
+
 Table = Callable[[slice], Floats]
 """Makes a table, as [*scope, draw], for some of the draws. The last axis may have length 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """A `Table` each of whose cells is a sum of one node's shares, so that data can fit them.
+
+    `shares(draws)` is [draw, ..., type], and `spread()` the 0/1 matrix [type, cell]. Without
+    one, each type has its own cell.
+    """
+
+    shares: Callable[[slice], Floats]
+    spread: Callable[[], Any] | None
+    shape: tuple[int, ...]
+
+    def __call__(self, draws: slice) -> Floats:
+        """[*shape, draw]."""
+        shares = self.shares(draws)
+        cells = shares.reshape(-1, shares.shape[-1]) @ self.spread() if self.spread else shares
+        table: Floats = cells.reshape(len(shares), -1).T.reshape(*self.shape, -1)
+        return table
 
 
 def constant(level: int) -> Slot:

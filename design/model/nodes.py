@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from dsep.design.model.beliefs.kinds import MAX_SPELLED_CAUSES, Beliefs, Listed, NoisyOr, Unlisted
-from dsep.design.model.beliefs.resolve import check_parents, resolve
-from dsep.design.model.beliefs.spec import NodeSpec
+from dsep.design.model.beliefs.base import Beliefs
+from dsep.design.model.beliefs.listed import Listed
+from dsep.design.model.beliefs.resolve import resolve
+from dsep.design.model.beliefs.spec import NodeSpec, Stated
 from dsep.design.model.beliefs.types import Signature, Types
 from dsep.design.model.clues import Clue, Source
 from dsep.design.model.spec import ModelSpec
@@ -54,36 +56,31 @@ class Node:
     @property
     def is_flat(self) -> bool:
         """Whether it has parents, and every way of responding to them is as likely as any other."""
-        if isinstance(self.beliefs, Unlisted):
-            space = None if self.beliefs.named else self.beliefs.allowed
-        else:
-            space = self.beliefs.uniform if isinstance(self.beliefs, Listed) else None
+        space = self.beliefs.uniform
         return bool(self.parents and space and not space.signed)
 
     @property
     def prior_weight(self) -> float:
         """How many cases the beliefs weigh as much as; the most, if `when` makes it vary."""
-        if isinstance(self.beliefs, Listed):
-            return float(self.beliefs.alpha.sum(axis=-1).max())
         return self.beliefs.weight
 
     def depends_on(self, other: str) -> bool:
         """Whether its mean shares differ with the type of a confounded node."""
-        beliefs = self.beliefs
-        if not isinstance(beliefs, Listed) or other not in beliefs.classes:
+        if other not in self.beliefs.classes:
             return False
-        return bool(np.ptp(beliefs.shares, axis=list(beliefs.classes).index(other)).max() > 1e-12)
+        axis = list(self.beliefs.classes).index(other)
+        return bool(np.ptp(self.listed().shares, axis=axis).max() > 1e-12)
 
     def listed(self) -> Listed:
         """The beliefs with every type spelled out, or a refusal if they are too many."""
-        beliefs = self.beliefs
-        if isinstance(beliefs, Listed):
-            return beliefs
-        if isinstance(beliefs, NoisyOr) and len(self.parents) <= MAX_SPELLED_CAUSES:
-            return beliefs.spelled_out()
-        raise LimitError(
-            f"{self.name} has too many types to list. Restrict them with keep, or give it fewer "
-            "parents; queries, rankings and plans need no list."
+        return Listed.of(self.beliefs)
+
+    def with_parent(self, parent: Variable, sign: str) -> dict[str, Any]:
+        """The keys to change so that its beliefs carry over to one more parent, with this sign."""
+        parents = [*self.parents, parent.name]
+        signs = dict(zip(parents, (*self.signs, sign), strict=True))
+        return {"parents": parents, "signs": signs, "ranges": None} | self.beliefs.with_parent(
+            parent, sign
         )
 
 
@@ -110,10 +107,8 @@ class NodeBuilder:
             tuple(self.variables[parent] for parent in parents),
             order_is_stated=spec.parents is not None or len(parents) < 2,
         )
-        signs = self._signs(signature, spec)
-        beliefs = resolve(
-            signature, signs, spec, self.defaults, lambda other: self._types(other, name, earlier)
-        )
+        stated = self._stated(signature, spec)
+        beliefs = resolve(stated, self.defaults, lambda other: self._types(other, name, earlier))
         source = sought_when = None
         if spec.source is not None:
             with at(f"nodes.{name}.source"):
@@ -122,16 +117,20 @@ class NodeBuilder:
             with at(f"nodes.{name}.sought_when"):
                 sought_when = read_data_rule(spec.sought_when, self.variables)
         clue = Clue(Outcome(name), signature.node, source, float(spec.cost), spec.label)
-        return Node(name, parents, signs, earlier, signature, beliefs, clue, sought_when, spec)
+        return Node(
+            name, parents, stated.signs, earlier, signature, beliefs, clue, sought_when, spec
+        )
 
-    def _signs(self, signature: Signature, spec: NodeSpec) -> tuple[str, ...]:
+    def _stated(self, signature: Signature, spec: NodeSpec) -> Stated:
         if spec.signs is None or isinstance(spec.signs, str):
-            return (spec.signs or self.defaults.signs,) * len(signature.parents)
-        names = [parent.name for parent in signature.parents]
-        if not spec.signs.keys() <= set(names):
-            with at(f"nodes.{signature.node.name}.signs"):
-                check_parents(spec.signs, signature)
-        return tuple(spec.signs.get(name, self.defaults.signs) for name in names)
+            return Stated(
+                signature, (spec.signs or self.defaults.signs,) * len(signature.parents), spec
+            )
+        signs = (spec.signs.get(parent.name, self.defaults.signs) for parent in signature.parents)
+        stated = Stated(signature, tuple(signs), spec)
+        with at(f"{stated.place}.signs"):
+            stated.check_parents(spec.signs)
+        return stated
 
     def _types(self, other: str, name: str, earlier: tuple[str, ...]) -> tuple[Signature, Types]:
         """The types of `other`, on which a `when` of `name` wants to depend."""
@@ -144,7 +143,7 @@ class NodeBuilder:
                 cure += f', or put this at the top of the study:\n  order = ["{other}", "{name}"]'
             raise DsepError(f"{name} comes before {other}, so cannot depend on its type. {cure}")
         node = self.built[other]
-        if not isinstance(node.beliefs, Listed):
+        if node.beliefs.types is None:
             raise LimitError(
                 f"The types of {other} are not listed, so nothing can depend on them. "
                 f"List them with keep, or give {other} and {name} a latent common cause."

@@ -8,8 +8,6 @@ import numpy as np
 from dsep.design.fitting.fit import fitted_nodes
 from dsep.design.fitting.posterior import Posterior
 from dsep.design.inference.draws import dirichlet
-from dsep.design.model.beliefs.kinds import NoisyOr
-from dsep.design.model.beliefs.words import in_words
 from dsep.design.studies.model import Model
 
 ENDS = (0.025, 0.975)
@@ -51,9 +49,8 @@ def share_shifts(posterior: Posterior, most: int) -> tuple[list[Shift], int]:
             continue
         rest = alpha.sum(axis=-1, keepdims=True) - alpha
         moved = np.abs(shares[name].mean(axis=0) - alpha / (alpha + rest))
-        shown = alpha > 0
-        if isinstance(model.nodes[name].beliefs, NoisyOr):
-            shown[:, 0] = False  # the chance of failing says nothing more
+        shown, reported = np.zeros(alpha.shape, dtype=bool), model.nodes[name].beliefs.reported
+        shown[..., reported] = alpha[..., reported] > 0
         cells = np.argwhere(shown)
         total += len(cells)
         for cell in map(tuple, cells[np.argsort(-moved[shown], kind="stable")[:most]].tolist()):
@@ -69,9 +66,7 @@ def share_shifts(posterior: Posterior, most: int) -> tuple[list[Shift], int]:
 
 def _label(model: Model, name: str, cell: tuple[int, ...]) -> str:
     node = model.nodes[name]
-    if isinstance(node.beliefs, NoisyOr):
-        return f"{name}: strength of {node.parents[cell[0] - 1]}" if cell[0] else f"{name}: leak"
-    text = f"{name}: {in_words(node.signature, node.listed().types.responses[cell[-1]])}"
+    text = f"{name}: {node.beliefs.share_in_words(cell)}"
     for other, at in zip(map(model.node, node.earlier), cell, strict=False):
         text += f", where {other.name} is of type "
         text += other.signature.label(other.listed().types.responses[at])

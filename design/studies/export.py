@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
 from dsep.design.arrays import Floats
-from dsep.design.inference.responses import check_countable
-from dsep.design.model.beliefs.kinds import Listed
-from dsep.design.model.beliefs.types import levels_at
+from dsep.design.inference.responses import response_table
+from dsep.design.model.beliefs.listed import Listed
+from dsep.design.model.causal import CausalModel
 from dsep.design.model.nodes import Node
 from dsep.design.query.variables import Value
 from dsep.errors import LimitError
 from dsep.graph import theta
 
-if TYPE_CHECKING:
-    from dsep.design.studies.model import Model
-
-MAX_CELLS = 2**24
+MAX_EXPORTED_CELLS = 2**24
 
 
-def to_pgmpy(model: Model, *, thetas: bool = False) -> Any:
+def to_pgmpy(model: CausalModel, *, thetas: bool = False) -> Any:
     """A `DiscreteBayesianNetwork` whose states are the nodes' values and the types' labels.
 
     Without `thetas` each type is summed out, unless another node's type depends on it: only its
@@ -35,8 +33,8 @@ def to_pgmpy(model: Model, *, thetas: bool = False) -> Any:
     from pgmpy.factors.discrete import TabularCPD
     from pgmpy.models import DiscreteBayesianNetwork
 
-    listed = [node.beliefs for node in model.nodes.values() if isinstance(node.beliefs, Listed)]
-    kept = set(model.nodes) if thetas else {other for each in listed for other in each.classes}
+    tied = {other for node in model.nodes.values() for other in node.beliefs.classes}
+    kept = set(model.nodes) if thetas else tied
     typed = {name: node.listed() for name, node in model.nodes.items() if name in kept}
     states: dict[str, list[Value]] = {name: list(v.values) for name, v in model.variables.items()}
     for name, beliefs in typed.items():
@@ -47,11 +45,13 @@ def to_pgmpy(model: Model, *, thetas: bool = False) -> Any:
 
     def add(name: str, evidence: list[str], make: Any) -> None:
         sizes = [len(states[other]) for other in evidence]
-        if math.prod(sizes) * len(states[name]) > MAX_CELLS:
+        if math.prod(sizes) * len(states[name]) > MAX_EXPORTED_CELLS:
             cure = (
                 "Export without θ nodes" if thetas else "Gather some of its parents into one node"
             )
-            raise LimitError(f"The table of {name} would hold over {MAX_CELLS:,} numbers. {cure}.")
+            raise LimitError(
+                f"The table of {name} would hold over {MAX_EXPORTED_CELLS:,} numbers. {cure}."
+            )
         table = make().reshape(-1, len(states[name])).T
         names = {other: states[other] for other in [name, *evidence]}
         network.add_edges_from((other, name) for other in evidence)
@@ -59,12 +59,12 @@ def to_pgmpy(model: Model, *, thetas: bool = False) -> Any:
 
     for name, node in model.nodes.items():
         parents = list(node.parents[::-1])  # pgmpy's last parent varies fastest
-        ties = list(map(theta, node.beliefs.classes)) if isinstance(node.beliefs, Listed) else []
+        ties = list(map(theta, node.beliefs.classes))
         if name in typed:
             add(theta(name), ties, lambda own=typed[name]: _shares_by_type(own))
             add(name, [theta(name), *parents], lambda own=typed[name]: _responses(own))
         else:
-            add(name, [*ties, *parents], lambda node=node: _summed_out(node))
+            add(name, [*ties, *parents], lambda node=node: _summed_out(model.nodes, node))
     return network
 
 
@@ -78,12 +78,10 @@ def _responses(beliefs: Listed) -> Floats:
     return np.eye(beliefs.types.size)[beliefs.types.responses]
 
 
-def _summed_out(node: Node) -> Floats:
+def _summed_out(nodes: Mapping[str, Node], node: Node) -> Floats:
     """[type of each earlier node..., setting, level]."""
-    beliefs, shape = node.beliefs, node.signature.shape
-    if isinstance(beliefs, Listed):
-        shares, responses = _shares_by_type(beliefs), beliefs.types.responses
-        return np.stack([shares @ (responses == level) for level in range(node.variable.size)], -1)
-    check_countable(node)
-    chances = beliefs.response_chances([levels_at(shape, place) for place in range(len(shape))])
-    return np.broadcast_to(chances, (math.prod(shape), node.variable.size))
+    if not node.beliefs.classes:
+        return response_table(nodes, node.name)
+    beliefs = node.listed()
+    shares, responses = _shares_by_type(beliefs), beliefs.types.responses
+    return np.stack([shares @ (responses == level) for level in range(node.variable.size)], -1)

@@ -81,20 +81,20 @@ class TypeTable(Result):
 
 def causal_types(case: ModelCase) -> TypeTable:
     """Every causal type, with the data that it produces and its prior."""
-    types = CausalTypes.of(case.model)
+    types = CausalTypes.of(case.model, case.draws)
     conclusion = f"The model has {counted(types.count, 'causal type')}: one type for every node."
-    return _table(types, conclusion, {"prior": types.prior(case.draws)})
+    return _table(types, conclusion, {"prior": types.prior()})
 
 
 def ambiguities(case: ModelCase, *, updated: bool = False) -> TypeTable:
     """Which data each causal type produces; if `updated`, only the types that fit the evidence."""
-    types = CausalTypes.of(case.model)
+    types = CausalTypes.of(case.model, case.draws)
     if not updated:
         conclusion = (
             f"Each of the {counted(types.count, 'causal type')} produces one data type. The data "
             "cannot tell apart the causal types that share one."
         )
-        return _table(types, conclusion, {"prior": types.prior(case.draws)}, matrix=True)
+        return _table(types, conclusion, {"prior": types.prior()}, matrix=True)
     figures = _updated(types, case)
     left = figures["posterior"] > 0
     conclusion = (
@@ -106,7 +106,7 @@ def ambiguities(case: ModelCase, *, updated: bool = False) -> TypeTable:
 
 def query_types(case: ModelCase) -> TypeTable:
     """The causal types that satisfy the query or, if it is a number, for which it is not 0."""
-    types = CausalTypes.of(case.model)
+    types = CausalTypes.of(case.model, case.draws)
     figures = {"value": types.values(case.query), **_updated(types, case)}
     chosen, is_yes_no = figures["value"] != 0, np.isin(figures["value"], (0, 1)).all()
     means = (float(figures["value"] @ figures[key]) for key in ("prior", "posterior"))
@@ -122,7 +122,7 @@ def query_types(case: ModelCase) -> TypeTable:
 
 def _updated(types: CausalTypes, case: ModelCase) -> dict[str, Floats]:
     answer(case)  # an error that names the evidence, if it is impossible
-    prior = types.prior(case.draws)
+    prior = types.prior()
     weights = prior * types.likelihood(case.evidence)
     return {"prior": prior, "posterior": weights / weights.sum()}
 
@@ -142,7 +142,7 @@ def _table(
             f"This matrix would have over {MAX_MATRIX_CELLS:,} cells. List the causal types "
             "instead: each names the data that it produces."
         )
-    labels = {name: list(compress(types.labels(name), chosen.tolist())) for name in types.beliefs}
+    labels = {name: list(compress(types.labels(name), chosen.tolist())) for name in types.types}
     kept = {name: column[chosen] for name, column in figures.items()}
     return TypeTable(conclusion, labels, data_types, produces, kept, matrix)
 

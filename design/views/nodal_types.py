@@ -12,14 +12,14 @@ import numpy as np
 from dsep.design.arrays import Flags, Floats, Integers
 from dsep.design.inference.elimination import marginals
 from dsep.design.inference.responses import add_responses, check_countable
-from dsep.design.model.beliefs.kinds import MAX_SPELLED_CAUSES, Listed, NoisyOr, Unlisted
+from dsep.design.model.beliefs.listed import Listed
 from dsep.design.model.beliefs.words import in_words
 from dsep.design.model.causal import CausalModel
 from dsep.design.model.network import Network
 from dsep.design.model.nodes import Node
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.results import Result, Row
-from dsep.wording import counted, listing, number
+from dsep.wording import listing
 
 MAX_CONDITIONS = 16
 SHOWN_DIGITS = 32
@@ -67,22 +67,7 @@ class NodalTypes(Result):
         return {"node": self.node.name, **names, **shares}
 
     def _overview(self) -> str:
-        node, beliefs = self.node, self.node.beliefs
-        if isinstance(beliefs, NoisyOr):
-            causes = zip(node.signature.parents, beliefs.present, beliefs.chances[1:], strict=True)
-            strengths = (f"{p.name}={p.values[at]} with {number(q)}" for p, at, q in causes)
-            return (
-                f"Each cause of {node.title} suffices with its own chance, independently: "
-                f"{listing(strengths, limit=60)}. With none, it happens with chance "
-                f"{number(beliefs.chances[0])}."
-            )
-        if isinstance(beliefs, Listed):
-            return f"{node.title} has {counted(len(beliefs.types), 'possible type')}."
-        count = beliefs.allowed.count
-        many = number(count) if math.isfinite(count) else "over 1e+300"
-        rest = f"Those not shown split {number(1 - beliefs.shares.sum())} equally."
-        equal = rest if beliefs.named else "All are equally likely."
-        return f"{node.title} has {many} possible types, too many to list. {equal}"
+        return self.node.beliefs.overview(self.node.title)
 
     def _how_to_read(self) -> str:
         parents = self.node.signature.parents
@@ -106,23 +91,16 @@ def nodal_types(model: CausalModel, name: str) -> NodalTypes:
     """
     node = model.node(name)
     check_countable(node)
-    beliefs = node.beliefs
-    if isinstance(beliefs, NoisyOr) and len(node.parents) <= MAX_SPELLED_CAUSES:
-        beliefs = beliefs.spelled_out()
-    if isinstance(beliefs, Listed):
-        shares = (
-            _by_condition(model, name, beliefs) if beliefs.classes else {"share": beliefs.shares}
-        )
-        return NodalTypes(node, beliefs.types.responses, shares)
-    if isinstance(beliefs, Unlisted) and beliefs.named:
-        return NodalTypes(node, beliefs.named.responses, {"share": beliefs.shares})
-    return NodalTypes(node, np.zeros((0, 0), dtype=np.uint8), {"share": np.zeros(0)})
+    responses, shares = node.beliefs.shown_types()
+    if node.beliefs.classes:
+        return NodalTypes(node, responses, _by_condition(model, name, node.listed()))
+    return NodalTypes(node, responses, {"share": shares})
 
 
 def _by_condition(model: CausalModel, name: str, beliefs: Listed) -> dict[str, Floats]:
     network, each = Network(), np.arange(len(beliefs.types))
-    kind = add_responses(network, model.nodes, {name: {}}, {}, tell_apart={name: each})[name]
-    shares = {"share": marginals(network, [kind.variable]).joint[0, kind.of_type]}
+    own = add_responses(network, model.nodes, {name: {}}, {}, tell_apart={name: each})[name]
+    shares = {"share": marginals(network, [own.variable]).joint[0, own.of_type]}
     if math.prod(beliefs.alpha.shape[:-1]) <= MAX_CONDITIONS:
         for cell in np.ndindex(beliefs.alpha.shape[:-1]):
             members = zip(beliefs.classes.items(), cell, strict=True)
@@ -132,6 +110,5 @@ def _by_condition(model: CausalModel, name: str, beliefs: Listed) -> dict[str, F
 
 
 def _class_in_words(node: Node, members: Flags) -> str:
-    assert isinstance(node.beliefs, Listed)
-    labels = map(node.signature.label, node.beliefs.types.responses[members])
+    labels = map(node.signature.label, node.listed().types.responses[members])
     return f"{node.name} is of type {listing(labels, last='or', limit=3)}"

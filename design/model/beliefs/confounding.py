@@ -1,14 +1,13 @@
 """Beliefs that depend on the types of confounded nodes: the `when` key."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
 from dsep.design.arrays import Flags
-from dsep.design.model.beliefs.kinds import Listed
+from dsep.design.model.beliefs.listed import Listed
 from dsep.design.model.beliefs.selectors import matching
-from dsep.design.model.beliefs.spec import WhenSpec
 from dsep.design.model.beliefs.types import MAX_DIGITS, Signature, Types, distinct_rows
 from dsep.design.model.beliefs.weights import reweighted
 from dsep.errors import DsepError, LimitError, at
@@ -17,13 +16,12 @@ Earlier = Callable[[str], tuple[Signature, Types]]
 """Finds the types of a node that this one's may depend on, or raises an error that says why not."""
 
 
-def conditioned(
-    base: Listed, signature: Signature, whens: Sequence[WhenSpec], earlier: Earlier
-) -> Listed:
+def conditioned(base: Listed, earlier: Earlier) -> Listed:
     """`base`, with each `when` applied in turn wherever it matches.
 
     Types of an earlier node that every `when` treats alike fall into one class.
     """
+    signature, whens = base.signature, base.stated.spec.when
     places = [f"nodes.{signature.node.name}.when.{number + 1}" for number in range(len(whens))]
     matches: dict[str, Flags] = {}  # for each earlier node, [its type, when]
     for number, when in enumerate(whens):
@@ -44,4 +42,5 @@ def conditioned(
     for number, when in enumerate(whens):
         cell = np.ix_(*(rows[:, number] > 0 for rows, _ in found.values()))
         alpha[cell] = reweighted(alpha[cell], when, signature, base.types, places[number])
-    return Listed(base.types, alpha, {name: classes for name, (_, classes) in found.items()})
+    classes = {name: of_type for name, (_, of_type) in found.items()}
+    return Listed(base.stated, base.types, alpha, classes)

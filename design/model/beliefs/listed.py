@@ -1,126 +1,142 @@
-"""Summing out a node whose types are listed."""
+"""Beliefs as a Dirichlet over a list of types, or one for each type of confounded nodes."""
+
+from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
-from dsep.design.model.beliefs.types import Types, distinct_rows, strides
-from dsep.design.model.network import Network, Slot, variables_in
+from dsep.design.model.beliefs.base import MAX_DRAWN, Beliefs, Sample, Ties
+from dsep.design.model.beliefs.signs import Allowed
+from dsep.design.model.beliefs.spec import Stated
+from dsep.design.model.beliefs.summing import ShareTable, add_listed
+from dsep.design.model.beliefs.types import Signature, Types, setting_of
+from dsep.design.model.beliefs.words import in_words
+from dsep.design.model.network import Copies, Network
+from dsep.design.query.variables import Variable
+from dsep.errors import LimitError
+from dsep.wording import counted
 
-Copies = Mapping[tuple[Slot, ...], int]
-"""A node in several worlds: for each distinct row of inputs, the variable that is its output."""
+FEW_TYPES = 1000
+"""Up to here, going through the list is quicker than counting."""
 
-SMALL = 2**12
-"""A table up to this size is never worth taking apart."""
-
-DIAGRAM_OVERHEAD = 16
-DENSE = 2**16
-
-
-@dataclass(frozen=True, eq=False)
-class Shares:
-    """`table(draws)` is [draw, *scope, type]; the scope is the kinds of confounded nodes."""
-
-    table: Callable[[slice], Floats]
-    scope: tuple[int, ...] = ()
+MAX_CARRIED_TYPES = 1024
+"""The most types that are written out to carry a node's stated beliefs over to a new parent."""
 
 
 @dataclass(frozen=True, eq=False)
-class Kind:
-    """A variable that tells a node's types apart only as far as other nodes' beliefs do."""
+class Listed(Beliefs):
+    """`alpha` is [class of each node in `classes`..., type]. A weight of 0 rules a type out."""
 
-    variable: int
-    of_type: Integers
+    stated: Stated
+    types: Types = field()
+    alpha: Floats
+    classes: Mapping[str, Integers] = field(default_factory=dict)
+    uniform: Allowed | None = None
 
+    @classmethod
+    def of(cls, beliefs: Beliefs) -> Listed:
+        """The same mean shares as `beliefs` of any kind, over a list of types."""
+        if isinstance(beliefs, Listed):
+            return beliefs
+        types, shares = beliefs.spelled_out()
+        return cls(beliefs.stated, types, beliefs.weight * shares[0])
 
-def add_listed(
-    network: Network,
-    owner: str,
-    types: Types,
-    shares: Shares,
-    copies: Copies,
-    kind: Kind | None = None,
-) -> None:
-    """Tie a node's copies to their inputs: in one table, unless decision diagrams are smaller."""
-    free = variables_in([slot for inputs in copies for slot in inputs])
-    settings = math.prod(map(network.sizes.__getitem__, free))
-    outputs = types.size ** len(copies)
-    if settings * outputs > SMALL:
-        diagrams = [_diagram(types, inputs) for inputs in copies]
-        widths = [max(len(step) for step, _ in diagram[1:]) for diagram in diagrams]
-        cost = DIAGRAM_OVERHEAD * math.prod(widths) * max(widths, default=1)
-        if not free or cost < settings * (outputs + len(types)):
-            theta = network.variable(owner, len(types))
-            network.add((*shares.scope, theta), lambda d: np.moveaxis(shares.table(d), 0, -1))
-            if kind:
-                network.define(kind.variable, kind.of_type, [theta])
-            for diagram, output in zip(diagrams, copies.values(), strict=True):
-                state = theta
-                for step, inputs in diagram[:-1]:
-                    state = network.gate(owner, step, [state, *inputs])
-                network.define(output, diagram[-1][0], [state])
+    @cached_property
+    def shares(self) -> Floats:
+        """The mean of each Dirichlet."""
+        shares: Floats = self.alpha / self.alpha.sum(axis=-1, keepdims=True)
+        return shares
+
+    @cached_property
+    def weight(self) -> float:  # type: ignore[override]
+        """That of its heaviest Dirichlet."""
+        return float(self.alpha.sum(axis=-1).max())
+
+    def add_to(self, network: Network, copies: Copies, ties: Ties) -> None:
+        """Go through the list, unless the shares are equal and counting is quicker."""
+        from dsep.design.model.beliefs.uniform import add_uniform
+
+        is_plain = ties.drawn is None and ties.own is None
+        if self.uniform and is_plain and len(self.types) > FEW_TYPES and len(copies) <= 4:
+            add_uniform(network, self.name, self.uniform, copies)
             return
+        shares = ShareTable.of(self.spelled_out(ties.drawn)[1], ties.earlier)
+        add_listed(network, self.name, self.types, shares, copies, ties.own)
 
-    scope = (*shares.scope, *free, *copies.values(), *([kind.variable] if kind else ()))
-    place = {variable: number for number, variable in enumerate(free)}
-    wiring = tuple([tuple(map(place.get, inputs, inputs)) for inputs in copies])
+    def spelled_out(self, drawn: Floats | None = None) -> tuple[Types, Floats]:
+        """They already are."""
+        return self.types, self.shares[None] if drawn is None else drawn
 
-    def table(draws: slice) -> Floats:
-        weights = shares.table(draws)
-        small = kind is None and len(types) * settings * outputs <= DENSE
-        spread = _remembered_spread(types, wiring) if small else _spread(types, wiring, kind)
-        cells = weights.reshape(-1, len(types)) @ spread
-        shape = [network.sizes[variable] for variable in scope]
-        result: Floats = cells.reshape(len(weights), -1).T.reshape(*shape, -1)
-        return result
+    def dirichlets(self, earlier: Mapping[str, Types | None]) -> Floats | None:
+        """[type of each earlier node..., type]."""
+        shape, count = [len(types) for types in earlier.values() if types], len(self.types)
+        if len(shape) < len(earlier) or count > MAX_DRAWN:
+            return None
+        if math.prod(shape) * count > 16 * MAX_DRAWN:
+            return None
+        picks = dict(zip(earlier, np.indices(shape, sparse=True), strict=True))
+        return np.broadcast_to(self.alpha[self.class_of(picks)], (*shape, count))
 
-    network.add(scope, table)
+    def class_of(self, picks: Mapping[str, Integers]) -> tuple[Integers, ...]:
+        """Where in `alpha` to look, when the earlier nodes are of these types."""
+        return tuple(of_type[picks[other]] for other, of_type in self.classes.items())
 
+    def axes(self) -> dict[str, list[str]]:
+        """The label of each type."""
+        return {f"theta_{self.name}": list(map(self.signature.label, self.types.responses))}
 
-def _spread(types: Types, wiring: Sequence[Sequence[Slot]], kind: Kind | None = None) -> Any:
-    """The 0/1 matrix from each type to the cells [*free inputs, *outputs, kind] that it fills."""
-    sizes = {s: size for row in wiring for s, size in zip(row, types.shape, strict=True) if s >= 0}
-    rows = math.prod(sizes.values())
-    grid = np.indices([sizes[slot] for slot in sorted(sizes)]).reshape(len(sizes), rows)
-    cells, width = np.tile(np.arange(rows), (len(types), 1)), rows
-    for inputs in wiring:
-        setting = np.zeros(rows, dtype=int)
-        for slot, stride in zip(inputs, strides(types.shape), strict=True):
-            setting += stride * (~slot if slot < 0 else grid[slot])
-        cells, width = cells * types.size + types.responses[:, setting], width * types.size
-    if kind:
-        kinds = int(kind.of_type.max()) + 1
-        cells, width = cells * kinds + kind.of_type[:, None], width * kinds
-    if len(types) * width <= 64 * DENSE:
-        dense = np.zeros((len(types), width))
-        np.put_along_axis(dense, cells, 1, axis=1)
-        return dense
-    from scipy.sparse import csr_array
+    def draw_types(self, sample: Sample) -> tuple[Integers, Integers]:
+        """From the shares that go with each case's earlier types."""
+        if sample.drawn is None:
+            shares, cell = self.shares, self.class_of(sample.earlier)
+        else:
+            shares, cell = sample.drawn, (sample.which, *sample.earlier.values())
+        rows = np.ravel_multi_index(cell, shares.shape[:-1]) if cell else 0
+        return self.types.responses, sample.choose(shares, rows)
 
-    starts = np.arange(0, cells.size + 1, rows)
-    return csr_array((np.ones(cells.size), cells.ravel(), starts), shape=(len(types), width))
+    def draw_levels(self, sample: Sample, inputs: Sequence[Integers]) -> Integers:
+        """What each case's type does."""
+        responses, picks = self.draw_types(sample)
+        return responses[picks, setting_of(self.types.shape, inputs)]
 
+    def is_like(self, other: Beliefs) -> bool:
+        """The same types, with the same mean shares at each type of the earlier nodes."""
+        return (
+            isinstance(other, Listed)
+            and np.array_equal(self.types.responses, other.types.responses)
+            and self.classes.keys() == other.classes.keys()
+            and all(np.array_equal(own, other.classes[n]) for n, own in self.classes.items())
+            and np.allclose(self.shares, other.shares, rtol=1e-9, atol=0)
+        )
 
-_remembered_spread = lru_cache(maxsize=512)(_spread)
+    def overview(self, title: str) -> str:
+        """How many types there are."""
+        return f"{title} has {counted(len(self.types), 'possible type')}."
 
+    def share_in_words(self, cell: tuple[int, ...]) -> str:
+        """What the type does."""
+        return in_words(self.signature, self.types.responses[cell[-1]])
 
-def _diagram(types: Types, inputs: Sequence[Slot]) -> list[tuple[Integers, list[Slot]]]:
-    """Steps that read one parent at a time, remembering only what is left of the response.
-
-    Each step is a function of the state and of the inputs beside it. The first state is the type,
-    and the last step gives the node's level.
-    """
-    cube = types.responses.reshape(len(types), *types.shape[::-1])
-    cube = cube[(..., *(~slot if slot < 0 else slice(None) for slot in reversed(inputs)))]
-    left, step = distinct_rows(cube.reshape(len(types), -1))
-    steps: list[tuple[Integers, list[Slot]]] = [(step, [])]
-    for slot, size in zip(reversed(inputs), reversed(types.shape), strict=True):
-        if slot >= 0:
-            left, step = distinct_rows(left.reshape(len(left) * size, -1))
-            steps.append((step.reshape(-1, size), [slot]))
-    return [*steps, (left[:, 0], [])]
+    def with_parent(self, parent: Variable, sign: str) -> dict[str, Any]:
+        """It has one of its old types at each value of the new parent, independently."""
+        if not self.stated.picks_types:
+            return {}
+        if self.classes or len(self.types) ** parent.size > MAX_CARRIED_TYPES:
+            raise LimitError(f"{self.name} has too many types to carry its stated beliefs over.")
+        picks = np.array(list(product(range(len(self.types)), repeat=parent.size)))
+        responses = self.types.responses[picks].astype(int)  # [type, new parent, old setting]
+        steps = np.diff(responses, axis=1) * {"+": 1, "-": -1, "?": 0}[sign]
+        obeys = (steps >= 0).all(axis=(1, 2))
+        weights = self.shares[picks[obeys]].prod(axis=1)
+        signature = Signature(self.signature.node, (*self.signature.parents, parent))
+        labels = [signature.label(each.ravel()) for each in responses[obeys]]
+        alpha = np.maximum(weights / weights.sum(), 1e-300).tolist()
+        keys = {"keep": labels, "alpha": dict(zip(labels, alpha, strict=True))}
+        return keys | {"prior_weight": self.weight} | dict.fromkeys(("drop", "shares"))

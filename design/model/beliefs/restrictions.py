@@ -1,7 +1,8 @@
 """Which types a node can have: its signs, then `keep`, then `drop`."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,10 +15,26 @@ from dsep.design.model.beliefs.selectors import (
     read_selector,
 )
 from dsep.design.model.beliefs.signs import Allowed, allowed
-from dsep.design.model.beliefs.spec import NodeSpec
+from dsep.design.model.beliefs.spec import NodeSpec, Stated
 from dsep.design.model.beliefs.types import MAX_DIGITS, MAX_LISTED, Signature, Types
+from dsep.design.model.beliefs.weights import remainder
 from dsep.design.query.grammar import quoted
 from dsep.errors import DsepError, LimitError, at
+
+FREED_SHARE = 0.25
+"""The share that restored types get, where the stated shares leave them none."""
+
+
+class Restriction(NamedTuple):
+    """Something that a node's beliefs rule out: in `words`, and with the `keys` that lift it.
+
+    `key` is the kind of key that states it, and `subject` the parent or selector, if there is one.
+    """
+
+    key: str
+    subject: str
+    words: str
+    keys: Mapping[str, Any]
 
 
 def restrict(signature: Signature, signs: Sequence[str], spec: NodeSpec) -> Allowed | Types:
@@ -43,6 +60,40 @@ def restrict(signature: Signature, signs: Sequence[str], spec: NodeSpec) -> Allo
         )
     with at(f"{place}.drop"):
         return _without(signature, types, drops)
+
+
+def type_restrictions(stated: Stated, types: Types | None) -> Iterator[Restriction]:
+    """Each sign, `drop`, `keep` and share that rules types out. `types` are those left."""
+    name, spec = stated.signature.node.name, stated.spec
+    signs = dict(zip(stated.parents, stated.signs, strict=True))
+    for parent, sign in signs.items():
+        if sign != "?":
+            words = f'the sign "{sign}" on {parent} -> {name}'
+            yield Restriction("sign", parent, words, {"signs": signs | {parent: "?"}})
+    for text in spec.drop:
+        others = [other for other in spec.drop if other != text]
+        yield Restriction("drop", text, f'the drop of "{text}" at {name}', {"drop": others})
+    if spec.keep is not None:
+        yield Restriction("keep", "", f"the keep of {name}", {"keep": None})
+    shares = spec.shares or {}
+    removed = [text for text, share in shares.items() if not share]
+    for text in removed:
+        words = f'the share of 0 for "{text}" at {name}'
+        yield Restriction("share", text, words, {"shares": _freed(shares, text)})
+    if types and shares and not removed and not remainder(list(shares.values())):
+        space = restrict(stated.signature, stated.signs, spec)
+        if (space.count if isinstance(space, Allowed) else len(space)) > len(types):
+            words = f"the shares of {name}, which leave nothing for its other types"
+            yield Restriction("share", "", words, {"shares": _freed(shares, "")})
+
+
+def _freed(shares: Mapping[str, float], selector: str) -> dict[str, float] | None:
+    """`shares` without the one for `selector`, and with room for the types that come back."""
+    others = {text: share for text, share in shares.items() if text != selector}
+    if remainder(list(others.values())):
+        return others or None
+    others = {text: share * (1 - FREED_SHARE) for text, share in others.items()}
+    return others | ({selector: FREED_SHARE} if selector else {})
 
 
 def listed(signature: Signature, space: Allowed) -> Types:

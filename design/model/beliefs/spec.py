@@ -1,12 +1,16 @@
 """The keys that state a node, in a study file and in Python alike."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
+from dsep.design.model.beliefs.selectors import their_parents
+from dsep.design.model.beliefs.types import Signature
 from dsep.design.model.clues import SourceSpec
 from dsep.design.model.keys import Keys, Many, Number, Share
+from dsep.errors import DsepError
 
 Sign = Literal["+", "-", "?"]
 Weight = Annotated[Number, Field(gt=0, le=1e15)]
@@ -46,3 +50,38 @@ class NodeSpec(Keys):
     source: SourceSpec | None = None
     sought_when: str | None = None
     when: tuple[WhenSpec, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Stated:
+    """What a user states about a node: its parents, a sign for each of them, and its keys."""
+
+    signature: Signature
+    signs: tuple[str, ...]
+    spec: NodeSpec
+
+    @property
+    def place(self) -> str:
+        """Where the keys stand in a study."""
+        return f"nodes.{self.signature.node.name}"
+
+    @property
+    def parents(self) -> tuple[str, ...]:
+        """The parents' names."""
+        return tuple(parent.name for parent in self.signature.parents)
+
+    @property
+    def picks_types(self) -> bool:
+        """Whether any key but `signs` favours some types over others."""
+        spec = self.spec
+        return any((spec.drop, spec.keep, spec.shares, spec.when, isinstance(spec.alpha, Mapping)))
+
+    def check_parents(self, names: Iterable[str]) -> None:
+        """Refuse any of `names` that is not a parent."""
+        parents = list(self.parents)
+        for name in names:
+            if name not in parents:
+                raise DsepError(
+                    f'"{name}" is not a parent of {self.signature.node.name} '
+                    f"({their_parents(parents)}). Correct the name, or add the arrow to the graph."
+                )

@@ -14,7 +14,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from dsep.design.arrays import Flags, Integers
+from dsep.design.arrays import Flags, Floats, Integers
 from dsep.design.query.variables import Value, Variable
 
 MAX_SETTINGS = 2**20
@@ -112,6 +112,15 @@ def levels_at(shape: tuple[int, ...], parent: int) -> Integers:
     ([0, 1, 0, 1], [0, 0, 1, 1])
     """
     return np.arange(math.prod(shape)) // math.prod(shape[:parent]) % shape[parent]
+
+
+def merged_types(signature: Signature, responses: Integers, shares: Floats) -> tuple[Types, Floats]:
+    """The distinct rows of `responses` that have any of the `shares`, [draw, row], and theirs."""
+    used = shares.any(axis=0)
+    backwards, which = distinct_rows(responses[used, ::-1].astype(np.uint8))
+    totals = np.zeros((len(backwards), len(shares)))
+    np.add.at(totals, which, shares[:, used].T)
+    return Types(backwards[:, ::-1].copy(), signature.shape, signature.node.size), totals.T
 
 
 def distinct_rows(rows: Integers) -> tuple[Integers, Integers]:
