@@ -56,6 +56,7 @@ class Network:
     sizes: list[int] = field(default_factory=list)
     owners: list[str] = field(default_factory=list)
     factors: list[tuple[tuple[int, ...], Table]] = field(default_factory=list)
+    switches: dict[tuple[str, str], int] = field(default_factory=dict)
 
     def variable(self, owner: str, size: int) -> int:
         """A new variable."""
@@ -66,6 +67,13 @@ class Network:
     def add(self, scope: Sequence[int], table: Table) -> None:
         """Multiply in a table over distinct variables."""
         self.factors.append((tuple(scope), table))
+
+    def switch(self, cause: str, effect: str, chance: float) -> int:
+        """The one variable that is 1 where a doubtful arrow is real, as it is with this chance."""
+        if (cause, effect) not in self.switches:
+            self.switches[cause, effect] = self.variable(effect, 2)
+            self.weigh(self.switches[cause, effect], np.array([1 - chance, chance]))
+        return self.switches[cause, effect]
 
     def weigh(self, slot: Slot, likelihood: Floats) -> None:
         """Multiply in evidence about one slot."""

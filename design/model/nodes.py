@@ -116,7 +116,8 @@ class NodeBuilder:
         if spec.sought_when is not None:
             with at(f"nodes.{name}.sought_when"):
                 sought_when = read_data_rule(spec.sought_when, self.variables)
-        clue = Clue(Outcome(name), signature.node, source, float(spec.cost), spec.label)
+        cost = 1.0 if spec.cost is None else float(spec.cost)
+        clue = Clue(Outcome(name), signature.node, source, cost, spec.label)
         return Node(
             name, parents, stated.signs, earlier, signature, beliefs, clue, sought_when, spec
         )

@@ -16,8 +16,8 @@ Earlier = Callable[[str], tuple[Signature, Types]]
 """Finds the types of a node that this one's may depend on, or raises an error that says why not."""
 
 
-def conditioned(base: Listed, earlier: Earlier) -> Listed:
-    """`base`, with each `when` applied in turn wherever it matches.
+def conditioned(base: Listed, earlier: Earlier) -> tuple[Listed, Flags]:
+    """`base`, with each `when` applied in turn wherever it matches; and where one gave `alpha`.
 
     Types of an earlier node that every `when` treats alike fall into one class.
     """
@@ -39,8 +39,10 @@ def conditioned(base: Listed, earlier: Earlier) -> Listed:
         with at(f"nodes.{signature.node.name}.when"):
             raise LimitError("These depend on too many nodes at once. Use a latent common cause.")
     alpha = np.tile(base.alpha, (*shape, 1))
+    weighed = np.zeros(shape, dtype=bool)
     for number, when in enumerate(whens):
         cell = np.ix_(*(rows[:, number] > 0 for rows, _ in found.values()))
         alpha[cell] = reweighted(alpha[cell], when, signature, base.types, places[number])
+        weighed[cell] |= when.alpha is not None
     classes = {name: of_type for name, (_, of_type) in found.items()}
-    return Listed(base.stated, base.types, alpha, classes)
+    return Listed(base.stated, base.types, alpha, classes), weighed

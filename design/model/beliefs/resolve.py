@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from dsep.design.arrays import Flags
 from dsep.design.model.beliefs.base import MAX_DRAWN, Beliefs
 from dsep.design.model.beliefs.confounding import Earlier, conditioned
 from dsep.design.model.beliefs.listed import Listed
@@ -15,7 +16,13 @@ from dsep.design.model.beliefs.spec import NodeSpec, Stated
 from dsep.design.model.beliefs.strengths import Strengths
 from dsep.design.model.beliefs.types import Signature, Types
 from dsep.design.model.beliefs.unlisted import Unlisted
-from dsep.design.model.beliefs.weights import disjoint_groups, remainder, reweighted
+from dsep.design.model.beliefs.weights import (
+    DEFAULT_WEIGHT,
+    default_weight,
+    disjoint_groups,
+    remainder,
+    reweighted,
+)
 from dsep.design.model.spec import ModelSpec
 from dsep.errors import DsepError, at
 
@@ -34,39 +41,47 @@ def resolve(stated: Stated, defaults: ModelSpec, earlier: Earlier) -> Beliefs:
         needs_list = spec.when or spec.ranges or isinstance(spec.alpha, Mapping)
         if types.count > MAX_DRAWN and not needs_list:
             with at(f"{place}.shares"):
-                wide = _unlisted(stated, types, total or each * types.count)
+                wide = _unlisted(stated, types, total or (each and each * types.count))
             if wide is not None:
                 return wide
         uniform = None if needs_list or spec.shares else types
         with at(place):
             types = listed(signature, types)
-    alpha = reweighted(np.full(len(types), each), spec, signature, types, place)
+    alpha = reweighted(np.full(len(types), each or 1.0), spec, signature, types, place)
     if spec.shares and np.count_nonzero(alpha) < len(alpha):
         types, alpha = types.where(alpha > 0), alpha[alpha > 0]
     beliefs = Listed(stated, types, alpha, uniform=uniform)
     if spec.ranges:
         with at(f"{place}.ranges"):
             _check_ranges(spec.ranges, signature, types)
-    if spec.when:
-        beliefs = conditioned(beliefs, earlier)
-    return replace(beliefs, alpha=total * beliefs.shares) if total else beliefs
+    beliefs, weighed = conditioned(beliefs, earlier) if spec.when else (beliefs, np.array(False))
+    if total:
+        return replace(beliefs, alpha=total * beliefs.shares)
+    return beliefs if each or spec.alpha else _lightened(beliefs, weighed)
 
 
-def _weights(spec: NodeSpec, defaults: ModelSpec, place: str) -> tuple[float, float | None]:
-    """The weight of each type, and the total to scale to if one is stated."""
+def _lightened(beliefs: Listed, weighed: Flags) -> Listed:
+    """Give the default weight to each Dirichlet that no `when` has `weighed`."""
+    weights = default_weight(np.count_nonzero(beliefs.alpha, axis=-1, keepdims=True))
+    alpha = np.where(weighed[..., None], beliefs.alpha, weights * beliefs.shares)
+    return replace(beliefs, alpha=alpha)
+
+
+def _weights(spec: NodeSpec, defaults: ModelSpec, place: str) -> tuple[float | None, float | None]:
+    """The weight of each type, and the total to scale to, where they are stated."""
     if not isinstance(spec.alpha, float):
-        return defaults.alpha or 1.0, spec.prior_weight or defaults.prior_weight
+        return defaults.alpha, spec.prior_weight or defaults.prior_weight
     if spec.prior_weight:
         with at(place):
             raise DsepError("alpha and prior_weight both set the weight. Keep one.")
     return spec.alpha, None
 
 
-def _unlisted(stated: Stated, space: Allowed, weight: float) -> Beliefs | None:
+def _unlisted(stated: Stated, space: Allowed, weight: float | None) -> Beliefs | None:
     """Beliefs that need no list of `space`, if each share names one type and raises it."""
     signature, shares = stated.signature, stated.spec.shares
     if not shares:
-        return Unlisted(stated, space, weight)
+        return Unlisted(stated, space, weight or DEFAULT_WEIGHT)
     selectors = [read_selector(text, signature) for text in shares]
     patterns = [one for one in selectors if isinstance(one, Pattern) and not one.free]
     if len(patterns) < len(selectors):
@@ -80,9 +95,10 @@ def _unlisted(stated: Stated, space: Allowed, weight: float) -> Beliefs | None:
     values = np.array(list(shares.values()), dtype=float)
     if not remainder(list(shares.values())):
         # The named types take everything, and with it the weight of all the others.
-        return Listed(stated, named.where(values > 0), min(weight, 1e300) * values[values > 0])
+        total = min(weight or default_weight(np.count_nonzero(values)), 1e300)
+        return Listed(stated, named.where(values > 0), total * values[values > 0])
     lowers = (values * space.count < 1).any() if space.count < COUNTLESS else False
-    return None if lowers else Unlisted(stated, space, weight, named, values)
+    return None if lowers else Unlisted(stated, space, weight or DEFAULT_WEIGHT, named, values)
 
 
 def _check_ranges(

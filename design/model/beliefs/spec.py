@@ -34,7 +34,9 @@ class NodeSpec(Keys):
     """All that can be said of one node."""
 
     label: str | None = None
-    cost: Annotated[Number, Field(ge=0, le=1e15)] = 1
+    cost: Annotated[Number, Field(ge=0, le=1e15)] | None = None
+    trip: str | None = None
+    note: str | None = None
     latent: bool | None = None
     values: Annotated[tuple[int | Number | str, ...], BeforeValidator(_as_list)] | None = None
     parents: Many | None = None

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,14 @@ from dsep.design.model.beliefs.spec import NodeSpec, WhenSpec
 from dsep.design.model.beliefs.types import Signature, Types
 from dsep.design.model.keys import TOLERANCE
 from dsep.errors import DsepError, at
+
+DEFAULT_WEIGHT = 4
+"""The most cases that a Dirichlet weighs as much as, unless a user says."""
+
+
+def default_weight(types: Any) -> Any:
+    """The weight of a Dirichlet over so many types: one case for each, up to `DEFAULT_WEIGHT`."""
+    return np.minimum(types, float(DEFAULT_WEIGHT))
 
 
 def reweighted(
