@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from dsep.cli.inputs import Inputs, study_command
-from dsep.cli.output import progress_bar
+from dsep.cli.output import ForceOption, progress_bar
 from dsep.errors import DsepError
 from dsep.results import Result
 
@@ -21,16 +21,17 @@ def fit(
     ] = None,
     ess: Annotated[int, typer.Option(min=1000, help="The effective sample size to reach.")] = 1000,
     effort: Annotated[float, typer.Option(help="Times the usual work before giving up.")] = 1,
+    force: ForceOption = False,
 ) -> Result:
     """Learn the shares from the cases in --data, or show a saved --fit."""
-    from dsep.design.fitting.saving import check_writable
+    from dsep.design.studies.fit_file import check_writable
 
     if output is not None:
-        check_writable(output)  # before the work, not after it
-    model, cases = inputs.stated_study().model, inputs.cases()
-    if cases is None:
+        check_writable(output, overwrite=force)  # before the work, not after it
+    if (cases := inputs.cases()) is None:
         raise DsepError("Name the cases to fit, as in: dsep fit study.toml --data cases.csv")
     posterior = inputs.posterior() if inputs.fit else None
+    model = (posterior or inputs.stated_study()).model  # a saved fit keeps its prior
     if posterior is None or posterior.ess < ess:
         with progress_bar("Fitting") as progress:
             posterior = model.fit(
@@ -39,5 +40,5 @@ def fit(
     else:
         inputs.refuse(f"{inputs.fit} has enough draws, and is shown as it is.", "effort", "seed")
     if output is not None:
-        posterior.save(output)
+        posterior.save(output, overwrite=force)
     return posterior

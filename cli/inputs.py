@@ -24,7 +24,7 @@ from dsep.wording import listing
 if TYPE_CHECKING:
     from dsep.design import Study
     from dsep.design.data.cases import Cases
-    from dsep.design.fitting.posterior import Posterior
+    from dsep.design.studies.posterior import Posterior
 
 QUESTION = ("query", "given", "found")
 READING = ("count_column", "case_column", "sheet", "missing")
@@ -79,6 +79,9 @@ class Inputs:
         list[str] | None, option("--missing", "MARK", "A mark for a gap, as -99; repeatable.")
     ] = None
     fit: Annotated[Path | None, option("--fit", "FILE", "A fit saved by dsep fit.")] = None
+    case: Annotated[
+        str | None, option("--case", "NAME", "A case of the data, in place of --given.")
+    ] = None
     seed: SeedOption = 1
     typed: Mapping[str, str] = field(default_factory=dict, compare=False)
     """The flag of each of the command's options that the user set, by its parameter's name."""
@@ -113,14 +116,20 @@ class Inputs:
 
     def study(self) -> Study:
         """The study that the arguments name, with the posterior's draws if there are data."""
-        study, posterior = self.stated_study(), self.posterior()
-        if posterior is None:
+        study, cases = self._stated_study, self.cases()
+        with at("--case"):  # before the work of fitting
+            name = cases.known(self.case) if cases and self.case is not None else None
+        if (posterior := self.posterior()) is None:
             return study
-        vars(self)["_notes"] = [posterior.caveat()]
-        return study.replace(draws=posterior.draws)
+        vars(self)["_notes"] = notes = [posterior.caveat()]
+        if name is None:
+            return study.replace(model=posterior.model, draws=posterior.draws)
+        notes.insert(0, f"The case is {name}. What is given is its row, which counts only once.")
+        return posterior.study_of(study.replace(model=posterior.model), name)
 
     def stated_study(self) -> Study:
         """The study as it is written, before any data. A saved fit can stand in for its model."""
+        self.refuse("This result is not about one case of the data.", "case")
         return self._stated_study
 
     def cases(self) -> Cases | None:
@@ -166,7 +175,7 @@ class Inputs:
             return None
         if self.data is not None:
             raise DsepError("Name either --data or --fit, not both. A fit holds its own data.")
-        from dsep.design.fitting.posterior import Posterior
+        from dsep.design.studies.posterior import Posterior
 
         return Posterior.read(self.fit)
 
@@ -256,6 +265,7 @@ def study_command(
     *,
     asks: bool = True,
     learns: bool = True,
+    one_case: bool = True,
 ) -> Callable[[Callable[..., Result | None]], None]:
     """Make a command of a function whose first parameter is an `Inputs`.
 
@@ -263,8 +273,11 @@ def study_command(
     returns a result, the command also takes those of `Showing`, and shows that result.
     An option of its own that has the name of one of those, as `seed` may, serves for both.
     It takes the `QUESTION` only if it `asks` one, and data only if it `learns` from them.
+    It takes `--case` if it does both, and can be about `one_case`.
     """
     left_out = {"typed", *(() if asks else QUESTION), *(() if learns else LEARNING)}
+    if not (asks and learns and one_case):
+        left_out.add("case")
 
     def register(function: Callable[..., Result | None]) -> None:
         shared = [each for each in _parameters(Inputs) if each.name not in left_out]
@@ -303,6 +316,10 @@ def _check_options(inputs: Inputs, showing: Showing, output: Path | None) -> Non
     """Refuse, before the work, options that would go unused and a figure that cannot be saved."""
     if inputs.data is None:
         inputs.refuse("There is no --data to read.", *READING)
+    if inputs.data is None and inputs.fit is None:
+        inputs.refuse("A named case is a row of --data or --fit, and there is neither.", "case")
+    if inputs.case is not None:
+        inputs.refuse("What is known of a named case is its row in the data.", "given")
     if showing.plot is None and output is None:
         inputs.refuse("No file is to be written.", "force")
     if showing.plot is not None and showing.plot in (output, inputs.file, inputs.fit, inputs.data):

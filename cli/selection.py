@@ -13,7 +13,7 @@ commands = typer.Typer()
 Counts = list[int] | None
 
 
-@study_command(commands)
+@study_command(commands, one_case=False)
 def cases(
     inputs: Inputs,
     look: Annotated[

@@ -94,7 +94,11 @@ def query(
     """Answer the query, given what is known.
 
     With --data, --fit or --prior, the answer is for the population as well as for one case.
+    With --case, it is for that case of the data.
     """
+    if inputs.case is not None:
+        inputs.refuse("A named case is answered from the data.", "prior")
+        return inputs.study().answers()
     study = inputs.stated_study()
     if not (prior or inputs.data or inputs.fit):
         return study.answers()

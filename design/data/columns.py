@@ -104,7 +104,7 @@ class Columns:
             else:
                 if is_stated or len(names) == len(rows):
                     found[place] = names
-        return (tuple(found), *found.values()) if len(found) == 1 else ((), {})
+        return (tuple(found), found[min(found)]) if len(found) == 1 else ((), {})
 
     def check_not_ticked(self, name: str, levels: Integers, is_blank: Flags) -> None:
         """Refuse to guess at a column of ticks, where an empty cell may well mean no."""

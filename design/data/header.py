@@ -76,7 +76,7 @@ class Header:
         rest = [at for at in rest if at != event]
         if count_column is None:
             count = _count_column(table, rest, list(found.values()))
-        naming = () if case is None else (case,)
+        naming: tuple[int, ...] = () if case is None else (case,)
         if case_column is None and count is None:
             naming = _naming_columns(table, rest)
         return cls(names, found, count, event, naming)

@@ -43,6 +43,18 @@ def test_a_result_on_data_starts_with_its_cases_and_keeps_its_notes(cli, command
         assert (table.out.count(note), rows.err.count(note), rows.out.count(note)) == (1, 1, 0)
 
 
+def test_a_named_case_counts_once_from_the_data_and_from_a_saved_fit(cli, tmp_path):
+    """Under a flat prior, Y[X=0] is Beta(2, 2), which Peru's row moves to a mean of 3/5."""
+    (tmp_path / "two.csv").write_text("country,X,Y\nChad,1,\nPeru,0,1\nLaos,0,\n")
+    assert cli("fit", *PAIR, "--data", "two.csv", "-o", "two.fit").status == 0
+    for source in ["--data", "two.csv"], ["--fit", "two.fit"]:
+        for name, chance in ("chad", 0.5), ("Peru", 1), ("Laos", 0.6):
+            run = cli("query", *PAIR, "--query", "Y", *source, "--case", name, "--format", "json")
+            assert json.loads(run.out)["rows"][0]["value"] == pytest.approx(chance, abs=0.02)
+    assert "The case is Laos." in cli("rank", *EFFECT, *source, "--case", "Laos").out
+    assert 'Did you mean "Laos"?' in cli("plan", *EFFECT, *source, "--case", "Loas").err
+
+
 def test_a_query_is_chosen_by_its_name_before_a_node_is(cli):
     def answers(text):
         run = cli("query", "named.toml", "--query", text, "--format", "json")
@@ -64,6 +76,9 @@ def test_a_query_is_chosen_by_its_name_before_a_node_is(cli):
         (["cases", *EFFECT, "--found", "X=1"], "--found"),
         (["cases", *EFFECT, "--look", "3", "--case-cost", "2"], "--case-cost"),
         (["query", *EFFECT, "--sheet", "Cases"], "--sheet"),
+        (["query", *EFFECT, "--case", "Chad"], "--case"),
+        (["rank", *EFFECT, "--data", "cases.csv", "--case", "Chad", "--given", "X==1"], "--given"),
+        (["check", *EFFECT, "--data", "cases.csv", "--case", "Chad"], "--case"),
         (["query", *EFFECT, "--force"], "--force"),
         (["query", "theory.dot", *EFFECT], "--graph"),
         (["example", "audit", "--format", "json"], "--format"),
@@ -79,6 +94,7 @@ def test_an_option_that_would_go_unused_is_refused(cli, arguments, flag):
     [
         ["rank", "--example", "audit", "--plot", "mine.svg"],
         ["example", "audit", "-o", "mine.toml"],
+        ["fit", *PAIR, "--data", "cases.csv", "--missing", "-9", "-o", "mine.fit"],
         ["new", *PAIR, "-o", "mine.toml"],
     ],
 )
@@ -87,5 +103,5 @@ def test_a_file_of_ones_own_is_replaced_only_by_force(cli, tmp_path, arguments):
     refused = cli(*arguments)
     assert (refused.status, "--force" in refused.err, path.read_text()) == (2, True, "my own work")
     assert cli(*arguments, "--force").status == 0
-    assert "my own work" not in path.read_text(encoding="utf-8")
+    assert b"my own work" not in path.read_bytes()
     assert cli(*arguments).status == 0
