@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import inspect
 import re
-import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -14,7 +13,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from dsep.cli.output import SeedOption, Showing, check_plot, progress_bar
-from dsep.display import as_text
 from dsep.errors import DsepError, at
 from dsep.files import read_text
 from dsep.graph import Graph
@@ -238,13 +236,6 @@ def read_graph(
     return study.model.graph, study
 
 
-def mention_selection(graph: Graph, given: Iterable[str] = ()) -> None:
-    """Say that the answers for a bare graph leave its `selected` marks aside."""
-    if ignored := sorted(graph.selected.difference(given)):
-        note = f"The mark [selected] conditions on nothing here. It is on {listing(ignored)}."
-        print(as_text([note]), file=sys.stderr)
-
-
 def settings(flag: str, texts: list[str]) -> dict[str, str]:
     """Read the `NODE=VALUE` pairs given with an option."""
     pairs: dict[str, str] = {}
@@ -329,5 +320,10 @@ def _check_options(inputs: Inputs, showing: Showing, output: Path | None) -> Non
 
 def _is_study(file: Path) -> bool:
     if file.suffix.lower() in ("", ".txt") and file.is_file():  # as Notepad saves either kind
-        return re.search(r"(?m)^\s*graph(_file)?\s*=", read_text(file)) is not None
+        return (
+            re.search(
+                r"(?m)^\s*((graph|graph_file|network_file)\s*=|\[theories\.)", read_text(file)
+            )
+            is not None
+        )
     return file.suffix.lower() == ".toml"

@@ -81,7 +81,13 @@ def test_clues_reads_a_confound_as_a_study_does_only_in_a_study(cli):
 
 
 def test_clues_needs_no_beliefs_that_can_be_computed_with(cli):
-    wide = ["--graph", "{X A B C D E F G} -> Y", *CHAIN[2:], "--signs", "+"]
+    wide = [
+        "--graph",
+        "{X A B C D E F G H I J K L M N O P Q R S T U V W Z} -> Y",
+        *CHAIN[2:],
+        "--signs",
+        "+",
+    ]
     assert set(verdicts(cli, *wide).values()) == {"connected"}
     assert cli("rank", *wide).status == 2
 
@@ -165,10 +171,8 @@ def test_a_study_made_from_a_graph_is_given_its_selected_nodes(cli, stated, mean
     assert rows(run)[0]["value"] == pytest.approx(study.answer().value)
 
 
-def test_a_bare_graph_says_that_it_leaves_selection_aside(cli):
-    assert "It is on S" in cli("independencies", "--graph", SELECTED).err
-    assert "It is on S" in cli("clues", "--graph", SELECTED, "--query", "X").err
-    assert not cli("clues", "--graph", SELECTED, "--query", "X", "--given", "S").err
+def test_a_bare_graph_is_given_its_selected_nodes(cli):
+    assert verdicts(cli, "--graph", SELECTED, "--query", "X")["K"] == "connected"
 
 
 def test_several_marks_give_named_queries(cli):
