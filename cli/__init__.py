@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+import dsep
 from dsep.cli import checks, clues, fitting, gallery, graphs, planning, report, selection, studies
 from dsep.display import printable
 from dsep.errors import DsepError
@@ -37,9 +38,7 @@ for module in (
 
 def _print_version(is_asked: bool) -> None:
     if is_asked:
-        from importlib.metadata import version
-
-        print(f"dsep {version('dsep')}")
+        print(f"dsep {dsep.__version__}")
         raise typer.Exit
 
 
