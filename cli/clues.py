@@ -51,11 +51,11 @@ def clues(
         offered = study.clues if study.spec.clues else None
         roles = {"cause": cause or found.cause, "outcome": outcome or found.outcome}
     if plain_query:
-        query = _names(graph, "--query", inputs.query)
+        query = named_nodes(graph, "--query", inputs.query)
     if plain_given:
-        given |= _names(graph, "--given", inputs.given)
+        given |= named_nodes(graph, "--given", inputs.given)
     given |= graph.selected
-    sets = [_names(graph, "--clue", text) for text in clue or ()]
+    sets = [named_nodes(graph, "--clue", text) for text in clue or ()]
     if over is None:
         return clue_verdicts(
             graph, query, given=given, clues=sets or offered, labels=labels, **roles
@@ -63,7 +63,7 @@ def clues(
     inputs.refuse("--over gives no roles.", "cause", "outcome")
     if any(len(names) > 1 for names in sets):
         raise DsepError("--over judges single clues. Give each its own --clue.")
-    varied = _names(graph, "--over", over)
+    varied = named_nodes(graph, "--over", over)
     singles = frozenset().union(*sets) or None
     ordered = [node for node in graph.nodes if node in varied]
     return informativeness_table(graph, query, over=ordered, given=given - varied, clues=singles)
@@ -75,7 +75,8 @@ def _is_plain(text: str | None) -> bool:
     return bool(unquoted) and not re.search(r"[][()=<>&|!*]", unquoted)
 
 
-def _names(graph: Graph, flag: str, text: str | None) -> frozenset[str]:
+def named_nodes(graph: Graph, flag: str, text: str | None) -> frozenset[str]:
+    """The nodes that an option lists, as in X,Y."""
     words = re.findall(r'"[^"]+"|`[^`]+`|[^,+]+', text or "")
     parts = [word.strip().strip('"`') for word in words]
     names = [name for part in parts for name in ([part] if part in graph else part.split())]

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 import dsep
+from dsep.cli.clues import named_nodes
 from dsep.cli.inputs import (
     ExampleOption,
     FileArgument,
@@ -41,6 +42,13 @@ class Listing(StrEnum):
     MINIMAL = "minimal"
     SMALLEST = "smallest"
     BASIS = "basis"
+
+
+class EffectKind(StrEnum):
+    """Which effect to adjust for."""
+
+    TOTAL = "total"
+    DIRECT = "direct"
 
 
 class Language(StrEnum):
@@ -87,6 +95,47 @@ def independencies(
             theory, separators=kind, per_pair=per_pair, given=selected
         )
         show(found, form, plot, force=force)
+
+
+@commands.command()
+def adjust(
+    file: FileArgument = None,
+    example: ExampleOption = None,
+    graph: GraphOption = None,
+    cause: Annotated[str | None, option("--cause", "NAMES", "Default: the exposure.")] = None,
+    outcome: Annotated[str | None, option("--outcome", "NAMES", "Default: as marked.")] = None,
+    effect: Annotated[
+        EffectKind, typer.Option(case_sensitive=False, help="By every path, or by the arrow alone.")
+    ] = EffectKind.TOTAL,
+    including: Annotated[
+        Texts, option("--including", "NAMES", "In every set. Default: those marked adjusted.")
+    ] = None,
+    test: Annotated[Texts, option("--test", "NAMES", 'Test this set: A,B or "nothing".')] = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """List the sets of nodes to adjust for in estimating an effect, or test one."""
+    if test and including:
+        raise DsepError("--test judges one whole set. Put the nodes of --including in it.")
+    theory, study = read_graph(file, example, graph)
+    if study is not None:
+        theory = study.model.theta_graph
+        if study.spec.query and not (cause and outcome):
+            asked = study.case().screen(())
+            cause, outcome = cause or asked.cause, outcome or asked.outcome
+
+    def nodes(flag: str, *texts: str | None) -> frozenset[str] | None:
+        if texts in ((), (None,)):
+            return None
+        listed = (text for text in texts if text in theory or text != "nothing")
+        return frozenset().union(*(named_nodes(theory, flag, text) for text in listed))
+
+    ends = nodes("--cause", cause), nodes("--outcome", outcome)
+    if test:
+        adjusted = nodes("--test", *test)
+        show(dsep.check_adjustment(theory, *ends, adjusted=adjusted, effect=effect.value), form)
+    else:
+        included = nodes("--including", *including or ())
+        show(dsep.adjustment_sets(theory, *ends, effect=effect.value, including=included), form)
 
 
 @commands.command()

@@ -16,6 +16,8 @@ if Path(__file__).with_name("cli").is_file():
     __path__.append(str(Path(__file__).parents[1]))
 
 if TYPE_CHECKING:
+    from dsep.adjustment import AdjustmentCheck, AdjustmentSets, adjustment_sets, check_adjustment
+    from dsep.doubts import DoubtfulVerdicts, doubtful_verdicts
     from dsep.families import Census, Family, Member, clue_family, graph_family
     from dsep.independencies import (
         Independence,
@@ -37,6 +39,8 @@ else:
         "informativeness",
         "separators",
         "independencies",
+        "adjustment",
+        "doubts",
         "families",
     )
 
@@ -52,8 +56,11 @@ else:
 
 __all__ = [
     "ROLES",
+    "AdjustmentCheck",
+    "AdjustmentSets",
     "Census",
     "ClueVerdicts",
+    "DoubtfulVerdicts",
     "DsepError",
     "Family",
     "Graph",
@@ -64,12 +71,15 @@ __all__ = [
     "Member",
     "OpenPath",
     "Reasons",
+    "adjustment_sets",
+    "check_adjustment",
     "clue_family",
     "clue_roles",
     "clue_verdicts",
     "connected_clues",
     "d_connected_to",
     "d_separated",
+    "doubtful_verdicts",
     "graph_family",
     "implied_independencies",
     "informativeness_table",

@@ -22,6 +22,9 @@ Names = str | Iterable[str]
 """One node's name, or any iterable of names. A number stands for the name that spells it."""
 
 Edge = tuple[str, str]
+Edges = str | Iterable[Edge]
+"""Pairs of names, or statements such as "A -> B; C -> B"."""
+
 Position = tuple[float, float]
 
 MARKS = ("latent", "exposure", "outcome", "adjusted", "selected")
@@ -301,6 +304,18 @@ def as_names(names: Names | None) -> Sequence[str]:
     if isinstance(names, str) or not hasattr(names, "__iter__"):
         return (str(names),)
     return [*map(str, names)]
+
+
+def as_edges(edges: Edges) -> list[Edge]:
+    """Each arrow once, from pairs or from statements."""
+    if isinstance(edges, str):
+        from dsep.formats.statements import parse_edges
+
+        return parse_edges(edges)
+    listed = list(edges)
+    if any(isinstance(edge, str) or len(edge) != 2 for edge in listed):
+        raise DsepError('Give pairs, as in [("A", "B")], or statements, as in "A -> B".')
+    return list(dict.fromkeys((str(a), str(b)) for a, b in listed))
 
 
 def in_order(names: Names) -> tuple[str, ...]:

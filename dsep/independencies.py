@@ -12,12 +12,8 @@ from dsep.graph import Graph, Names, as_graph, as_names
 from dsep.masks import bits
 from dsep.results import Result, Row
 from dsep.separation import confound_note
-from dsep.separators import Separators
+from dsep.separators import MAX_COUNTED, MAX_EXPORTED, Separators
 from dsep.wording import counted, listing
-
-MAX_EXPORTED = 200_000
-MAX_COUNTED = 2_000
-"""A printed list counts its statements only this far, since they can be exponentially many."""
 
 Side = TypeVar("Side", str, tuple[str, ...])
 

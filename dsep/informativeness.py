@@ -3,21 +3,18 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from dsep.conditions import conditions_in_words
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import DsepError, LimitError, unknown
 from dsep.graph import Graph, Names, as_graph, as_names, in_order
 from dsep.masks import digits, ones, subset, subsets_holding
-from dsep.reasons import check_observable
+from dsep.reasons import chosen_clues
 from dsep.results import Result, Row
 from dsep.separation import confound_note
-from dsep.sweep import sweep, wire
+from dsep.sweep import most_choices, sweep, wire
 from dsep.wording import counted, listing
 
-MAX_CELLS = 2**29
-"""The most subsets times nodes that a table may have: 24 nodes of 32, or 19 of 1,000."""
-
 MAX_EXPORTED = 2**16
-MAX_RULES = 3
 MAX_IN_FULL = 3
 """Over this many nodes or fewer, a printed table lists the subsets, as the book does."""
 
@@ -77,14 +74,7 @@ class InformativenessTable(Result):
         mask = self._mask(clue)
         if str(clue) in self.over:  # that the clue is unseen goes without saying
             mask |= mask << (1 << self.over.index(str(clue)))
-        if mask in (0, ones(self.size)):
-            return "always" if mask else "never"
-        rules, left = list[str](), mask
-        while left and len(rules) < MAX_RULES:
-            covered, rule = self._widest_rule(mask, (left & -left).bit_length() - 1)
-            rules.append(rule)
-            left &= ~covered
-        return "; or ".join(rules) + ("; or in other cases" if left else "")
+        return conditions_in_words(mask, self.over, "seen", "unseen")
 
     @property
     def columns(self) -> Sequence[str]:
@@ -143,23 +133,6 @@ class InformativenessTable(Result):
             mask |= self.masks[node]
         return mask
 
-    def _widest_rule(self, mask: int, number: int) -> tuple[int, str]:
-        """Drop from one subset's description every node that `mask` does not depend on there."""
-        covered, seen, unseen = 1 << number, list[str](), list[str]()
-        for place, node in enumerate(self.over):
-            held = number >> place & 1
-            flipped = covered >> (1 << place) if held else covered << (1 << place)
-            if flipped & mask == flipped:
-                covered |= flipped
-            else:
-                (seen if held else unseen).append(node)
-        parts = [
-            f"{listing(nodes, limit=len(nodes))} {'are' if len(nodes) > 1 else 'is'} {state}"
-            for nodes, state in ((seen, "seen"), (unseen, "unseen"))
-            if nodes
-        ]
-        return covered, "if " + " and ".join(parts)
-
 
 def informativeness_table(
     graph: Graph | str, query: Names, *, over: Names, given: Names = (), clues: Names | None = None
@@ -175,20 +148,16 @@ def informativeness_table(
     varied = in_order(over)
     if both := graph.known(varied) & known:
         raise DsepError(f"{min(both)} is always given, so the table cannot vary it. Leave it out.")
-    if clues is None:
-        chosen = frozenset(graph.nodes) - graph.latent - sources - known
-    else:
-        chosen = check_observable(graph, clues)
+    chosen = chosen_clues(graph, clues, unless=sources | known)
     wiring, index = wire(graph)
-    most = (MAX_CELLS // max(len(wiring.parents), 1)).bit_length() - 1
-    if len(varied) > most:
+    if len(varied) > (most := most_choices(graph)):
         raise LimitError(
             f"On a graph this large a table can be over {most} nodes, not {len(varied):,}: each "
-            "one doubles it. Choose fewer, and move those already observed to `given`."
+            "one doubles it. Choose fewer, and state those already observed as given."
         )
     scenarios = ones(1 << len(varied))
     observed = {index[node]: subsets_holding(at, len(varied)) for at, node in enumerate(varied)}
     observed |= {index[node]: scenarios for node in known}
     reached = sweep(wiring, [index[node] for node in sources], observed, scenarios)
-    masks = {node: reached[index[node]] for node in graph.nodes if node in chosen}
+    masks = {node: reached[index[node]] for node in chosen}
     return InformativenessTable(graph, sources, known, varied, masks)

@@ -47,8 +47,7 @@ class Reasons:
         self.graph, self.query, self.given = graph, graph.known(query), graph.known(given)
         offered = frozenset(graph.nodes) if candidates is None else graph.known(candidates)
         self.candidates = offered - graph.latent - self.given - self.query
-        titles = {node: f"{label} ({node})" for node, label in graph.labels.items()}
-        self.labels = titles | dict(labels or {})
+        self.labels = titles(graph, labels)
         self._wiring, self._index = wire(graph)
         self._sources = self._numbers(self.query)
         self._observed = dict.fromkeys(self._numbers(self.given), 1)
@@ -230,6 +229,21 @@ class Reasons:
             names = tuple(self.graph.nodes[node] for node in sorted(seen & inside))
             frontiers.update(dict.fromkeys(part, names))
         return frontiers
+
+
+def titles(graph: Graph, labels: Mapping[str, str] | None) -> dict[str, str]:
+    """What to call nodes, where not by their names: `labels`, or else the graph's own."""
+    return {node: f"{label} ({node})" for node, label in graph.labels.items()} | dict(labels or {})
+
+
+def chosen_clues(graph: Graph, clues: Names | None, *, unless: frozenset[str]) -> list[str]:
+    """`clues` in causal order, or else every observable node that is not among `unless`."""
+    chosen = (
+        set(graph.nodes) - graph.latent - unless
+        if clues is None
+        else check_observable(graph, clues)
+    )
+    return [node for node in graph.nodes if node in chosen]
 
 
 def check_observable(graph: Graph, names: Names) -> frozenset[str]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dsep.errors import DsepError
 from dsep.graph import Graph, Names, as_graph, theta
 from dsep.sweep import Links, Wiring, flood, wire
+from dsep.wording import option
 
 ROLES = {
     "mediator": "lies on a causal path from the cause to the outcome",
@@ -37,11 +38,8 @@ def clue_roles(
     {'Z': ('instrument',), 'K': ('mediator', 'symptom')}
     """
     graph = as_graph(graph)
-    causes = graph.exposure if cause is None else graph.known(cause)
-    outcomes = graph.outcome if outcome is None else graph.known(outcome)
+    causes, outcomes = cause_and_outcome(graph, cause, outcome)
     queries = graph.known(query)
-    if not (causes and outcomes) or causes & outcomes:
-        raise DsepError("Roles need a cause and a different outcome. Name both.")
     wiring, index = wire(graph)
     hidden = [*(index[node] for node in graph.latent), *range(len(index), len(wiring.parents))]
     x, y, q = ({index[node] for node in nodes} for nodes in (causes, outcomes, queries))
@@ -56,6 +54,20 @@ def clue_roles(
         clue: tuple(role for role, holds in roles.items() if holds and not trivial(clue, role))
         for clue, roles in zip(clues, masks, strict=True)
     }
+
+
+def cause_and_outcome(
+    graph: Graph, cause: Names | None, outcome: Names | None
+) -> tuple[frozenset[str], frozenset[str]]:
+    """The nodes named, or else those marked as exposure and outcome."""
+    causes = graph.exposure if cause is None else graph.known(cause)
+    outcomes = graph.outcome if outcome is None else graph.known(outcome)
+    if not (causes and outcomes) or causes & outcomes:
+        raise DsepError(
+            f"This needs a cause and a different outcome. Name both, as in {option('cause', 'X')} "
+            f"and {option('outcome', 'Y')}, or mark them in the graph: X [exposure]; Y [outcome]."
+        )
+    return causes, outcomes
 
 
 def role_masks(

@@ -14,6 +14,10 @@ from dsep.graph import Graph, Names, as_graph
 from dsep.masks import bits
 from dsep.sweep import wire
 
+MAX_EXPORTED = 200_000
+MAX_COUNTED = 2_000
+"""Separators can be exponentially many, so a printed list counts them only this far."""
+
 Neighbours = dict[int, int]
 """An undirected graph: for each node's number, the mask of itself and its neighbours."""
 

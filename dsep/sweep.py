@@ -7,7 +7,7 @@ all. In a `Front` each bit is a node, which answers a single question sooner.
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import TYPE_CHECKING, TypeVar
@@ -22,6 +22,9 @@ Bits = TypeVar("Bits", int, "NDArray[np.bool_]")
 
 EVERY = -1
 """The mask with every bit set."""
+
+MAX_SWEPT_BITS = 2**29
+"""The most scenarios times nodes in one sweep: 2^24 on 32 nodes, or 2^19 on 1,000."""
 
 BINARY = bytes.maketrans(b"01", b"\0\1")
 
@@ -59,6 +62,10 @@ class Wiring:
             children[cause].append((effect, scenarios))
         return cls(parents, children)
 
+    def edges(self) -> Iterator[tuple[int, int]]:
+        """Each (cause, effect) that any scenario has."""
+        return ((cause, node) for node, links in enumerate(self.parents) for cause, _ in links)
+
 
 def wire(graph: Graph) -> tuple[Wiring, dict[str, int]]:
     """`graph`'s wiring and its nodes' numbers. Each confound adds a hidden common cause."""
@@ -71,6 +78,11 @@ def wire(graph: Graph) -> tuple[Wiring, dict[str, int]]:
         memo["_wired"] = Wiring.from_edges(len(index) + len(graph.confounds), edges), index
     wired: tuple[Wiring, dict[str, int]] = memo["_wired"]
     return wired
+
+
+def most_choices(graph: Graph) -> int:
+    """How many yes-or-no choices can make up the scenarios of one sweep of `graph`."""
+    return (MAX_SWEPT_BITS // max(len(graph.nodes) + len(graph.confounds), 1)).bit_length() - 1
 
 
 class Ball:

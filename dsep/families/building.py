@@ -1,17 +1,13 @@
 """Stating a family: the general one, and the book's."""
 
 import math
-from collections.abc import Iterable
 from decimal import Decimal
 
 from dsep.errors import DsepError, LimitError, at, unknown
 from dsep.families.diagram import Diagram, Reach, estimated_size
 from dsep.families.family import Family
 from dsep.families.rules import CONNECTIVITIES, Pair, Rules
-from dsep.graph import Edge, Graph, Names, in_order
-
-Edges = str | Iterable[Edge]
-"""Pairs of names, or statements such as "A -> B; C -> B"."""
+from dsep.graph import Edges, Graph, Names, as_edges, in_order
 
 MAX_GRAPHS = 2_000_000_000
 MAX_NODES = 30
@@ -62,7 +58,7 @@ def graph_family(
 
     def pairs(place: str, edges: Edges) -> tuple[Pair, ...]:
         with at(place):
-            listed = _edges(edges)
+            listed = as_edges(edges)
             blank.known(node for edge in listed for node in edge)
         return tuple((names.index(a), names.index(b)) for a, b in listed)
 
@@ -129,7 +125,7 @@ def clue_family(
     names = ["K"] if clues == 1 else [f"K{number}" for number in range(1, clues + 1)]
     return graph_family(
         [*names, "X", "Y", "Q"],
-        required=[*_edges(required), ("Q", "Y")],
+        required=[*as_edges(required), ("Q", "Y")],
         forbidden=forbidden,
         roots="Q",
         ancestry=[("X", "Y")],
@@ -140,17 +136,6 @@ def clue_family(
         query="Q",
         limit=limit,
     )
-
-
-def _edges(edges: Edges) -> list[Edge]:
-    if isinstance(edges, str):
-        from dsep.formats.statements import parse_edges
-
-        return parse_edges(edges)
-    listed = list(edges)
-    if any(isinstance(edge, str) or len(edge) != 2 for edge in listed):
-        raise DsepError('Give pairs, as in [("A", "B")], or statements, as in "A -> B".')
-    return list(dict.fromkeys((a, b) for a, b in listed))
 
 
 def _check_nodes(count: int) -> None:

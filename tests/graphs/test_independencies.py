@@ -4,6 +4,7 @@ from itertools import combinations, islice
 import networkx as nx
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from dsep import (
     DsepError,
@@ -18,6 +19,7 @@ from dsep import (
 )
 from dsep.strategies import dags, graphs, separation_problems
 from tests.graphs import oracles
+from tests.graphs.oracles import separated, subsets
 
 
 @settings(max_examples=max(150, settings().max_examples))
@@ -112,3 +114,24 @@ def test_a_list_can_be_read_twice_and_names_its_reading_of_confounds():
 def test_a_bad_option_is_refused(options):
     with pytest.raises(DsepError, match="separator"):
         implied_independencies(Graph.parse("A; B"), **options)
+
+
+@given(graphs(min_nodes=3, max_nodes=6), st.data())
+def test_statements_about_selected_cases_hold_and_cover_every_pair_that_they_can(graph, data):
+    selected = data.draw(st.sets(st.sampled_from(graph.nodes), min_size=1, max_size=2))
+    free = set(graph.nodes) - graph.latent - selected
+    expected = set()
+    for a, b in combinations(sorted(free), 2):
+        cuts = [selected.union(cut) for cut in subsets(free - {a, b})]
+        cuts = [cut for cut in cuts if separated(graph, [a], [b], cut)]
+        expected |= {(a, b, tuple(sorted(c))) for c in cuts if not any(d < c for d in cuts)}
+    assert {(i.a, i.b, i.given) for i in implied_independencies(graph, given=selected)} == expected
+    basis = list(markov_basis(graph, given=selected))
+    assert all(selected <= set(i.given) and separated(graph, [i.a], i.b, i.given) for i in basis)
+    assert {frozenset([i.a, b]) for i in basis for b in i.b} == {frozenset(e[:2]) for e in expected}
+
+
+def test_commands_condition_on_the_nodes_that_selected_the_cases(cli):
+    collider = ["--graph", "A -> Listed <- B; Listed [selected]"]
+    assert cli("independencies", *collider).out.startswith("The graph implies no independence")
+    assert cli("clues", *collider, "--query", "B").out.startswith("A can be informative")

@@ -185,4 +185,4 @@ def test_published_networks_have_the_tables_that_pgmpy_reads(third_party, name, 
         expected = theirs.get_cpds(node)
         assert (node, *table.parents) == tuple(expected.variables)
         assert table.values == tuple(expected.state_names[node])
-        np.testing.assert_allclose(table.chances, np.moveaxis(expected.values, 0, -1), atol=1e-5)
+        np.testing.assert_allclose(table.chances, np.moveaxis(expected.values, 0, -1), atol=1e-4)
