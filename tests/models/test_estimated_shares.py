@@ -1,9 +1,11 @@
 """Signs on 7 to 16 parents: drawn functions stand in for the counts, to within a stated error."""
 
+import json
 import math
 import subprocess
 import sys
 from itertools import islice, product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -112,6 +114,15 @@ def test_parents_that_are_alike_tie(model):
     assert variances[0] < model.query(EFFECT, given="X==1 & Y==1").variance - 1e-6
 
 
+def test_where_nothing_is_known_no_clue_teaches_by_sampling_error():
+    """On and off can be swapped throughout, so either finding leaves the answer as it was."""
+    model = fan(7).with_node("M0", signs="-").with_node("M1", signs="-")
+    assert {score.verdict for score in Study(model, EFFECT).rank().scores} <= {
+        "uninformative",
+        "separated",
+    }
+
+
 def test_every_run_gives_the_same_answer():
     code = "from tests.models.test_estimated_shares import *; print(fan(8).query(EFFECT).value)"
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)
@@ -144,6 +155,18 @@ def test_simulation_and_description_agree_with_queries():
     assert len(model.simulate(5, seed=1, types=True)) == 5
     for arrow in model.describe().arrows:
         assert (arrow.positive, arrow.negative) == pytest.approx((model.query(EFFECT).value, 0))
+
+
+def test_a_node_with_three_values_takes_one_parent_fewer(monkeypatch):
+    shape, settings = (2,) * 5, nearby_settings(5, 2)
+    exact = monotone.joint(shape, 3, settings)
+    monkeypatch.setattr(monotone, "is_estimated", lambda *_: True)
+    assert monotone.joint(shape, 3, settings) == pytest.approx(exact, abs=2 * estimated.ERROR)
+    drawn = monotone.sample(shape, 3, 20_000, np.random.default_rng(1))[:, settings[:, 0]]
+    assert drawn.mean(axis=0) == pytest.approx(exact.sum(axis=2) @ [0, 1, 2], abs=0.03)
+    monkeypatch.undo()
+    model = causes(15)[0].with_node("Y", values=[0, 1, 2])
+    assert model.query("Y").value == pytest.approx(1)
 
 
 def test_only_estimated_shares_have_an_error():
@@ -188,3 +211,10 @@ def test_absent_arrows_leave_the_types_that_ignore_them(data, sizes, step_by_ste
     expected = np.zeros((2,) * len(copies))
     np.add.at(expected, tuple(outputs), 1 / cube.shape[-1])
     assert found[tuple(levels)] / found[tuple(levels)].sum() == pytest.approx(expected)
+
+
+def test_graphs_of_the_sizes_of_published_ones_are_ranked_from_signs_alone():
+    path = Path(__file__).parents[1] / "reference" / "dense_graphs.json"
+    for graph in json.loads(path.read_text()):
+        ranking = Study(Model(graph, signs="+"), EFFECT, "X==1 & Y==1").rank()
+        assert 0 < ranking.scores[0].expected_variance < ranking.answer.variance

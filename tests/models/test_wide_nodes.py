@@ -13,7 +13,7 @@ from scipy.stats import chisquare
 from dsep import LimitError
 from dsep.design import Model, Study
 from dsep.design.model.beliefs import monotone, resolve
-from dsep.design.model.beliefs.kinds import Unlisted
+from dsep.design.model.beliefs.unlisted import Unlisted
 from dsep.design.strategies import queries
 from tests.oracle import Enumeration
 

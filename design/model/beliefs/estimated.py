@@ -1,8 +1,9 @@
 """Shares of the monotone functions of too many parents to count: see `docs/methods.md`.
 
-They are read off one fixed pool of drawn functions, so every run gives the same. Three things that
-hold of the true shares are then made to hold of the estimates: reordering the parents changes
-nothing, only what the signs forbid has no share, and a table adds up to those of fewer worlds.
+They are read off one fixed pool of drawn functions, so every run gives the same. What holds of the
+true shares is then made to hold of the estimates: reordering the parents changes nothing, nor does
+swapping on and off throughout; only what the signs forbid has no share; and a table adds up to
+those of fewer worlds.
 """
 
 import math
@@ -41,6 +42,14 @@ def joint(parents: int, settings: Integers) -> Floats:
     >>> joint(12, np.array([[0b111111, 0b011111]]))[0].round(2).tolist()
     [[0.5, 0.0], [0.49, 0.01]]
     """
+    opposite = 2**parents - 1 - settings
+    own, dual = np.split(_joint(parents, np.concatenate([settings, opposite])), 2)
+    shares: Floats = (own + np.flip(dual, axis=tuple(range(1, dual.ndim)))) / 2
+    return shares
+
+
+def _joint(parents: int, settings: Integers) -> Floats:
+    """The same, with one table for all rows that differ only in the order of parents or copies."""
     rows, copies = settings.shape
     if copies == 1:
         return _pool(parents).by_height[np.bitwise_count(settings[:, 0])]
@@ -84,7 +93,7 @@ def _tables(parents: int, settings: Integers) -> Floats:
     """Tables that agree with those of one world fewer, and otherwise follow the pool."""
     (rows, copies), pool = settings.shape, _pool(parents)
     fewer = np.concatenate([np.delete(settings, copy, axis=1) for copy in range(copies)])
-    margins = joint(parents, fewer).reshape(copies, rows, *(2,) * (copies - 1))
+    margins = _joint(parents, fewer).reshape(copies, rows, *(2,) * (copies - 1))
 
     is_below = (settings[:, :, None] & ~settings[:, None, :] == 0) & ~np.eye(copies, dtype=bool)
     levels = _patterns(copies)

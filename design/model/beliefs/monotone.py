@@ -40,8 +40,13 @@ def count(shape: Shape, size: int) -> float:
 
 
 def is_estimated(shape: Shape, size: int) -> bool:
-    """Whether they are too many to count, but can be drawn."""
-    return MAX_COUNTED_PARENTS < len(shape) <= MAX_SIGNED_PARENTS and {size, *shape} == {2}
+    """Whether they are too many to count, but can be drawn.
+
+    A function with three levels is the sum of the two layers of one with two levels and one more
+    parent, so it can have one parent fewer.
+    """
+    parents = len(shape) + (size == 3)
+    return set(shape) == {2} and size <= 3 and MAX_COUNTED_PARENTS < parents <= MAX_SIGNED_PARENTS
 
 
 @cache
@@ -65,7 +70,7 @@ def joint(shape: Shape, size: int, settings: Integers) -> Floats:
     `settings` is [row, copy], and the result is [row, level of copy 0, level of copy 1, ...].
     """
     if is_estimated(shape, size):
-        return estimated.joint(len(shape), settings)
+        return _estimated_joint(len(shape), size, settings)
     shape = shape or (1,)
     rows, copies = settings.shape
     small = np.min_scalar_type(math.prod(shape) * size)
@@ -83,7 +88,8 @@ def joint(shape: Shape, size: int, settings: Integers) -> Floats:
 def sample(shape: Shape, size: int, draws: int, rng: np.random.Generator) -> Integers:
     """Functions drawn with equal chances, as [draw, setting]."""
     if is_estimated(shape, size):
-        return heat_bath.sample(len(shape), draws, rng)
+        drawn = heat_bath.sample(len(shape) + (size == 3), draws, rng)
+        return drawn if size == 2 else np.add(*np.hsplit(drawn, 2))
     shape = shape or (1,)
     layers = listed(shape[:-1], size)
     *earlier, last = _chains(shape, size)
@@ -98,6 +104,15 @@ def sample(shape: Shape, size: int, draws: int, rng: np.random.Generator) -> Int
             totals[upper] -= totals[lower]
         chain.insert(0, current)
     return layers[np.column_stack(chain)].reshape(draws, math.prod(shape))
+
+
+def _estimated_joint(parents: int, size: int, settings: Integers) -> Floats:
+    if size == 2:
+        return estimated.joint(parents, settings)
+    layers = estimated.joint(parents + 1, np.hstack([settings, settings + 2**parents]))
+    levels = np.indices((3,) * settings.shape[1])
+    lower, upper = levels // 2, np.minimum(levels, 1)
+    return layers[:, *lower, *upper]
 
 
 def _chains(shape: Shape, size: int) -> list[Floats]:

@@ -112,7 +112,7 @@ def compact_forms(signature: Signature) -> str:
     node = signature.node
     names = [parent.name for parent in signature.parents]
     signs = ", ".join(f'"{name}" = "{"+?"[place >= 2]}"' for place, name in enumerate(names))
-    lines = [f"signs = {{ {signs} }}  # signs on fewer parents (six at most)"]
+    lines = [f"signs = {{ {signs} }}  # signs on fewer parents (at most 16, of two values each)"]
     if {node.size, *signature.shape} == {2}:
         strengths = ", ".join(f'"{name}" = 0.3' for name in names)
         lines.insert(0, f"strengths = {{ {strengths} }}  # each cause suffices with this chance")

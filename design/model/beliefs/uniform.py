@@ -18,10 +18,9 @@ import numpy as np
 
 from dsep.design.arrays import Floats, Integers
 from dsep.design.model.beliefs import monotone
-from dsep.design.model.beliefs.listed import Copies
 from dsep.design.model.beliefs.signs import Allowed
 from dsep.design.model.beliefs.types import distinct_rows, strides
-from dsep.design.model.network import Network, Slot, constant, too_wide, variables_in
+from dsep.design.model.network import Copies, Network, Slot, constant, too_wide, variables_in
 from dsep.errors import at
 
 MAX_TRANSITIONS = 2**17

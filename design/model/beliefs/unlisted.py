@@ -44,6 +44,11 @@ class Unlisted(Beliefs):
         return self.allowed.is_countable
 
     @property
+    def error(self) -> float:  # type: ignore[override]
+        """That of the shares of the allowed types, where they are estimated."""
+        return self.allowed.error
+
+    @property
     def mixture(self) -> Floats:
         """The chance of picking each named type outright, then of drawing from all the types."""
         even = (1 - self.shares.sum()) / (1 - len(self.shares) / self.allowed.count)
@@ -97,10 +102,10 @@ class Unlisted(Beliefs):
     def overview(self, title: str) -> str:
         """How many types there are, and how they split what the named ones leave."""
         count = self.allowed.count
-        many = number(count) if math.isfinite(count) else "over 1e+300"
+        many = f"{number(count)} possible types, too many" if count < math.inf else "too many types"
         rest = f"Those not shown split {number(1 - self.shares.sum())} equally."
         equal = rest if self.named else "All are equally likely."
-        return f"{title} has {many} possible types, too many to list. {equal}"
+        return f"{title} has {many} to list. {equal}"
 
     def shown_types(self) -> tuple[Integers, Floats]:
         """The named types."""
