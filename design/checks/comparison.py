@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,15 +24,18 @@ CLEAR = 2
 SMALL = 4
 """...and over this much, since the standard error of a smaller one is not to be trusted."""
 
-FIGURES = (
-    "model",
-    "log_likelihood",
-    "error",
-    "simulation_error",
-    "difference",
-    "difference_error",
-    "clear",
-)
+
+class ComparedModel(NamedTuple):
+    """A row of a `Comparison`. `types` has the log-likelihood of each data type."""
+
+    model: str
+    log_likelihood: float
+    error: float
+    simulation_error: float
+    difference: float
+    difference_error: float
+    clear: bool
+    types: dict[str, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +57,8 @@ class Entry:
 class Comparison(Result):
     """`entries`, the best first. Their `loo.types` are the same data types in the same order."""
 
+    row_type = ComparedModel
+
     entries: tuple[Entry, ...]
 
     def __getitem__(self, name: str) -> Entry:
@@ -63,19 +69,13 @@ class Comparison(Result):
         """The model that predicts best."""
         return self.entries[0]
 
-    @property
-    def columns(self) -> Sequence[str]:
-        """The keys of each row."""
-        return (*FIGURES, "types")
-
-    def rows(self) -> Iterator[Row]:
-        """One row a model. `types` has the log-likelihood of each data type."""
+    def records(self) -> Iterator[ComparedModel]:
+        """One row a model."""
         for each in self.entries:
-            loo = each.loo
-            own = (each.name, loo.log_likelihood, loo.error, loo.simulation_error)
-            figures = (*own, each.difference, each.difference_error, each.is_clearly_worse)
-            types = {one.label: one.log_likelihood for one in loo.types}
-            yield {**dict(zip(FIGURES, figures, strict=True)), "types": types}
+            own = (each.loo.log_likelihood, each.loo.error, each.loo.simulation_error)
+            gaps = (each.difference, each.difference_error, each.is_clearly_worse)
+            types = {one.label: one.log_likelihood for one in each.loo.types}
+            yield ComparedModel(each.name, *own, *gaps, types)
 
     def summary(self) -> Row:
         """The conclusion, and the best model."""

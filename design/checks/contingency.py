@@ -1,4 +1,8 @@
-"""Tests of independence on tables of counts, as [stratum, level of a, level of b]."""
+"""Tests of independence on tables of counts, as [stratum, level of a, level of b].
+
+A Monte Carlo permutation test of G² = 2 Σ n log(n / expected), summed over strata. See
+docs/methods.md.
+"""
 
 from __future__ import annotations
 
@@ -7,16 +11,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dsep.design.arrays import Floats, Integers
+from dsep.design.arrays import BATCH_CELLS, Floats, Integers
 
 ENOUGH = 400
 """Shuffling stops after this many tables as extreme as the data's: a relative error of 5%."""
 
-BATCH_CELLS = 2**21
-
 
 @dataclass(frozen=True)
-class Shuffled:
+class PermutationTest:
     """G², its p-value with that figure's standard error, and the least p that the margins allow."""
 
     statistic: float
@@ -58,12 +60,12 @@ def varies(tables: Integers) -> np.ndarray:
     return np.asarray(a & b)
 
 
-def shuffle_test(tables: Integers, most: int, rng: np.random.Generator) -> Shuffled:
+def permutation_test(tables: Integers, most: int, rng: np.random.Generator) -> PermutationTest:
     """The chance of so large a G² when one node is shuffled within each stratum.
 
     Given its margins, a table of independent nodes is hypergeometric whatever their shares, so the
     test keeps its level in tables of any size. So does stopping early, by the rule of Besag and
-    Clifford: after `ENOUGH` extreme tables, or else after `most` in all.
+    Clifford (1991): after `ENOUGH` extreme tables, or else after `most` in all.
     """
     rows, columns = tables.sum(axis=2), tables.sum(axis=1)
     observed = float(_entropy(tables).sum())
@@ -84,7 +86,7 @@ def shuffle_test(tables: Integers, most: int, rng: np.random.Generator) -> Shuff
     margins = _entropy(rows).sum() + _entropy(columns).sum() - _entropy(rows.sum(axis=1)).sum()
     error = math.sqrt(p_value * (1 - p_value) / drawn)
     gain = observed - float(margins)
-    return Shuffled(2 * gain if gain > slack else 0.0, p_value, error, least)
+    return PermutationTest(2 * gain if gain > slack else 0.0, p_value, error, least)
 
 
 def holm(p_values: Floats) -> Floats:

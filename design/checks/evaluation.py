@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-
-import numpy as np
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from dsep.design.checks.comparison import Comparison, gap, ranked
 from dsep.design.checks.independence import check_independencies
@@ -14,8 +13,8 @@ from dsep.design.checks.predictive import PredictiveChecks, predictive_checks
 from dsep.design.checks.statements import IndependenceTests
 from dsep.design.checks.statistics import Function
 from dsep.design.data.reading import Data, read_cases
-from dsep.design.fitting.posterior import Posterior
-from dsep.design.fitting.weights import observed, weight_notes
+from dsep.design.fitting.fit import Fit
+from dsep.design.model.causal import CausalModel
 from dsep.design.seeds import Seed, generator
 from dsep.design.sensitivity.alternatives import SideBySide, side_by_side
 from dsep.design.sensitivity.ranges import Bounds, bounds
@@ -23,15 +22,12 @@ from dsep.design.sensitivity.relaxing import (
     AS_STATED,
     REFITTED,
     Relaxations,
-    brief_fit,
     from_fits,
     nearest,
     refitted,
 )
-from dsep.design.sensitivity.rivals import Alternative, check_named, fitted
-from dsep.design.sensitivity.variants import SLIGHT, lightened
-from dsep.design.studies.model import Model
-from dsep.design.studies.study import Study
+from dsep.design.sensitivity.rivals import Alternative, as_study, check_named, fitted, observed
+from dsep.design.value.inquiry import Inquiry
 from dsep.display import Block, Heading, Table
 from dsep.errors import DsepError
 from dsep.progress import Progress, quietly
@@ -41,23 +37,31 @@ from dsep.wording import counted, listing
 TITLES = ("Conditional independence", "Bayesian p-values", "Leave-one-out", "Sensitivity")
 
 
+class Strategy(NamedTuple):
+    """A row of an `Evaluation`. Whether it `finds_fault` is None if it could test nothing."""
+
+    strategy: str
+    finds_fault: bool | None
+    conclusion: str
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Evaluation(Result):
     """The result of each strategy. In `comparison`, the model itself is called "as stated".
 
     `sensitivity` is None without a query, and `bounds` without ranges. `skipped` are the
-    relaxations that could not be fitted. `too_heavy` are the nodes whose prior weights, and not the
-    arrows or restrictions, account for the faults.
+    relaxations that could not be fitted.
     """
+
+    row_type = Strategy
 
     independence: IndependenceTests
     predictive: PredictiveChecks
     comparison: Comparison
     sensitivity: Relaxations | SideBySide | None
     bounds: Bounds | None
-    posterior: Posterior
+    posterior: Fit
     skipped: Mapping[str, str]
-    too_heavy: tuple[str, ...] = ()
 
     @property
     def faults(self) -> tuple[bool, bool, bool]:
@@ -66,12 +70,18 @@ class Evaluation(Result):
         return bool(self.independence.failures), bool(self.predictive.failures), is_beaten
 
     @property
-    def columns(self) -> Sequence[str]:
-        """The keys of each row."""
-        return ("strategy", "finds_fault", "conclusion")
+    def too_heavy(self) -> tuple[str, ...]:
+        """Where no independence fails, the nodes whose prior weight may account for the faults.
 
-    def rows(self) -> Iterator[Row]:
-        """One row a strategy. Whether it finds fault is None if it could test nothing."""
+        A weight w pulls a chance by up to w / n, which then exceeds its sampling error of 1 / √n.
+        """
+        if self.independence.failures or not any(self.faults):
+            return ()
+        seen, nodes = observed(self.posterior.cases), self.posterior.model.nodes
+        return tuple(name for name, n in seen.items() if nodes[name].prior_weight > 2 * n**0.5)
+
+    def records(self) -> Iterator[Strategy]:
+        """One row a strategy."""
         independence, predictive, is_beaten = self.faults
         is_tested = independence or bool(self.independence.having("passed"))
         faults = (
@@ -87,8 +97,7 @@ class Evaluation(Result):
             self._standing(),
             sensitivity,
         )
-        for cells in zip(TITLES, faults, sentences, strict=True):
-            yield dict(zip(self.columns, cells, strict=True))
+        return map(Strategy, TITLES, faults, sentences)
 
     def summary(self) -> Row:
         """The verdict, and each strategy's whole result."""
@@ -113,25 +122,24 @@ class Evaluation(Result):
         if not any(self.faults):
             untested = len(self.independence.having("untestable"))
             but = f" But they cannot test {untested:,} of its independencies." * bool(untested)
-            model, seen = self.posterior.model, +observed(self.posterior.cases)
+            model, seen = self.posterior.model, observed(self.posterior.cases)
             if blank := [n for n in model.nodes if n not in seen and n not in model.graph.latent]:
                 but += f" They hold no data on {listing(blank)}."
             return f"These {cases} show no fault in the model, which is not to prove it.{but}"
         charges = [f"they contradict its claim that {each.words}" for each in failures[:1]]
         charges += [f"it cannot reproduce the {each.title}" for each in unusual[:1]]
         charges += [f'"{self.comparison.best.name}" predicts them clearly better'] * self.faults[2]
-        if self.too_heavy:
-            return (
-                f"These {cases} speak against the weight of the model's beliefs, not against its "
-                f"arrows: {'; '.join(charges)}. With prior_weight = {SLIGHT} for "
-                f"{listing(self.too_heavy)}, the checks find no fault."
-            )
         verdict = f"These {cases} speak against the model: {'; '.join(charges)}."
         if failures and (repairs := failures[0].repairs):
             places = {each.name: at for at, each in enumerate(self.comparison.entries)}
             repair = min(repairs, key=lambda link: places.get(f"add {link}", len(places)))
             verdict += f" Consider adding {repair}, and test the amended model on other cases."
-        return " ".join([verdict, *weight_notes(self.posterior.model, self.posterior.cases)])
+        if self.too_heavy:
+            verdict += (
+                f" The prior weight of {listing(self.too_heavy)} may be to blame, and not the "
+                "arrows: so few cases cannot outweigh it."
+            )
+        return verdict
 
     def blocks(self) -> Iterator[Block]:
         """The verdict, each strategy's conclusion, and then their details."""
@@ -152,7 +160,7 @@ class Evaluation(Result):
         if self.sensitivity:
             yield from self.sensitivity.blocks()
         else:
-            yield "There is no query whose answer could move. Add one, or pass --query."
+            yield "There is no query whose answer could move."
         if self.bounds:
             yield f"Leaving the data aside: {self.bounds.sentence()}"
 
@@ -175,8 +183,8 @@ class Evaluation(Result):
 
 
 def check(
-    study: Study | Model,
-    data: Data | Posterior,
+    study: Inquiry | CausalModel,
+    data: Data | Fit,
     *,
     rivals: Mapping[str, Alternative] | None = None,
     statistics: Mapping[str, Function] | None = None,
@@ -190,24 +198,25 @@ def check(
     The others are the named `rivals` or else its `most` nearest relaxations, led by those that
     would repair a failed independence. `data` may be a fit of this model that is already made.
 
+    >>> from dsep.design import Model
     >>> data = Model("X -> Y; M").keep("Y", "Y = X").simulate(60, seed=1)
     >>> check(Model("X -> M -> Y"), data, most=1).faults
     (True, True, True)
     """
-    study = Study(study) if isinstance(study, Model) else study.replace(draws=None)
+    study = as_study(study).replace(draws=None)
     model, rng = study.model, generator(seed)
     if rivals:
         check_named(rivals)
         if AS_STATED in rivals:
             raise DsepError(f'"{AS_STATED}" is the name of the model itself. Rename that rival.')
-    if isinstance(data, Posterior):
+    if isinstance(data, Fit):
         data = data.under(model)
-    cases = data.cases if isinstance(data, Posterior) else read_cases(model, data)
+    cases = data.cases if isinstance(data, Fit) else read_cases(model, data)
     independence = check_independencies(model, cases, level=level, seed=rng)
     cures = (link for failure in independence.failures for link in failure.links[:3])
     chosen, is_complete = nearest(study, 0 if rivals else REFITTED if most is None else most, cures)
 
-    own, source = (data, None) if isinstance(data, Posterior) else (model, data)
+    own, source = (data, None) if isinstance(data, Fit) else (model, data)
     fits = fitted(
         {AS_STATED: own, **(rivals or {})}, source if rivals else cases, seed=rng, progress=progress
     )
@@ -226,24 +235,4 @@ def check(
     has_ranges = study.query_names and any(node.spec.ranges for node in model.nodes.values())
     limits = bounds(study, seed=rng) if has_ranges else None
     skipped = {each.change: why for each, why in looser.items() if isinstance(why, str)}
-    found = Evaluation(
-        independence, predictive, comparison, sensitivity, limits, posterior, skipped
-    )
-    return replace(found, too_heavy=_too_heavy(found, statistics, rng))
-
-
-def _too_heavy(
-    found: Evaluation, statistics: Mapping[str, Function] | None, rng: np.random.Generator
-) -> tuple[str, ...]:
-    """Replicates and leave-one-out judge the prior with the model, so try it with a slight one."""
-    if found.independence.failures or not any(found.faults):
-        return ()
-    model = found.posterior.model
-    lighter = lightened(model)
-    heavy = [name for name, node in model.nodes.items() if node.spec != lighter.nodes[name].spec]
-    if not heavy or isinstance(fit := brief_fit(lighter, found.posterior, rng), str):
-        return ()
-    loos = {each.name: each.loo for each in found.comparison.entries}
-    is_beaten = ranked(loos | {AS_STATED: leave_one_out(fit)})[AS_STATED].is_clearly_worse
-    unusual = predictive_checks(fit, statistics, level=found.predictive.level, seed=rng).failures
-    return () if is_beaten or unusual else tuple(heavy)
+    return Evaluation(independence, predictive, comparison, sensitivity, limits, posterior, skipped)

@@ -11,24 +11,26 @@ from itertools import combinations, islice, product
 import numpy as np
 
 from dsep.design.arrays import Integers
-from dsep.design.checks.contingency import holm, shuffle_test, slopes, varies
-from dsep.design.checks.seeking import Seeking, how_sought
+from dsep.design.checks.contingency import holm, permutation_test, slopes, varies
+from dsep.design.checks.missingness import Missingness, how_sought
 from dsep.design.checks.statements import IndependenceTests, Statement, Stratum
-from dsep.design.data.cases import UNSEEN, Cases, group_rows
+from dsep.design.data.cases import UNSEEN, Cases
 from dsep.design.data.reading import Data, read_cases
+from dsep.design.model.beliefs.types import distinct_rows
+from dsep.design.model.causal import CausalModel
 from dsep.design.query.expressions import mentioned
 from dsep.design.seeds import Seed, generator
 from dsep.design.sensitivity.assumptions import Assumption, absent_links
-from dsep.design.studies.model import Model
+from dsep.design.sensitivity.rivals import Alternative, as_model, observed
 from dsep.errors import DsepError, LimitError, at
 from dsep.graph import Graph
 from dsep.independencies import Independence, implied_independencies, markov_basis
 from dsep.progress import Progress, quietly
 from dsep.separation import d_separated
-from dsep.wording import listing
+from dsep.wording import advice, listing
 
 MAX_STATEMENTS = 5_000
-MAX_CASES = 10**9 - 1
+MAX_PERMUTED_CASES = 10**9 - 1
 """The most that NumPy's hypergeometric sampler takes."""
 
 PER_PAIR = 3
@@ -47,7 +49,7 @@ SHUFFLES = 20_000
 
 
 def check_independencies(
-    model: Model,
+    model: Alternative,
     data: Data,
     *,
     statements: str | Iterable[str] | None = None,
@@ -60,16 +62,20 @@ def check_independencies(
     A statement is written `Y _||_ X | M`. If the model is true, the chance that any of them fails
     is at most `level`.
 
+    >>> from dsep.design import Model
     >>> data = Model("X -> Y; M").keep("Y", "Y = X").simulate(60, seed=1)
     >>> tests = check_independencies(Model("X -> M -> Y"), data)
     >>> [(str(each), each.verdict) for each in tests.statements]
     [('Y _||_ X | M', 'failed')]
     """
     check_level(level)
+    model = as_model(model)
     cases, rng = read_cases(model, data), generator(seed)
-    if cases.total > MAX_CASES:
-        raise LimitError(f"Independence is tested on at most {MAX_CASES:,} cases. Take a sample.")
-    seeking = how_sought(model, cases)
+    if cases.total > MAX_PERMUTED_CASES:
+        raise LimitError(
+            f"Independence is tested on at most {MAX_PERMUTED_CASES:,} cases. Take a sample."
+        )
+    missingness = how_sought(model, cases)
     if statements is None:
         claims = implied(model, cases)
     else:
@@ -80,9 +86,9 @@ def check_independencies(
     tested = []
     for done, claim in enumerate(claims):
         progress(done, len(claims))
-        tested.append(_test(model, cases, seeking, claim, level, most, rng))
+        tested.append(_test(model, cases, missingness, claim, level, most, rng))
     return IndependenceTests(
-        _judged(model, tested, level), level, cases.total, (*cases.notes, *seeking.notes)
+        _judged(model, tested, level), level, cases.total, (*cases.notes, *missingness.notes)
     )
 
 
@@ -94,13 +100,10 @@ def check_level(level: float) -> None:
         )
 
 
-def implied(model: Model, cases: Cases) -> list[Independence[str]]:
+def implied(model: CausalModel, cases: Cases) -> list[Independence[str]]:
     """The statements about observed nodes: minimal ones, then those of the Markov condition."""
-    observed = {
-        n for n, seen in zip(cases.nodes, cases.patterns.T, strict=True) if (seen != UNSEEN).any()
-    }
     whole = model.theta_graph
-    graph = whole.replace(latent=whole.latent | (set(whole.nodes) - observed))
+    graph = whole.replace(latent=whole.latent | (set(whole.nodes) - set(observed(cases))))
     minimal = list(islice(implied_independencies(graph, per_pair=PER_PAIR), MAX_STATEMENTS + 1))
     if len(minimal) > MAX_STATEMENTS:
         raise LimitError(
@@ -123,7 +126,7 @@ def _oriented(graph: Graph, claim: Independence[str]) -> Independence[str]:
     return Independence(*((b, a) if a in graph.ancestors(b) else (a, b)), claim.given)
 
 
-def _read(model: Model, text: str) -> Independence[str]:
+def _read(model: CausalModel, text: str) -> Independence[str]:
     with at(f'"{text}"'):
         if not (parts := re.fullmatch(r"(.+?)(?:_\|\|_|⊥|⫫)([^|]+)(?:\|(.*))?", text)):
             raise DsepError("Write a statement as Y _||_ X | M, with commas between the givens.")
@@ -132,16 +135,15 @@ def _read(model: Model, text: str) -> Independence[str]:
         if len(model.graph.known(names)) < len(names):
             raise DsepError("Name each node once.")
         if not d_separated(model.theta_graph, a, b, given=given):
-            raise DsepError(
-                "The model does not imply this. `dsep independencies` lists what it does."
-            )
+            where = advice(command="`dsep independencies`", python="`implied_independencies`")
+            raise DsepError(f"The model does not imply this. {where} lists what it does.")
     return Independence(a, b, tuple(sorted(given)))
 
 
 def _test(
-    model: Model,
+    model: CausalModel,
     cases: Cases,
-    seeking: Seeking,
+    missingness: Missingness,
     claim: Independence[str],
     level: float,
     most: int,
@@ -158,14 +160,14 @@ def _test(
         return replace(statement, reason=f"No case has all of {listing(names)}.")
     levels, counts = levels[usable], cases.counts[usable]
     statement = replace(statement, cases=int(counts.sum()))
-    if reason := _spoiled(model, seeking, claim):
+    if reason := _spoiled(model, missingness, claim):
         return replace(statement, reason=reason)
     settings, tables = _tables(model, names, levels, counts)
     statement = replace(statement, strata=tuple(_strata(model, claim, settings, tables)))
     if not (varied := varies(tables)).any():
         where = "In every stratum, " if claim.given else "In these cases, "
         return replace(statement, reason=f"{where}{claim.a} or {claim.b} is constant.")
-    found = shuffle_test(tables[varied], most, rng)
+    found = permutation_test(tables[varied], most, rng)
     if found.least > level:
         return replace(statement, reason="The cases are too few for any result to fail it.")
     return replace(
@@ -177,12 +179,12 @@ def _test(
     )
 
 
-def _spoiled(model: Model, seeking: Seeking, claim: Independence[str]) -> str:
+def _spoiled(model: CausalModel, missingness: Missingness, claim: Independence[str]) -> str:
     """Why the statement need not hold among the cases that have its nodes; empty if it must.
 
     Being among those cases is a common effect of whatever decided it, and is conditioned on.
     """
-    sought = seeking.selectors((claim.a, claim.b, *claim.given))
+    sought = missingness.selectors((claim.a, claim.b, *claim.given))
     groups = [*sought, *map(mentioned, model.censored)]
     marks = {
         f"(selected {at})": group for at, group in enumerate(groups) if group - set(claim.given)
@@ -203,21 +205,21 @@ def _spoiled(model: Model, seeking: Seeking, claim: Independence[str]) -> str:
 
 
 def _tables(
-    model: Model, names: Sequence[str], levels: Integers, counts: Integers
+    model: CausalModel, names: Sequence[str], levels: Integers, counts: Integers
 ) -> tuple[Integers, Integers]:
     """The settings of the givens, and the counts as [setting, level of a, level of b]."""
     a, b, *given = (model.variables[name].size for name in names)
     every = list(product(*map(range, given))) if math.prod(given) <= LISTED_STRATA else []
     empty = np.array(every, dtype=np.int16).reshape(len(every), len(given))
     settings = np.concatenate([levels[:, 2:], empty])
-    first, which = group_rows(settings)
-    tables = np.zeros((len(first), a, b), dtype=np.int64)
+    distinct, which = distinct_rows(np.column_stack([settings, np.zeros(len(settings), np.int16)]))
+    tables = np.zeros((len(distinct), a, b), dtype=np.int64)
     np.add.at(tables, (which[: len(levels)], levels[:, 0], levels[:, 1]), counts)
-    return settings[first], tables
+    return distinct[:, :-1], tables
 
 
 def _strata(
-    model: Model, claim: Independence[str], settings: Integers, tables: Integers
+    model: CausalModel, claim: Independence[str], settings: Integers, tables: Integers
 ) -> Iterator[Stratum]:
     a, b = (np.array(model.variables[name].numbers, dtype=float) for name in (claim.a, claim.b))
     given = [model.variables[name].values for name in claim.given]
@@ -231,20 +233,21 @@ def _strata(
         yield Stratum(values, cases, estimate, error, p_value, reason)
 
 
-def _judged(model: Model, statements: list[Statement], level: float) -> tuple[Statement, ...]:
+def _judged(model: CausalModel, statements: list[Statement], level: float) -> tuple[Statement, ...]:
     tested = [at for at, each in enumerate(statements) if each.verdict != "untestable"]
     tested.sort(key=lambda at: (statements[at].p_value, -statements[at].statistic))
     adjusted = holm(np.array([statements[at].p_value for at in tested])).tolist()
     for rank, (place, p_value) in enumerate(zip(tested, adjusted, strict=True)):
         each = replace(statements[place], adjusted=p_value)
         if p_value <= level:
-            repairs = tuple(_repairs(model, each)) if rank < REPAIRED else ()
-            each = replace(each, verdict="failed", links=repairs)
+            links = tuple(_repairs(model, each)) if rank < REPAIRED else ()
+            repairs = tuple(link.change.removeprefix("add ") for link in links)
+            each = replace(each, verdict="failed", repairs=repairs, links=links)
         statements[place] = each
     return tuple(statements)
 
 
-def _repairs(model: Model, failed: Statement) -> Iterator[Assumption]:
+def _repairs(model: CausalModel, failed: Statement) -> Iterator[Assumption]:
     """The single arrows and confounds with which the model would no longer imply a statement."""
     graph, ends = model.graph, {failed.a, failed.b}
     # A link that opens a path has both of its ends on that path or above a collider of it.

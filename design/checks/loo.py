@@ -1,8 +1,8 @@
 """The third strategy: how well is each case predicted from all the others? (Section 16.1.3)
 
-Cases of one data type are predicted alike, so the work is done once a type. Weighting each draw by
-one over its chance of that type turns the posterior into the one that lacks such a case. ArviZ
-smooths the weights, and judges them by the Pareto shape of their tail.
+Pareto-smoothed importance sampling (Vehtari, Gelman and Gabry 2017), done once for each data type:
+weighting each draw λ by 1 / P(type | λ) turns the posterior into the one that lacks such a case.
+See docs/methods.md.
 """
 
 from __future__ import annotations
@@ -10,24 +10,22 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dsep.design.arrays import Floats
-from dsep.design.checks.seeking import how_sought
+from dsep.design.checks.missingness import how_sought
 from dsep.design.data.cases import Cases
-from dsep.design.inference.draws import Draws
+from dsep.design.fitting.fit import Fit
+from dsep.design.fitting.fit import refit as fit_again
+from dsep.design.inference.draws import Draws, draw_prior
 from dsep.design.likelihood.patterns import log_chances
 from dsep.design.seeds import Seed, generator
-from dsep.design.sensitivity.noise import sum_variance
+from dsep.design.sensitivity.rivals import check_fitted
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.progress import Progress, quietly
 from dsep.results import Result, Row
 from dsep.wording import counted
-
-if TYPE_CHECKING:
-    from dsep.design.fitting.posterior import Posterior
 
 MAX_SHAPE = 0.7
 """Weights whose tail has a Pareto shape above this are not used."""
@@ -62,20 +60,17 @@ class LeaveOneOut(Result):
     `types` go with the patterns of `cases`.
     """
 
+    row_type = DataType
+
     log_likelihood: float
     error: float
     simulation_error: float
     types: tuple[DataType, ...]
     cases: Cases
 
-    @property
-    def columns(self) -> Sequence[str]:
-        """The fields of a `DataType`."""
-        return list(DataType.__dataclass_fields__)
-
-    def rows(self) -> Iterator[Row]:
+    def records(self) -> Sequence[DataType]:
         """One row a data type."""
-        return (dict(vars(each)) for each in self.types)
+        return self.types
 
     def summary(self) -> Row:
         """The total and its errors."""
@@ -92,7 +87,7 @@ class LeaveOneOut(Result):
         refitted = sum(each.refitted for each in self.types)
         yield (
             f"The leave-one-out log-likelihood of the {counted(self.cases.total, 'case')} is "
-            f"{self.log_likelihood:,.1f} (standard error {self.error:,.1f}, simulation error "
+            f"{self.log_likelihood:,.1f} (standard error {self.error:,.1f}, Monte Carlo error "
             f"{self.simulation_error:.1g}). Higher is better, among models of the same data."
         )
         shown = sorted(self.types, key=lambda each: -each.count)[:SHOWN_ROWS]
@@ -105,7 +100,7 @@ class LeaveOneOut(Result):
 
 
 def leave_one_out(
-    posterior: Posterior, *, refit: bool = False, seed: Seed = None, progress: Progress = quietly
+    posterior: Fit, *, refit: bool = False, seed: Seed = None, progress: Progress = quietly
 ) -> LeaveOneOut:
     """Predict each case from the others: by weights where they can be trusted, or else by a fit.
 
@@ -116,26 +111,29 @@ def leave_one_out(
     >>> [round(each.likelihood, 1) for each in leave_one_out(Model("X").fit(cases, seed=1)).types]
     [0.7, 0.2]
     """
+    check_fitted(posterior)
     model, cases = posterior.model, posterior.cases
     rng = generator(posterior.seed if seed is None else seed)
     logs = np.ascontiguousarray(log_chances(model, cases, posterior.draws).T)  # [pattern, draw]
     limit = min(MAX_SHAPE, 1 - 1 / math.log10(logs.shape[1]))
     sought = how_sought(model, cases).chances(cases, model.variables)
-    types, wobble, variance = [], np.zeros(logs.shape[1]), 0.0
+    types, influence, variance = [], np.zeros(logs.shape[1]), 0.0
     for place, (count, chances) in enumerate(zip(cases.counts.tolist(), logs, strict=True)):
         progress(place, len(logs))
         weights, shape = (chances, math.nan) if refit else _log_weights(chances)
         if is_refitted := refit or shape > limit:
-            value, terms = _mean(_without_one(posterior, place, rng), None)
-            variance += sum_variance(count * terms)
+            draws = _without_one(posterior, place, rng)
+            alone = Cases.of(cases.nodes, cases.patterns[[place]])
+            value, terms = _mean(log_chances(model, alone, draws)[:, 0], None)
+            variance += float(draws.error(count * terms)) ** 2
         else:
             value, terms = _mean(chances, weights)
-            wobble += count * terms
+            influence += count * terms
         label, chance = cases.label(place, model.variables), math.exp(value)
         expected = chance * cases.total * sought[place]
         types.append(DataType(label, count, value, chance, expected, shape, is_refitted))
     values = np.array([each.log_likelihood for each in types])
-    simulation_error = math.sqrt(variance + sum_variance(wobble))
+    simulation_error = math.sqrt(variance + posterior.draws.error(influence) ** 2)
     total = float(cases.counts @ values)
     return LeaveOneOut(total, total_error(values, cases), simulation_error, tuple(types), cases)
 
@@ -159,24 +157,17 @@ def _log_weights(logs: Floats) -> tuple[Floats, float]:
 
 
 def _mean(logs: Floats, log_weights: Floats | None) -> tuple[float, Floats]:
-    """The log of a weighted mean of chances, and each draw's part in that figure's error."""
+    """The log of a weighted mean of chances, and each draw's influence on that figure."""
     weights = np.full(len(logs), 1 / len(logs)) if log_weights is None else np.exp(log_weights)
     parts = weights * np.exp(logs - logs.max())
-    return math.log(parts.sum()) + float(logs.max()), parts / parts.sum() - weights
+    return math.log(parts.sum()) + float(logs.max()), len(logs) * (parts / parts.sum() - weights)
 
 
-def _without_one(posterior: Posterior, place: int, rng: np.random.Generator) -> Floats:
-    """[draw]: the log chance of one pattern, from a fit to all the cases but one that shows it."""
-    from dsep.design.fitting.convergence import MIN_ESS
-    from dsep.design.fitting.fit import sample
-
+def _without_one(posterior: Fit, place: int, rng: np.random.Generator) -> Draws:
+    """Draws from a fit to all the cases but one that shows this pattern."""
     model, cases = posterior.model, posterior.cases
-    rest = Cases.of(
-        cases.nodes, cases.patterns, cases.counts - (np.arange(len(cases.counts)) == place)
-    )
-    draws: Draws
-    if rest.total:
-        draws, _, _ = sample(model, rest, rng, ess=MIN_ESS, effort=posterior.effort)
-    else:
-        draws = model.draw(posterior.draws.count, seed=rng)
-    return log_chances(model, Cases.of(cases.nodes, cases.patterns[[place]]), draws)[:, 0]
+    counts = cases.counts - (np.arange(len(cases.counts)) == place)
+    if not counts.any():
+        return draw_prior(model, posterior.draws.count, seed=rng)
+    rest = Cases.of(cases.nodes, cases.patterns, counts)
+    return fit_again(posterior, model, rest, seed=rng).draws

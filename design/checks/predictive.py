@@ -1,46 +1,35 @@
-"""The second strategy: are the data unusual under the updated model? (Section 16.1.2)"""
+"""The second strategy: are the data unusual under the updated model? (Section 16.1.2)
+
+Posterior predictive p-values (Gelman, Meng and Stern 1996). See docs/methods.md.
+"""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dsep.design.arrays import Floats
 from dsep.design.checks import statistics as features
 from dsep.design.checks.independence import check_level
+from dsep.design.checks.missingness import how_sought
 from dsep.design.checks.replicates import Replicates
 from dsep.design.checks.replicates import replicates as draw_replicates
-from dsep.design.checks.seeking import how_sought
-from dsep.design.checks.statistics import Family, Function, Kind
+from dsep.design.checks.statistics import FeatureKind, Features, Function
+from dsep.design.fitting.fit import Fit
 from dsep.design.seeds import Seed, generator
+from dsep.design.sensitivity.rivals import check_fitted
 from dsep.display import Block, Cell, Table
 from dsep.errors import DsepError, look_up
 from dsep.progress import Progress, quietly
 from dsep.results import Result, Row
 from dsep.wording import counted, number
 
-if TYPE_CHECKING:
-    from dsep.design.fitting.posterior import Posterior
-
 MAX_REPLICATES = 100_000
 SHOWN_STATISTICS = 12
-FIGURES = (
-    "name",
-    "kind",
-    "observed",
-    "expected",
-    "low",
-    "high",
-    "p_value",
-    "error",
-    "at_least",
-    "adjusted",
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +42,9 @@ class Statistic:
     """
 
     name: str
-    kind: Kind
+    kind: FeatureKind
     observed: float
-    replicated: Floats
+    replicated: Floats = field(repr=False)
     expected: float = math.nan
     low: float = math.nan
     high: float = math.nan
@@ -74,6 +63,8 @@ class Statistic:
 @dataclass(frozen=True, repr=False, eq=False)
 class PredictiveChecks(Result):
     """Bayesian p-values. A statistic is unusual if its adjusted p-value is at most `level`."""
+
+    row_type = Statistic
 
     statistics: tuple[Statistic, ...]
     replicates: int
@@ -94,14 +85,9 @@ class PredictiveChecks(Result):
         """The unusual statistics, the most unusual first."""
         return [each for each in self.by_surprise if each.adjusted <= self.level]
 
-    @property
-    def columns(self) -> Sequence[str]:
-        """The figures of a `Statistic`."""
-        return FIGURES
-
-    def rows(self) -> Iterator[Row]:
+    def records(self) -> Sequence[Statistic]:
         """One row a statistic."""
-        return ({key: getattr(each, key) for key in FIGURES} for each in self.statistics)
+        return self.statistics
 
     def summary(self) -> Row:
         """The conclusion, and the statistics behind it."""
@@ -153,7 +139,7 @@ class PredictiveChecks(Result):
 
 
 def predictive_checks(
-    posterior: Posterior,
+    posterior: Fit,
     statistics: Mapping[str, Function] | None = None,
     *,
     replicates: int = 4000,
@@ -172,45 +158,42 @@ def predictive_checks(
     >>> checks["correlation of X and Y"].p_value, checks["mean of Y"].p_value > 0.5
     (0.0, True)
     """
+    check_fitted(posterior)
     check_level(level)
     if not 100 <= replicates <= MAX_REPLICATES:
         raise DsepError(f"Ask for 100 to {MAX_REPLICATES:,} replicates, not {replicates:,}.")
     model, cases, rng = posterior.model, posterior.cases, generator(seed)
-    seeking, variables = (
-        how_sought(model, cases),
-        {name: model.variables[name] for name in cases.nodes},
-    )
-    families = [features.means(variables), features.correlations(variables)]
+    missingness = how_sought(model, cases)
+    variables = {name: model.variables[name] for name in cases.nodes}
+    kinds = [features.means(variables), features.correlations(variables)]
     if statistics:
-        families.append(
-            features.own(variables, statistics, replicates * cases.total * len(variables))
-        )
+        kinds.append(features.own(variables, statistics, replicates * cases.total * len(variables)))
     picks = np.resize(rng.permutation(posterior.draws.count), replicates)
-    batches = draw_replicates(model, cases, seeking, posterior.draws, picks, rng)
+    batches = draw_replicates(model, cases, missingness, posterior.draws, picks, rng)
     first = next(batches)
-    families.insert(2, features.type_counts(variables, cases, first))
-    families = [family for family in families if family.names]
-    observed = [family.of(Replicates.of(cases))[0] for family in families]
+    kinds.insert(2, features.type_counts(variables, cases, first))
+    kinds = [kind for kind in kinds if kind.names]
+    observed = [kind.of(Replicates.of(cases))[0] for kind in kinds]
     parts, done = [], 0
     for batch in chain([first], batches):
-        parts.append([family.of(batch) for family in families])
+        parts.append([kind.of(batch) for kind in kinds])
         progress(done := done + batch.count, replicates)
     tables = map(np.concatenate, zip(*parts, strict=True))
-    found = (_judged(*each, len(families)) for each in zip(families, observed, tables, strict=True))
-    return PredictiveChecks(tuple(chain.from_iterable(found)), replicates, level, seeking.notes)
+    found = (_judged(*each, len(kinds)) for each in zip(kinds, observed, tables, strict=True))
+    return PredictiveChecks(tuple(chain.from_iterable(found)), replicates, level, missingness.notes)
 
 
-def _judged(family: Family, observed: Floats, table: Floats, families: int) -> list[Statistic]:
-    """Each statistic's p-value, and that of the most extreme of its family being as extreme.
+def _judged(kind: Features, observed: Floats, table: Floats, kinds: int) -> list[Statistic]:
+    """Each statistic's p-value, and that of the most extreme of its kind being as extreme.
 
-    The second allows for the rest of the family however they are correlated (Westfall and Young's
-    maximum statistic), and is multiplied by the number of families.
+    The second allows for the rest of the kind however they are correlated (Westfall and Young's
+    maximum statistic), and is multiplied by the number of kinds.
     """
     found, distances = [], {}
     extremes = np.zeros(len(table))  # in standard deviations
-    for name, value, column in zip(family.names, observed.tolist(), table.T, strict=True):
+    for name, value, column in zip(kind.names, observed.tolist(), table.T, strict=True):
         defined = np.isfinite(column)
-        found.append(each := Statistic(name, family.kind, value, values := column[defined]))
+        found.append(each := Statistic(name, kind.name, value, values := column[defined]))
         if not math.isfinite(value) or len(values) < len(column) / 10:
             continue
         mean, scale = float(values.mean()), float(values.std())
@@ -227,5 +210,5 @@ def _judged(family: Family, observed: Floats, table: Floats, families: int) -> l
             distances[len(found) - 1] = (abs(value - mean) - slack) / scale
     for place, each in enumerate(found):
         share = float((extremes >= distances[place]).mean()) if place in distances else each.p_value
-        found[place] = replace(each, adjusted=float(np.clip(share * families, each.p_value, 1)))
+        found[place] = replace(each, adjusted=float(np.clip(share * kinds, each.p_value, 1)))
     return found

@@ -8,15 +8,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dsep.design.arrays import Flags, Floats, Integers
-from dsep.design.checks.seeking import Seeking
+from dsep.design.arrays import BATCH_CELLS, Flags, Floats, Integers
+from dsep.design.checks.missingness import Missingness
 from dsep.design.data.cases import UNSEEN, Cases
 from dsep.design.inference.draws import Draws
 from dsep.design.likelihood.patterns import log_chances
 from dsep.design.model.beliefs.kinds import Listed, NoisyOr
 from dsep.design.model.beliefs.types import setting_of
+from dsep.design.model.causal import CausalModel
 from dsep.design.query.expressions import holds
-from dsep.design.studies.model import Model
 from dsep.errors import LimitError
 
 MAX_JOINT = 2**10
@@ -24,8 +24,6 @@ MAX_JOINT = 2**10
 
 MAX_SIMULATED = 2**31
 """Past that, cases are drawn one by one: at most this many replicates times cases times nodes."""
-
-BATCH_CELLS = 2**21
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +47,9 @@ class Replicates:
 
 
 def replicates(
-    model: Model,
+    model: CausalModel,
     cases: Cases,
-    seeking: Seeking,
+    missingness: Missingness,
     draws: Draws,
     picks: Integers,
     rng: np.random.Generator,
@@ -59,7 +57,7 @@ def replicates(
     """In batches, one data set of the size of `cases` for each of the draws in `picks`."""
     names = [name for name in model.nodes if name in cases.nodes]
     cells = math.prod(model.variables[name].size for name in names)
-    rows = min(cases.total, cells << len(seeking.rules)) if cells <= MAX_JOINT else cases.total
+    rows = min(cases.total, cells << len(missingness.rules)) if cells <= MAX_JOINT else cases.total
     if cells > MAX_JOINT and len(picks) * rows * len(model.nodes) > MAX_SIMULATED:
         raise LimitError(
             f"{len(picks):,} replicates of {cases.total:,} cases with this many columns would take "
@@ -71,11 +69,11 @@ def replicates(
         some = picks[start : start + step]
         batch = draws.take(some)
         make = _by_pattern if cells <= MAX_JOINT else _by_case
-        yield _sought(model, make(model, names, batch, cases.total, rng), seeking, rng)
+        yield _sought(model, make(model, names, batch, cases.total, rng), missingness, rng)
 
 
 def _by_pattern(
-    model: Model, names: Sequence[str], draws: Draws, total: int, rng: np.random.Generator
+    model: CausalModel, names: Sequence[str], draws: Draws, total: int, rng: np.random.Generator
 ) -> Replicates:
     grid = np.indices([model.variables[name].size for name in names]).reshape(len(names), -1).T
     every = Cases.of(names, grid)
@@ -87,7 +85,7 @@ def _by_pattern(
 
 
 def _by_case(
-    model: Model, names: Sequence[str], draws: Draws, total: int, rng: np.random.Generator
+    model: CausalModel, names: Sequence[str], draws: Draws, total: int, rng: np.random.Generator
 ) -> Replicates:
     """Draw every case, and draw again those that are censored."""
     which = np.repeat(np.arange(draws.count), total)
@@ -107,7 +105,7 @@ def _by_case(
 
 
 def _cases(
-    model: Model, draws: Draws, which: Integers, rng: np.random.Generator
+    model: CausalModel, draws: Draws, which: Integers, rng: np.random.Generator
 ) -> dict[str, Integers]:
     """Every node's level in one case for each entry of `which`, the draw that it comes from."""
     types: dict[str, Integers] = {}
@@ -150,11 +148,11 @@ def _choose(chances: Floats, rows: Integers, rng: np.random.Generator) -> Intege
 
 
 def _sought(
-    model: Model, whole: Replicates, seeking: Seeking, rng: np.random.Generator
+    model: CausalModel, whole: Replicates, missingness: Missingness, rng: np.random.Generator
 ) -> Replicates:
     """Split each row into the cases in which a node is sought and those in which it is not."""
     seen, which, counts = dict(whole.levels), whole.which, whole.counts
-    for name, rule in seeking.rules.items():
+    for name, rule in missingness.rules.items():
         found = rng.binomial(counts, rule.chances(seen, model.variables, len(counts)))
         halves = np.column_stack([found, counts - found])
         row, is_unseen = np.nonzero(halves)

@@ -3,31 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Literal
 
 from dsep.design.query.variables import Value
 from dsep.design.sensitivity.assumptions import Assumption
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.independencies import Independence
-from dsep.results import Result, Row
+from dsep.results import Result, Row, row_of
 from dsep.wording import counted, listing, number
 
 VERDICTS = ("failed", "passed", "untestable")
-FIGURES = (
-    "a",
-    "b",
-    "given",
-    "verdict",
-    "reason",
-    "cases",
-    "statistic",
-    "p_value",
-    "error",
-    "adjusted",
-    "repairs",
-)
 SHOWN_REPAIRS = 5
 
 
@@ -50,8 +37,8 @@ class Stratum:
 class Statement:
     """`a` is independent of `b` given `given`: the test over all strata, and each stratum's own.
 
-    `statistic` is G², `error` the simulation error of `p_value`, and `adjusted` that p-value after
-    Holm's adjustment. `links` are the arrows and confounds that would each remove a failure.
+    `statistic` is G², `error` the Monte Carlo error of `p_value`, and `adjusted` that p-value after
+    Holm's adjustment. `repairs` spell the `links`: arrows and confounds that each remove a failure.
     """
 
     a: str
@@ -64,16 +51,12 @@ class Statement:
     p_value: float = math.nan
     error: float = math.nan
     adjusted: float = math.nan
-    links: tuple[Assumption, ...] = ()
+    repairs: tuple[str, ...] = ()
+    links: tuple[Assumption, ...] = field(default=(), repr=False)
     strata: tuple[Stratum, ...] = ()
 
     def __str__(self) -> str:
         return str(Independence(self.a, self.b, self.given))
-
-    @property
-    def repairs(self) -> tuple[str, ...]:
-        """The `links` as they are written in a graph."""
-        return tuple(link.change.removeprefix("add ") for link in self.links)
 
     @property
     def words(self) -> str:
@@ -90,6 +73,8 @@ class Statement:
 class IndependenceTests(Result):
     """`statements`, judged so that a true model fails any with a chance of at most `level`."""
 
+    row_type = Statement
+
     statements: tuple[Statement, ...]
     level: float
     cases: int
@@ -105,16 +90,9 @@ class IndependenceTests(Result):
         """The statements that the data contradict, the clearest first."""
         return self.having("failed")
 
-    @property
-    def columns(self) -> Sequence[str]:
-        """The fields of a `Statement`."""
-        return (*FIGURES, "strata")
-
     def rows(self) -> Iterator[Row]:
-        """One row a statement."""
-        for each in self.statements:
-            figures = {column: getattr(each, column) for column in FIGURES}
-            yield {**figures, "strata": tuple(dict(vars(one)) for one in each.strata)}
+        """One row a statement, with a row for each of its strata."""
+        return (row_of(s) | {"strata": tuple(map(row_of, s.strata))} for s in self.statements)
 
     def summary(self) -> Row:
         """The conclusion, and how many statements have each verdict."""
@@ -164,7 +142,7 @@ class IndependenceTests(Result):
             yield Table(headers, figures, len(tested) - len(figures))
             yield (
                 f"A statement fails if its adjusted p is at most {self.level:g}. Each p comes from "
-                "shuffling within strata, and ± is its simulation error. The strata below show "
+                "shuffling within strata, and ± is its Monte Carlo error. The strata below show "
                 "where a dependence lies; they decide nothing."
             )
             strata = [(s, at) for s in tested for at in range(len(s.strata))]

@@ -11,7 +11,8 @@ import numpy as np
 
 from dsep.design.arrays import Floats, Integers
 from dsep.design.checks.replicates import Replicates
-from dsep.design.data.cases import UNSEEN, Cases, group_rows
+from dsep.design.data.cases import UNSEEN, Cases
+from dsep.design.model.beliefs.types import distinct_rows
 from dsep.design.query.variables import Variable
 from dsep.errors import DsepError, LimitError
 
@@ -24,33 +25,33 @@ MAX_CORRELATED = 100
 COUNTED_TYPES = 128
 """How many data types have their counts checked: those that the model makes commonest."""
 
-MAX_SPELLED = 2**30
+MAX_REPLICATED_CELLS = 2**30
 """The most cells, over all replicates, that are laid out case by case for a user's function."""
 
-Kind = Literal["mean", "correlation", "count", "own"]
+FeatureKind = Literal["mean", "correlation", "count", "own"]
 Function = Callable[["pd.DataFrame"], float]
 
 
 @dataclass(frozen=True)
-class Family:
+class Features:
     """Statistics of one kind. `of` gives them as [data set, statistic], NaN where undefined."""
 
-    kind: Kind
+    name: FeatureKind
     names: tuple[str, ...]
     of: Callable[[Replicates], Floats]
 
 
-def means(variables: Mapping[str, Variable]) -> Family:
+def means(variables: Mapping[str, Variable]) -> Features:
     """The mean of each node, over the cases in which it was observed."""
 
     def of(batch: Replicates) -> Floats:
         columns = zip(*_numbers(batch, variables), strict=True)
         return np.column_stack([_ratio(batch.totals(x), batch.totals(seen)) for x, seen in columns])
 
-    return Family("mean", tuple(f"mean of {name}" for name in variables), of)
+    return Features("mean", tuple(f"mean of {name}" for name in variables), of)
 
 
-def correlations(variables: Mapping[str, Variable]) -> Family:
+def correlations(variables: Mapping[str, Variable]) -> Features:
     """The correlation of each pair of nodes, over the cases in which both were observed."""
     if len(variables) > MAX_CORRELATED:
         raise LimitError(
@@ -72,10 +73,10 @@ def correlations(variables: Mapping[str, Variable]) -> Family:
         return _ratio(shared, np.sqrt(spread * spread.mT))[:, upper[0], upper[1]]
 
     names = tuple(f"correlation of {a} and {b}" for a, b in combinations(variables, 2))
-    return Family("correlation", names, of)
+    return Features("correlation", names, of)
 
 
-def type_counts(variables: Mapping[str, Variable], cases: Cases, sample: Replicates) -> Family:
+def type_counts(variables: Mapping[str, Variable], cases: Cases, sample: Replicates) -> Features:
     """The count of each data type, or of the commonest in `sample` if there are many.
 
     The data's own types are added only where they all fit. Otherwise each would be there for having
@@ -90,23 +91,25 @@ def type_counts(variables: Mapping[str, Variable], cases: Cases, sample: Replica
     size = len(types.patterns)
 
     def of(batch: Replicates) -> Floats:
-        _, group = group_rows(np.concatenate([types.patterns, _patterns(batch, nodes)]))
+        _, group = distinct_rows(np.concatenate([types.patterns, _patterns(batch, nodes)]))
         place = np.full(group.max() + 1, size)
         place[group[:size]] = np.arange(size)
         cells = batch.which * (size + 1) + place[group[size:]]
         counts = np.bincount(cells, batch.counts, minlength=batch.count * (size + 1))
         return counts.reshape(batch.count, -1)[:, :size].astype(float)
 
-    return Family(
+    return Features(
         "count", tuple(f"cases with {types.label(at, variables)}" for at in range(size)), of
     )
 
 
-def own(variables: Mapping[str, Variable], functions: Mapping[str, Function], cells: int) -> Family:
+def own(
+    variables: Mapping[str, Variable], functions: Mapping[str, Function], cells: int
+) -> Features:
     """A user's functions of a DataFrame, one row a case. `cells` counts all that they will see."""
     if not isinstance(functions, Mapping) or not all(map(callable, functions.values())):
         raise DsepError('Give each statistic a name and a function: {"sum": lambda d: d.Y.sum()}.')
-    if cells > MAX_SPELLED:
+    if cells > MAX_REPLICATED_CELLS:
         raise LimitError(
             "There are too many cases for your own statistics. Ask for fewer replicates."
         )
@@ -122,7 +125,7 @@ def own(variables: Mapping[str, Variable], functions: Mapping[str, Function], ce
         with np.errstate(divide="ignore", invalid="ignore"):
             return np.array([[figure(name, frame) for name in functions] for frame in frames])
 
-    return Family("own", tuple(functions), of)
+    return Features("own", tuple(functions), of)
 
 
 def _frames(batch: Replicates, variables: Mapping[str, Variable]) -> Iterator[pd.DataFrame]:

@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dsep.design.arrays import Integers
-from dsep.design.data.cases import UNSEEN, Cases, group_rows
+from dsep.design.data.cases import UNSEEN, Cases
 from dsep.design.likelihood.evidence import case_evidence
+from dsep.design.model.beliefs.types import distinct_rows
+from dsep.design.model.causal import CausalModel
 from dsep.design.query.expressions import Constant, holds, mentioned, outcomes
 from dsep.design.selection.options import Candidate, Option, distributions
 from dsep.design.selection.reweighting import Search
-from dsep.design.studies.model import Model
 from dsep.design.value.case import ModelCase
 from dsep.separation import d_separated
 
@@ -43,11 +44,10 @@ def new_case(case: ModelCase, names: Sequence[str], case_cost: float) -> NewCase
     joint = entering.tabulate(together=names).joint
     joint = joint.reshape(len(joint), -1)
     shown = _shown(case.model, names)
-    first, which = group_rows(shown)
-    if len(first) < len(shown):
-        order = np.argsort(which)
-        joint = np.add.reduceat(joint[:, order], which[order].searchsorted(range(len(first))), 1)
-    shown, chances = shown[first][joint.any(axis=0)], distributions(joint)
+    shown, which = distinct_rows(shown)
+    order = np.argsort(which)
+    joint = np.add.reduceat(joint[:, order], which[order].searchsorted(range(len(shown))), 1)
+    shown, chances = shown[joint.any(axis=0)], distributions(joint)
     sought = 1 - chances.mean(axis=0) @ (shown == UNSEEN)
     cost = case_cost + float(sought @ [node.clue.cost for node in nodes])
     rules = tuple((node.name, node.spec.sought_when) for node in nodes if node.spec.sought_when)
@@ -69,14 +69,14 @@ def worth_observing(case: ModelCase, cases: Cases) -> list[frozenset[str]]:
     return [names for names in dict.fromkeys(sets) if names]
 
 
-def with_deciders(model: Model, names: Iterable[str]) -> frozenset[str]:
+def with_deciders(model: CausalModel, names: Iterable[str]) -> frozenset[str]:
     """These nodes, and those that have to be seen to know whether to seek them."""
     found = frozenset(names)
     more = found.union(*(mentioned(model.nodes[name].sought_when) for name in found))
     return found if more == found else with_deciders(model, more)
 
 
-def _shown(model: Model, names: Sequence[str]) -> Integers:
+def _shown(model: CausalModel, names: Sequence[str]) -> Integers:
     """[each way that all could be reported, node] of the report, or `UNSEEN` where not sought.
 
     A rule is applied to what the researcher is told, and fails if they are told nothing.
@@ -96,7 +96,7 @@ def _shown(model: Model, names: Sequence[str]) -> Integers:
 
 
 def _layout(
-    model: Model, names: Sequence[str], shown: Integers
+    model: CausalModel, names: Sequence[str], shown: Integers
 ) -> Iterator[tuple[Integers, Integers]]:
     """For each node, [finding] of the setting of earlier nodes that bear on it, and its report."""
     for at, name in enumerate(names):
@@ -106,4 +106,4 @@ def _layout(
                 bearing.remove(other)
         places = sorted(map(names.index, bearing))[-MAX_SETTING:]
         settings = np.column_stack([shown[:, places], shown[:, at] == UNSEEN])
-        yield group_rows(settings)[1], shown[:, at]
+        yield distinct_rows(settings)[1], shown[:, at]

@@ -1,15 +1,13 @@
 """The draws that case selection reweights: more than a query needs, where they come cheap."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from contextlib import suppress
 
 import numpy as np
 
-from dsep.design.fitting.convergence import MIN_ESS, Convergence, NotConverged
-from dsep.design.fitting.estimates import estimate
-from dsep.design.fitting.fit import sample
-from dsep.design.fitting.posterior import Posterior
-from dsep.design.inference.draws import Draws, dirichlet
+from dsep.design.fitting.convergence import MIN_ESS, NotConverged
+from dsep.design.fitting.fit import Fit
+from dsep.design.inference.draws import Draws, dirichlet, draw_prior
 from dsep.design.value.case import ModelCase
 from dsep.errors import DsepError
 from dsep.progress import Progress
@@ -27,15 +25,12 @@ LITTLE_EFFORT = 0.05
 def thinned(draws: Draws, rooms: Iterable[int]) -> Draws:
     """Every so many of the draws, so as to fit the smallest of `rooms` that is still ample."""
     room = min((each for each in rooms if each >= AMPLE), default=draws.count)
-    if room >= draws.count:
-        return draws
-    kept = np.arange(room) * draws.count // room
-    return replace(draws, count=room, shares={k: each[kept] for k, each in draws.shares.items()})
+    return draws if room >= draws.count else draws.take(np.arange(room) * draws.count // room)
 
 
 def enough_draws(
     case: ModelCase,
-    posterior: Posterior | None,
+    posterior: Fit | None,
     ess: int | None,
     rng: np.random.Generator,
     progress: Progress,
@@ -47,21 +42,8 @@ def enough_draws(
     shares = sum(a.size for name in model.nodes if (a := dirichlet(model.nodes, name)) is not None)
     wanted = int(ess or np.clip(CHEAP_SHARES // max(shares, 1), MIN_ESS, AMPLE))
     if posterior is None:
-        return model.draw(ess or (10 * wanted if wanted > MIN_ESS else wanted), seed=rng)
-
-    def watch(draws: Draws, chains: int) -> Convergence:
-        return estimate(replace(case, draws=draws), chains, "posterior").convergence
-
-    now = watch(posterior.draws, posterior.chains)
-    if now.shortfall(wanted) < 1:
-        return posterior.draws
-    is_optional = ess is None and now.shortfall() < 1  # those at hand are sound, if less precise
-    effort = LITTLE_EFFORT if is_optional else posterior.effort
-    try:
-        return sample(
-            model, posterior.cases, rng, ess=wanted, effort=effort, watch=watch, progress=progress
-        )[0]
-    except NotConverged:
-        if is_optional:
-            return posterior.draws
-        raise
+        return draw_prior(model, ess or (10 * wanted if wanted > MIN_ESS else wanted), seed=rng)
+    sound = posterior.sampled_for(case, ess=ess or MIN_ESS, progress=progress)
+    with suppress(NotConverged):  # those at hand will do, if less precisely
+        sound = sound.sampled_for(case, ess=wanted, effort=LITTLE_EFFORT, progress=progress)
+    return sound.draws

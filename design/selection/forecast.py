@@ -1,7 +1,10 @@
 """The answer that a large set of findings would lead to, learned from simulated ones.
 
+This is the regression estimator of the value of sample information (Strong, Oakley, Brennan and
+Breeze 2015), cross-fitted. See docs/methods.md.
+
 Each draw of the shares yields one set of findings. The shares are regressed on the rates in those
-findings, the query is put to the shares so predicted, and further regressions mend that guess.
+findings, the query is put to the shares so predicted, and further regressions refine that guess.
 Every guess is made by a fit that did not see its draw, so it can only understate what is learned.
 """
 
@@ -21,7 +24,7 @@ DRAWS_A_TERM = 50
 """A regression has at most one term for this many draws."""
 
 MAX_TERMS = 300
-MENDINGS = 3
+REFINEMENTS = 3
 
 FEW_RATES = 4
 """Up to this many rates, regression alone finds the answer, and the query is not put again."""
@@ -48,8 +51,8 @@ def forecast(
     target = values[:, None]
     is_few = terms.shape[1] <= FEW_RATES
     guesses = _held_out(terms, target) if is_few else _through_shares(case, terms)
-    for _ in range(MENDINGS):
-        guesses = _held_out(_mending_terms(_standard(guesses), terms), target)
+    for _ in range(REFINEMENTS):
+        guesses = _held_out(_spline_terms(_standard(guesses), terms), target)
         guesses = guesses.clip(values.min(), values.max())
     return guesses[:, 0]
 
@@ -88,7 +91,7 @@ def _rates(search: Search, counts: Floats) -> Floats:
     return rates
 
 
-def _mending_terms(guess: Floats, rates: Floats) -> Floats:
+def _spline_terms(guess: Floats, rates: Floats) -> Floats:
     """A guess, bent at `KNOTS`, then as many rates and products as the draws can bear."""
     room = min(len(rates) // DRAWS_A_TERM, MAX_TERMS)
     bends = np.maximum(guess[:, :, None] * np.sign(KNOTS) - np.abs(KNOTS), 0).sum(axis=1)

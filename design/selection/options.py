@@ -14,7 +14,7 @@ from dsep.design.data.cases import UNSEEN, Cases
 from dsep.design.likelihood.evidence import case_evidence
 from dsep.design.query.expressions import Constant
 from dsep.design.selection.reweighting import (
-    MAX_LINEAR,
+    MAX_REGRESSED,
     QueryDraws,
     Regression,
     Search,
@@ -136,7 +136,7 @@ def _mixes(
     mixes = [np.eye(1, len(stock), at, dtype=int)[0] * most[at] for at in order[:4]]
     widths = np.cumsum([chances[at].shape[1] for at in order])
     enough = np.searchsorted(np.cumsum(stock[order]), size) + 1
-    mixed = order[: min(max(MAX_KINDS, enough), np.count_nonzero(widths <= MAX_LINEAR))]
+    mixed = order[: min(max(MAX_KINDS, enough), np.count_nonzero(widths <= MAX_REGRESSED))]
     mixes.append(np.zeros(len(stock), dtype=int))
     mixes[-1][mixed] = _greedy(size, stock[mixed], Regression(query, [chances[at] for at in mixed]))
     return list(dict.fromkeys(tuple(mix.tolist()) for mix in mixes))

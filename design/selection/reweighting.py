@@ -1,7 +1,9 @@
 """How much further data are expected to teach, judged by reweighting draws of the shares.
 
-By the law of total variance, the variance that data are expected to remove is the variance of the
-answer that they would lead to. That answer is the mean of the draws, weighted by the data's chance.
+This is preposterior analysis (Raiffa and Schlaifer 1961). By the law of total variance, data D are
+expected to remove Var(E[Q | D]), and E[Q | D] = Σ Q(λ) P(D | λ) / Σ P(D | λ) over the draws λ:
+importance sampling. A linear guess at E[Q | D] serves as a control variate, and a jackknife over
+batches of draws removes the leading bias. See docs/methods.md.
 """
 
 from __future__ import annotations
@@ -14,11 +16,9 @@ from itertools import combinations, product
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
+from dsep.design.inference.error import BATCHES, monte_carlo_error
 
-BLOCKS = 32
-"""Runs of consecutive draws. Leaving out each in turn gives the bias, and the error."""
-
-MAX_LISTED = 256
+MAX_DATA_SETS = 256
 """Up to this many possible data sets are all weighed; of more, `SIMULATED` are drawn."""
 
 SIMULATED = 512
@@ -29,7 +29,7 @@ NOISY = 0.005
 MIN_EFFECTIVE = 30
 """The fewest draws that the weights may typically rest on."""
 
-MAX_LINEAR = 256
+MAX_REGRESSED = 256
 """The most findings whose counts the query is regressed on."""
 
 _LOG_ZERO = -1e4
@@ -66,19 +66,19 @@ class Learning:
 
 
 class QueryDraws:
-    """The query's value at each draw, in blocks of equal length, centred and scaled."""
+    """The query's value at each draw, in batches of equal length, centred and scaled."""
 
     def __init__(self, values: Floats) -> None:
-        self.count = len(values) - len(values) % BLOCKS
+        self.count = len(values) - len(values) % BATCHES
         values = values[: self.count]
         self.scale = float(values.std())
         self.values = (values - values.mean()) / self.scale
-        self.means = _leaving_out(self.blocked(self.values).mean(axis=1))
-        self.variances = _leaving_out(self.blocked(self.values**2).mean(axis=1)) - self.means**2
+        self.means = _leaving_out(self.batched(self.values).mean(axis=1))
+        self.variances = _leaving_out(self.batched(self.values**2).mean(axis=1)) - self.means**2
 
-    def blocked(self, table: Floats) -> Floats:
-        """[draw, ...] as [block, draw, ...]."""
-        return table[: self.count].reshape(BLOCKS, -1, *table.shape[1:])
+    def batched(self, table: Floats) -> Floats:
+        """[draw, ...] as [batch, draw, ...]."""
+        return table[: self.count].reshape(BATCHES, -1, *table.shape[1:])
 
     def variance(self) -> tuple[float, float]:
         """The query's variance now, and its Monte Carlo error."""
@@ -97,7 +97,7 @@ class QueryDraws:
             return straight
         counts = _simulated(searches, np.arange(self.count), rng)
         guesses = forecast(self.values, searches, counts)
-        missed = _leaving_out(self.blocked((self.values - guesses) ** 2).mean(axis=1))
+        missed = _leaving_out(self.batched((self.values - guesses) ** 2).mean(axis=1))
         explained = self.variances - missed
         bound = _share(explained / self.variances, at_least=True)
         if straight.at_least:
@@ -114,8 +114,8 @@ class QueryDraws:
             np.hstack(_simulated(searches, rng.integers(self.count, size=SIMULATED), rng)),
             None,
         )
-        explained, guesses = np.zeros(BLOCKS + 1), self.means[:, None]
-        if sum(search.chances.shape[1] for search in searches) <= MAX_LINEAR:
+        explained, guesses = np.zeros(BATCHES + 1), self.means[:, None]
+        if sum(search.chances.shape[1] for search in searches) <= MAX_REGRESSED:
             line = Regression(self, [search.chances for search in searches])
             sizes = np.array([search.cases for search in searches], dtype=float)
             explained, guesses = line.explained(sizes), guesses + line.fitted(sizes, counts)
@@ -134,7 +134,7 @@ class QueryDraws:
         The data sets in `counts` are all that there are or, without `log_ways`, simulated.
         """
         totals, answers, effective, log_scale = self._weighed(searches, counts)
-        # Simulated data sets came by their chance over all blocks, which leaving one out alters.
+        # Simulated data sets came by their chance over all batches, which leaving one out alters.
         chances = totals * (1 / totals[0] if log_ways is None else np.exp(log_ways + log_scale))
         chances /= chances.sum(axis=1, keepdims=True)
         if chances[0] @ (1 / effective) > 1 / MIN_EFFECTIVE:
@@ -148,7 +148,7 @@ class QueryDraws:
     ) -> tuple[Floats, Floats, Floats, Floats]:
         """Weigh the draws by each data set's chance.
 
-        Gives the mean weight and the answer then, each as [blocks left out, data set]; and, as
+        Gives the mean weight and the answer then, each as [batches left out, data set]; and, as
         [data set], how many draws the weights rest on and the log of the unit that they are in.
         """
         used = counts.any(axis=0)
@@ -156,8 +156,8 @@ class QueryDraws:
         with np.errstate(divide="ignore"):
             logs = np.maximum(np.log(chances), _LOG_ZERO)
         peaks, sums, squares = [], [], []
-        for block, values in zip(self.blocked(logs), self.blocked(self.values), strict=True):
-            weights = block @ counts[:, used].T
+        for batch, values in zip(self.batched(logs), self.batched(self.values), strict=True):
+            weights = batch @ counts[:, used].T
             peaks.append(weights.max(axis=0))
             weights = np.exp(np.maximum(weights - peaks[-1], -300))
             sums.append([weights.sum(axis=0), values @ weights])
@@ -165,7 +165,7 @@ class QueryDraws:
         peak = np.max(peaks, axis=0)
         units = np.exp(np.maximum(peaks - peak, -300))
         totals, moments = _leaving_out(np.array(sums) * units[:, None]).swapaxes(0, 1)
-        effective = (BLOCKS * totals[0]) ** 2 / (squares * units**2).sum(axis=0)
+        effective = (BATCHES * totals[0]) ** 2 / (squares * units**2).sum(axis=0)
         return totals, moments / totals, effective, peak
 
 
@@ -178,27 +178,27 @@ class Regression:
 
     def __init__(self, draws: QueryDraws, chances: Sequence[Floats]) -> None:
         self.search = np.repeat(np.arange(len(chances)), [each.shape[1] for each in chances])
-        blocks = draws.blocked(np.hstack(chances))
-        centre = blocks.mean(axis=(0, 1))
-        blocks, length = blocks - centre, blocks.shape[1]
-        shift = _leaving_out(blocks.mean(axis=1))
-        self.means = centre + shift  # each array starts with [blocks left out]
-        products = _leaving_out(blocks.swapaxes(1, 2) @ blocks) / length
+        batches = draws.batched(np.hstack(chances))
+        centre = batches.mean(axis=(0, 1))
+        batches, length = batches - centre, batches.shape[1]
+        shift = _leaving_out(batches.mean(axis=1))
+        self.means = centre + shift  # each array starts with [batches left out]
+        products = _leaving_out(batches.swapaxes(1, 2) @ batches) / length
         self.between = products - shift[:, :, None] * shift[:, None]
-        with_query = _leaving_out((draws.blocked(draws.values)[:, None] @ blocks)[:, 0]) / length
+        with_query = _leaving_out((draws.batched(draws.values)[:, None] @ batches)[:, 0]) / length
         self.with_query = with_query - shift * draws.means[:, None]
         seconds = self.between + self.means[:, :, None] * self.means[:, None]
         diagonal = self.means[:, None] * np.eye(len(centre))
         self.within = (diagonal - seconds) * (self.search[:, None] == self.search)
 
     def explained(self, sizes: Floats, which: slice = slice(None)) -> Floats:
-        """[blocks left out] of the variance explained, with `sizes` cases for each search."""
+        """[batches left out] of the variance explained, with `sizes` cases for each search."""
         slopes, with_query = self._slopes(sizes, which)
         explained: Floats = (slopes * with_query).sum(axis=1)
         return explained
 
     def fitted(self, sizes: Floats, counts: Floats) -> Floats:
-        """[blocks left out, data set] of the guess, less its mean."""
+        """[batches left out, data set] of the guess, less its mean."""
         slopes, cases = self._slopes(sizes, slice(None))[0], sizes[self.search]
         fitted: Floats = slopes @ counts.T - (slopes * cases * self.means).sum(axis=1)[:, None]
         return fitted
@@ -222,7 +222,10 @@ def _simulated(
 def _listed(searches: Sequence[Search]) -> tuple[Floats, Floats] | None:
     """Every possible data set, and the log of the ways it can come about; None if too many."""
     shapes = [(search.cases, search.chances.shape[1]) for search in searches]
-    if math.prod(math.comb(cases + kinds - 1, kinds - 1) for cases, kinds in shapes) > MAX_LISTED:
+    if (
+        math.prod(math.comb(cases + kinds - 1, kinds - 1) for cases, kinds in shapes)
+        > MAX_DATA_SETS
+    ):
         return None
     each = [
         [np.diff([-1, *bars, cases + kinds - 1]) - 1 for bars in _bars(cases, kinds)]
@@ -238,17 +241,17 @@ def _bars(cases: int, kinds: int) -> list[tuple[int, ...]]:
     return list(combinations(range(cases + kinds - 1), kinds - 1)) if kinds > 1 else [()]
 
 
-def _leaving_out(by_block: Floats) -> Floats:
-    """The mean over all blocks, then the means that leave out each block in turn."""
-    mixing = np.vstack([np.full(BLOCKS, 1 / BLOCKS), (1 - np.eye(BLOCKS)) / (BLOCKS - 1)])
-    return np.tensordot(mixing, by_block, 1)
+def _leaving_out(by_batch: Floats) -> Floats:
+    """The mean over all batches, then the means that leave out each batch in turn."""
+    mixing = np.vstack([np.full(BATCHES, 1 / BATCHES), (1 - np.eye(BATCHES)) / (BATCHES - 1)])
+    return np.tensordot(mixing, by_batch, 1)
 
 
 def _jackknife(figures: Floats) -> tuple[float, float]:
     """A figure less its bias, and its standard error, from the forms that `_leaving_out` gives."""
-    whole, parts = figures[0], figures[1:]
-    bias = (BLOCKS - 1) * (parts.mean() - whole)
-    return float(whole - bias), float(math.sqrt(BLOCKS - 1) * parts.std())
+    pseudo_values = BATCHES * figures[0] - (BATCHES - 1) * figures[1:]
+    error = monte_carlo_error(pseudo_values, np.ones(BATCHES), serial=False)
+    return float(pseudo_values.mean()), float(error)
 
 
 def _share(figures: Floats, *, noise: float = 0, at_least: bool = False) -> Learning:

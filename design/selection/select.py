@@ -12,7 +12,7 @@ import numpy as np
 
 from dsep.design.arrays import Floats
 from dsep.design.data.cases import Cases
-from dsep.design.fitting.posterior import Posterior
+from dsep.design.fitting.fit import Fit, fit
 from dsep.design.query.expressions import deciding_nodes
 from dsep.design.seeds import Seed, generator
 from dsep.design.selection.additions import new_case, with_deciders, worth_observing
@@ -21,13 +21,14 @@ from dsep.design.selection.forecast import forecast, population_answers
 from dsep.design.selection.options import Candidate, Option, findings, lacking, looks
 from dsep.design.selection.reweighting import QueryDraws
 from dsep.design.selection.selection import Selection
-from dsep.design.studies.study import Study
+from dsep.design.sensitivity.rivals import as_study
 from dsep.design.value.case import ModelCase
+from dsep.design.value.inquiry import Inquiry
 from dsep.errors import DsepError, LimitError, at
 from dsep.graph import Names
 from dsep.progress import Progress, quietly
 from dsep.reasons import check_observable
-from dsep.wording import listing
+from dsep.wording import listing, option
 
 if TYPE_CHECKING:
     from dsep.design.data.reading import Data
@@ -38,7 +39,7 @@ MAX_SIZE = 10**6
 MAX_PATTERNS = 100
 """Looks are weighed in this many patterns of the data: the commonest that lack a clue."""
 
-MAX_CHANCES = 2**24
+MAX_NEW_CASE_CELLS = 2**24
 """The most findings, times draws, that a new case may have."""
 
 Sizes = Callable[[float], Sequence[int]]
@@ -46,8 +47,8 @@ Sizes = Callable[[float], Sequence[int]]
 
 
 def select_cases(
-    study: Study,
-    data: Data | Posterior | None = None,
+    study: Inquiry,
+    data: Data | Fit | None = None,
     *,
     look: int | Sequence[int] | None = None,
     add: int | Sequence[int] | None = None,
@@ -69,6 +70,7 @@ def select_cases(
     >>> best.nodes, best.cost, round(best.learning, 1)
     (('X', 'M', 'Y'), 15.0, 0.2)
     """
+    study = as_study(study)
     look_sizes, add_sizes = _sizes(look, add, budget)
     if not 0 <= case_cost < math.inf:
         raise DsepError("The cost of a case must be a number, 0 or more.")
@@ -102,12 +104,12 @@ def select_cases(
             )
         return now
 
-    menu = _Menu(case, cases, QueryDraws(values), notes)
+    lister = _Lister(case, cases, QueryDraws(values), notes)
     clues = study.spec.clues or [name for name in model.nodes if name not in model.graph.latent]
-    added = menu.additions(sets, add_sizes, case_cost, are_chosen=bool(chosen))
-    candidates = [*menu.looks(clues, look_sizes), *added]
-    variance, error = menu.query.variance()
-    options = _weighed(candidates, menu, rng, progress)
+    added = lister.additions(sets, add_sizes, case_cost, are_chosen=bool(chosen))
+    candidates = [*lister.looks(clues, look_sizes), *added]
+    variance, error = lister.query.variance()
+    options = _weighed(candidates, lister, rng, progress)
     options = [replace(each, expected_variance=variance * (1 - each.learning)) for each in options]
     options.sort(key=lambda each: (-each.learning, not each.at_least, each.cost, each.nodes))
     return replace(
@@ -116,25 +118,25 @@ def select_cases(
 
 
 def _weighed(
-    candidates: Sequence[Candidate], menu: _Menu, rng: np.random.Generator, progress: Progress
+    candidates: Sequence[Candidate], lister: _Lister, rng: np.random.Generator, progress: Progress
 ) -> list[Option]:
     """Each option with its learning. A bound is raised to that of any option that it includes."""
     options = []
-    for done, (option, searches) in enumerate(candidates):
+    for done, (choice, searches) in enumerate(candidates):
         progress(done, len(candidates))
-        found = menu.query.learning(searches, rng, partial(forecast, menu.case))
+        found = lister.query.learning(searches, rng, partial(forecast, lister.case))
         options.append(
-            replace(option, learning=found.share, mcse=found.error, at_least=found.at_least)
+            replace(choice, learning=found.share, mcse=found.error, at_least=found.at_least)
         )
-    for place, option in enumerate(options):
-        if option.at_least:
-            floor = max(filter(option.includes, options), key=lambda each: each.learning)
-            options[place] = replace(option, learning=floor.learning, mcse=floor.mcse)
+    for place, choice in enumerate(options):
+        if choice.at_least:
+            floor = max(filter(choice.includes, options), key=lambda each: each.learning)
+            options[place] = replace(choice, learning=floor.learning, mcse=floor.mcse)
     return options
 
 
 @dataclass(frozen=True, eq=False)
-class _Menu:
+class _Lister:
     """Lists the options. What it has to leave out, it adds to `notes`."""
 
     case: ModelCase
@@ -160,9 +162,9 @@ class _Menu:
         for clue, of_pattern in kinds.items():
             stock = int(cases.counts[list(of_pattern)].sum())
             ways = {
-                option: searches
+                choice: searches
                 for size in dict.fromkeys(min(size, stock) for size in wanted[clue])
-                for option, searches in looks(self.case, cases, clue, of_pattern, size, self.query)
+                for choice, searches in looks(self.case, cases, clue, of_pattern, size, self.query)
             }
             yield from ways.items()
 
@@ -177,7 +179,7 @@ class _Menu:
                 continue
             refusal = (
                 f"New cases that show {listing(ordered, limit=5)} can turn out in too many ways to "
-                "be weighed. Name fewer nodes to observe (--observe)."
+                f"be weighed. Name fewer nodes, as with {option('observe', ordered[0])}."
             )
             if are_chosen:
                 raise LimitError(refusal)
@@ -186,7 +188,9 @@ class _Menu:
 
 def _room(case: ModelCase, names: frozenset[str]) -> int:
     """The most draws at which a new case that shows these nodes can be weighed."""
-    return MAX_CHANCES // math.prod(len(case.model.nodes[name].clue.reports) for name in names)
+    return MAX_NEW_CASE_CELLS // math.prod(
+        len(case.model.nodes[name].clue.reports) for name in names
+    )
 
 
 def _sizes(
@@ -216,14 +220,14 @@ def _stated(key: str, stated: int | Sequence[int] | None) -> Sizes:
 
 
 def _posterior(
-    study: Study, data: Data | Posterior | None, rng: np.random.Generator, progress: Progress
-) -> Posterior | None:
-    if isinstance(data, Posterior):
+    study: Inquiry, data: Data | Fit | None, rng: np.random.Generator, progress: Progress
+) -> Fit | None:
+    if isinstance(data, Fit):
         return data.under(study.model)
-    return None if data is None else study.model.fit(data, seed=rng, progress=progress)
+    return None if data is None else fit(study.model, data, seed=rng, progress=progress)
 
 
-def _caveats(study: Study, case: ModelCase) -> Iterator[str]:
+def _caveats(study: Inquiry, case: ModelCase) -> Iterator[str]:
     if study.spec.findings:
         yield "The study's findings are about one case, so play no part in this population query."
     if case.draws and case.draws.fixed:

@@ -2,19 +2,32 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from dsep.design.selection.options import Option
-from dsep.display import SHOWN_ROWS, Block, Cell, Hint, Table
+from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.results import Result, Row
-from dsep.wording import counted, number, percent
+from dsep.wording import counted, number, option, percent
 
-FIGURES = (
-    *("action", "nodes", "cases", "expected_variance", "learning", "mcse", "at_least"),
-    *("cost", "learning_per_cost"),
-)
 SHOWN_MIXES = 8
+
+
+class RankedOption(NamedTuple):
+    """A row of a `Selection`. `among` maps each kind of existing case to how many to look in."""
+
+    option: str
+    action: str
+    nodes: tuple[str, ...]
+    cases: int
+    expected_variance: float
+    learning: float
+    mcse: float
+    at_least: bool
+    cost: float
+    learning_per_cost: float
+    among: dict[str, int]
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,6 +36,8 @@ class Selection(Result):
 
     `cases` counts the data so far, and is 0 where the prior was used. `titles` label the nodes.
     """
+
+    row_type = RankedOption
 
     options: tuple[Option, ...]
     query: str
@@ -56,16 +71,12 @@ class Selection(Result):
             or len(each.among) == 1
         ]
 
-    @property
-    def columns(self) -> Sequence[str]:
-        """The keys of each row."""
-        return ("option", *FIGURES, "among")
-
-    def rows(self) -> Iterator[Row]:
-        """One row an option. `among` maps each kind of existing case to how many to look in."""
-        for option in self.options:
-            figures = {column: getattr(option, column) for column in FIGURES}
-            yield {"option": self.title(option), **figures, "among": dict(option.among)}
+    def records(self) -> Iterator[RankedOption]:
+        """One row an option."""
+        for each in self.options:
+            what = (self.title(each), each.action, each.nodes, each.cases)
+            figures = (each.expected_variance, each.learning, each.mcse, each.at_least)
+            yield RankedOption(*what, *figures, each.cost, each.learning_per_cost, dict(each.among))
 
     def summary(self) -> Row:
         """The recommendation, and the answer as it stands."""
@@ -86,7 +97,7 @@ class Selection(Result):
             f"{'at least ' * best.at_least}{percent(best.learning)} of the uncertainty (variance) "
             f"about the query, at a cost of {number(best.cost)}."
         )
-        others = [option for option in self.options if option is not best]
+        others = [each for each in self.options if each is not best]
         if close := sum(
             best.learning - each.learning < 2 * math.hypot(best.mcse, each.mcse) for each in others
         ):
@@ -110,17 +121,16 @@ class Selection(Result):
         if shown := self.highlights()[:SHOWN_ROWS]:
             headers = ["option", "expected variance", "learning", "± error", "cost", "per cost"]
             yield Table(headers, list(map(self._figures, shown)), len(self.options) - len(shown))
-        if any(option.at_least for option in shown):
+        if any(each.at_least for each in shown):
             yield (
                 "(*) These figures are lower bounds, usually within a few points of the truth: so "
-                "much data singles out too few of the draws to weigh. A larger --ess tightens them."
+                "much data singles out too few of the draws to weigh. More draws tighten them: "
+                f"{option('ess', 4 * self.draws)}."
             )
-        if any(len(option.among) > 1 for option in shown):
-            yield Hint('`--format json` lists the kinds of case of each option, under "among".')
         yield from self.notes
 
     def _teaching(self) -> Iterator[Option]:
-        return (option for option in self.options if option.learning > 2 * option.mcse)
+        return (each for each in self.options if each.learning > 2 * each.mcse)
 
     def _figures(self, option: Option) -> list[Cell]:
         text = option.text({name: name for name in option.nodes}) + " (*)" * option.at_least

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-
-import numpy as np
+from typing import NamedTuple
 
 from dsep.design.data.reading import Data
-from dsep.design.fitting.posterior import Posterior
+from dsep.design.fitting.fit import Fit
+from dsep.design.ranking.rank import rank
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.seeds import Seed
-from dsep.design.sensitivity.noise import STRETCHES, sum_variance
-from dsep.design.sensitivity.rivals import Alternative, as_model, check_named, fitted
-from dsep.design.studies.model import Model
-from dsep.design.studies.study import Study
+from dsep.design.sensitivity.rivals import Alternative, as_study, check_named, fitted
 from dsep.design.value.answers import Answer, answer
+from dsep.design.value.inquiry import Inquiry
 from dsep.design.value.losses import NEGLIGIBLE
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.errors import at
@@ -28,16 +26,17 @@ NOISE = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
-class View:
-    """One model's `answers`, in the order of the queries, and its ranking of the clues.
-
-    `error` is the simulation error of the first answer: 0 unless the shares are drawn.
-    """
+class Analysis:
+    """One model's `answers`, in the order of the queries, and its ranking of the clues."""
 
     name: str
     answers: tuple[Answer, ...]
-    error: float
     ranking: Ranking
+
+    @property
+    def error(self) -> float:
+        """The Monte Carlo error of the first answer."""
+        return self.answers[0].error
 
     @property
     def answer(self) -> float:
@@ -61,31 +60,38 @@ class View:
         """The best clue, or "" if nothing teaches."""
         return next(iter(self.best_clues), "")
 
-    def overturns(self, other: View) -> bool:
+    def overturns(self, other: Analysis) -> bool:
         """Whether the advice of `other` would be wrong here."""
         return other.best not in (self.best_clues or ("",))
 
 
+class ModelAnswers(NamedTuple):
+    """A row of a `SideBySide`, with the answer to each query and the learning of each clue."""
+
+    model: str
+    answer: float
+    error: float
+    best_clue: str
+    answers: dict[str, float]
+    learning: dict[str, float]
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class SideBySide(Result):
-    """One `View` for each model, of the queries that are named in `queries`."""
+    """One `Analysis` for each model, of the queries that are named in `queries`."""
+
+    row_type = ModelAnswers
 
     queries: tuple[str, ...]
-    views: tuple[View, ...]
+    analyses: tuple[Analysis, ...]
 
-    @property
-    def columns(self) -> Sequence[str]:
-        """The keys of each row."""
-        return ("model", "answer", "error", "best_clue", "answers", "learning")
-
-    def rows(self) -> Iterator[Row]:
-        """One row a model, with the answer to each query and the learning of each clue."""
-        for view in self.views:
-            answers = {
-                name: one.value for name, one in zip(self.queries, view.answers, strict=True)
-            }
-            cells = (view.name, view.answer, view.error, view.best, answers, view.learning)
-            yield dict(zip(self.columns, cells, strict=True))
+    def records(self) -> Iterator[ModelAnswers]:
+        """One row a model."""
+        for each in self.analyses:
+            answers = dict(zip(self.queries, (one.value for one in each.answers), strict=True))
+            yield ModelAnswers(
+                each.name, each.answer, each.error, each.best, answers, each.learning
+            )
 
     def summary(self) -> Row:
         """The conclusion."""
@@ -93,13 +99,13 @@ class SideBySide(Result):
 
     def sentence(self) -> str:
         """How far the models differ on the answer, and whether they agree on the clue."""
-        first = self.views[0]
-        low, high = (pick(self.views, key=lambda view: view.answer) for pick in (min, max))
+        first = self.analyses[0]
+        low, high = (pick(self.analyses, key=lambda each: each.answer) for pick in (min, max))
         span = f'{number(low.answer)} ("{low.name}") to {number(high.answer)} ("{high.name}")'
         is_level = high.answer - low.answer < NEGLIGIBLE
         span = f"is {number(low.answer)} under every model" if is_level else f"runs from {span}"
-        if any(view.overturns(first) for view in self.views):
-            picks = (f'{view.best or "none"} under "{view.name}"' for view in self.views)
+        if any(each.overturns(first) for each in self.analyses):
+            picks = (f'{each.best or "none"} under "{each.name}"' for each in self.analyses)
             advice = f"The best clue differs: {listing(picks, limit=4)}."
         else:
             advice = (
@@ -112,28 +118,28 @@ class SideBySide(Result):
     def blocks(self) -> Iterator[Block]:
         """The conclusion, the answers, and each clue's learning with its rank."""
         yield self.sentence()
-        names = [view.name for view in self.views]
-        titles = self.queries if len(self.queries) > 1 else [self.views[0].answers[0].query]
+        names = [each.name for each in self.analyses]
+        titles = self.queries if len(self.queries) > 1 else [self.analyses[0].answers[0].query]
         answers: list[list[Cell]] = [
-            [title, *(round(view.answers[at].value, 12) for view in self.views)]
+            [title, *(round(each.answers[at].value, 12) for each in self.analyses)]
             for at, title in enumerate(titles)
         ]
         yield Table(["query", *names], answers)
-        learnings = [view.learning for view in self.views]
+        learnings = [each.learning for each in self.analyses]
         if clues := list(dict.fromkeys(clue for each in learnings for clue in each)):
             rows = [
                 [clue, *(percent(each[clue]) if clue in each else "" for each in learnings)]
                 for clue in clues[:SHOWN_ROWS]
             ]
             yield Table(["learning from", *names], rows, len(clues) - len(rows))
-        if error := max(view.error for view in self.views):
-            yield f"These are answers for one new case, with simulation errors up to {error:.1g}."
+        if error := max(each.error for each in self.analyses):
+            yield f"These are answers for one new case, with Monte Carlo errors up to {error:.1g}."
 
 
 def side_by_side(
-    study: Study,
+    study: Inquiry,
     models: Mapping[str, Alternative],
-    data: Data | Posterior | None = None,
+    data: Data | Fit | None = None,
     *,
     seed: Seed = 0,
     progress: Progress = quietly,
@@ -142,36 +148,26 @@ def side_by_side(
 
     With `data`, each model is fitted first.
 
+    >>> from dsep.design import Model, Study
     >>> study = Study(Model("X -> M -> Y"), "Y[X=1] > Y[X=0]", "X==1 & Y==1")
     >>> found = side_by_side(study, {"flat": study.model, "signed": study.model.replace(signs="+")})
-    >>> [(round(view.answer, 9), view.best) for view in found.views]
+    >>> [(round(each.answer, 9), each.best) for each in found.analyses]
     [(0.25, ''), (0.2, 'M')]
     """
     check_named(models)
-    study.case()
+    (study := as_study(study)).case()
     if data is not None:
         models = fitted(models, data, seed=seed, progress=progress)
-    views = []
+    analyses = []
     for name, each in models.items():
         with at(name):
-            draws = None if isinstance(each, Model) else each.draws
-            views.append(view_of(name, study.replace(model=as_model(each), draws=draws)))
-    return SideBySide(study.query_names, tuple(views))
+            own = as_study(each)
+            analyses.append(analyse(name, study.replace(model=own.model, draws=own.draws)))
+    return SideBySide(study.query_names, tuple(analyses))
 
 
-def view_of(name: str, study: Study) -> View:
+def analyse(name: str, study: Inquiry) -> Analysis:
     """What one study answers and advises."""
-    ranking = study.rank()
+    ranking = rank(study.case(), study.clues)
     others = (answer(study.case(query)) for query in study.query_names[1:])
-    return View(name, (ranking.answer, *others), _error(study), ranking)
-
-
-def _error(study: Study) -> float:
-    """The simulation error of a case-level answer, from its spread over stretches of the draws."""
-    if study.draws is None or study.draws.count < STRETCHES:
-        return 0.0
-    tables = study.case().tabulate()
-    weights = np.exp(tables.log_evidence - tables.log_evidence.max())
-    answers = tables.joint @ tables.values
-    terms = weights * (answers - np.average(answers, weights=weights)) / weights.sum()
-    return float(np.sqrt(sum_variance(terms)))
+    return Analysis(name, (ranking.answer, *others), ranking)

@@ -12,11 +12,9 @@ from dsep.design.model.beliefs.kinds import NoisyOr
 from dsep.design.model.beliefs.restrictions import restrict
 from dsep.design.model.beliefs.signs import Allowed
 from dsep.design.model.beliefs.weights import remainder
+from dsep.design.model.causal import CausalModel
 from dsep.design.model.nodes import Node
-from dsep.design.studies.model import Model
 from dsep.graph import Graph
-
-Kind = Literal["sign", "drop", "keep", "share", "strengths", "arrow", "confound"]
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ class Assumption:
     without one stands for the types to which the stated shares leave nothing.
     """
 
-    kind: Kind
+    kind: Literal["sign", "drop", "keep", "share", "strengths", "arrow", "confound"]
     node: str
     subject: str = ""
 
@@ -53,13 +51,14 @@ class Assumption:
         return graph.replace(confounds=[*graph.confounds, link])
 
 
-def assumptions(model: Model, focus: Iterable[str] = ()) -> Iterator[Assumption]:
+def assumptions(model: CausalModel, focus: Iterable[str] = ()) -> Iterator[Assumption]:
     """Every assumption, those nearest to the nodes in `focus` first.
 
     Restrictions and absent links take turns. Links among `focus` lead, and then those between the
     nodes that are closest to each other.
 
-    >>> [each.change for each in assumptions(Model("X -> M -> Y").with_signs("Y", M="+"), "XY")]
+    >>> model = CausalModel("X -> M -> Y").with_signs("Y", M="+")
+    >>> [each.change for each in assumptions(model, "XY")]
     ['unsign M -> Y', 'add X -> Y', 'add X <-> Y', 'add X <-> M', 'add M <-> Y']
     """
     graph, wanted = model.graph, set(focus)

@@ -1,7 +1,8 @@
 """Bounds on an answer where shares are known only as ranges (section 16.1.4).
 
 The chances of the query and of the evidence are linear in each node's shares. Their ratio is
-therefore a weighted mean of its values at the corners of the ranges, and the corners bound it.
+therefore a weighted mean of its values at the corners of the ranges, and the corners bound it
+(as in a credal network: Cozman 2000). See docs/methods.md.
 """
 
 from __future__ import annotations
@@ -14,15 +15,14 @@ from itertools import combinations, product
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
-from dsep.design.model.beliefs.kinds import NoisyOr
 from dsep.design.model.beliefs.spec import NodeSpec
 from dsep.design.model.keys import TOLERANCE
 from dsep.design.seeds import Seed, generator
-from dsep.design.sensitivity.dials import LEAK, Dials, stated_share, with_dials
-from dsep.design.sensitivity.sweeps import tabulate
-from dsep.design.studies.model import Model
-from dsep.design.studies.study import Study
+from dsep.design.sensitivity.parameters import Parameters, parameters, tabulate
+from dsep.design.sensitivity.rivals import as_study
+from dsep.design.value.answers import answer
 from dsep.design.value.case import ImpossibleEvidence
+from dsep.design.value.inquiry import Inquiry
 from dsep.display import Block, Table
 from dsep.errors import DsepError, LimitError, at
 from dsep.results import Result, Row
@@ -31,11 +31,14 @@ from dsep.wording import listing, number
 MAX_CORNERS = 2**22
 """The most corners, times the number of nodes, that are all gone through."""
 
+MAX_RESTATED = 1024
+"""The most of those corners at which the study has to be stated anew."""
+
 MAX_SYSTEMS = 400_000
 """The most sets of constraints that are solved for one node's corners: ten separate ranges."""
 
 STARTS = 8
-INTERIOR = 256
+INTERIOR = 24
 
 Ranges = Mapping[str, Mapping[str, Sequence[float]]]
 
@@ -57,9 +60,10 @@ class Range:
 class Bounds(Result):
     """The answer reaches both `lowest` and `highest`. Unless `exact`, it may also go beyond.
 
-    `stated` is the answer of the model as it stands, whose shares the ranges do not set. If that
-    lies outside the bounds, `note` says why, and what to state.
+    `stated` is the answer of the model as it stands, and `note` says why if that lies outside.
     """
+
+    row_type = Range
 
     query: str
     given: str
@@ -70,14 +74,9 @@ class Bounds(Result):
     stated: float
     note: str
 
-    @property
-    def columns(self) -> Sequence[str]:
-        """The fields of a `Range`."""
-        return ("node", "selector", "low", "high", "at_lowest", "at_highest", "stated")
-
-    def rows(self) -> Iterator[Row]:
+    def records(self) -> Sequence[Range]:
         """One row a range."""
-        return (dict(vars(each)) for each in self.ranges)
+        return self.ranges
 
     def summary(self) -> Row:
         """The bounds, and whether they are exact."""
@@ -101,42 +100,43 @@ class Bounds(Result):
         yield Table(headers, [list(row.values()) for row in self.rows()])
 
 
-def bounds(study: Study, ranges: Ranges | None = None, *, seed: Seed = 0) -> Bounds:
+def bounds(study: Inquiry, ranges: Ranges | None = None, *, seed: Seed = 0) -> Bounds:
     """The lowest and highest answer over the study's `ranges`, and any more that are given here.
 
     Types that no range tells apart keep their proportions, and other stated shares stay as they
     are. For a node with strengths, name a parent or "leak".
 
-    >>> from dsep.design import Model
+    >>> from dsep.design import Model, Study
     >>> study = Study(Model("X -> M -> Y"), "Y[X=1] > Y[X=0]", "X==1 & Y==1")
     >>> found = bounds(study, {"Y": {"10": (0, 0.25)}})
     >>> round(found.lowest, 3), round(found.highest, 3), found.exact
     (0.167, 0.25, True)
     """
-    known = _known_ranges(study, ranges or {})
-    original = study
-    study, dials = with_dials(study, {name: list(each) for name, each in known.items()})
-    case, rng = study.case(), generator(seed)
-    options = []
-    for one in dials:
-        with at(f"nodes.{one.node.name}.ranges"):
-            options.append(_corners(one, np.array(list(known[one.node.name].values()))))
-    # A `when` rescales the shares, which are then no longer linear, and extremes can lie inside.
-    curved = [
-        bool(one.node.spec.when) and len(each) > 1 for one, each in zip(dials, options, strict=True)
-    ]
-    for place in np.flatnonzero(curved):
-        mixes = rng.dirichlet(np.full(len(options[place]), 0.5), INTERIOR)
-        options[place] = np.concatenate([options[place], mixes @ options[place]])
+    original = as_study(study)
+    known, rng = _known_ranges(original, ranges or {}), generator(seed)
+    study, varied = parameters(original, {name: list(each) for name, each in known.items()})
+    options, is_linear = [], True
+    for one in varied:
+        with at(f"nodes.{one.owner}.ranges"):
+            corners = _corners(one, np.array(list(known[one.owner].values())))
+        if one.as_draws is None and len(corners) > 1:  # under a `when`, extremes can lie inside
+            mixes = rng.dirichlet(np.full(len(corners), 0.5), INTERIOR)
+            corners, is_linear = np.concatenate([corners, mixes @ corners]), False
+        options.append(corners)
 
     def answers(picks: Integers) -> Floats:
-        tables = tabulate(
-            case, dials, [each[pick] for each, pick in zip(options, picks.T, strict=True)]
-        )
-        return np.where(np.isfinite(tables.log_evidence), tables.joint @ tables.values, np.nan)
+        found = np.full(len(picks), np.nan)
+        settings = [each[pick] for each, pick in zip(options, picks.T, strict=True)]
+        for some, _, tables in tabulate(study, varied, settings):
+            possible = np.isfinite(tables.log_evidence)
+            found[some] = np.where(possible, tables.joint @ tables.values, np.nan)
+        return found
 
     counts = [len(each) for each in options]
-    is_whole = math.prod(counts) * len(study.model.nodes) <= MAX_CORNERS
+    restated = math.prod(n for n, one in zip(counts, varied, strict=True) if one.as_draws is None)
+    is_whole = (
+        math.prod(counts) * len(study.model.nodes) <= MAX_CORNERS and restated <= MAX_RESTATED
+    )
     if is_whole:
         picks = _every_pick(counts)
     else:
@@ -144,52 +144,31 @@ def bounds(study: Study, ranges: Ranges | None = None, *, seed: Seed = 0) -> Bou
     values = answers(picks)
     ends = [int(np.nanargmin(values)), int(np.nanargmax(values))]
     found = tuple(
-        Range(
-            one.node.name,
-            text,
-            *known[one.node.name][text],
-            float(each[pick[0]] @ members),
-            float(each[pick[1]] @ members),
-            stated_share(original.model, one.node.name, text),
-        )
-        for one, each, pick in zip(dials, options, picks[ends].T, strict=True)
-        for text, members in zip(one.selectors, one.members, strict=True)
+        Range(one.owner, name, *known[one.owner][name], *(each[pick] @ members).tolist(), now)
+        for one, each, pick in zip(varied, options, picks[ends].T, strict=True)
+        for name, members, now in zip(one.names, one.members, one.stated.tolist(), strict=True)
     )
-    lowest, highest = values[ends].tolist()
-    exact = is_whole and not any(curved)
+    case, (lowest, highest) = original.case(), values[ends].tolist()
     try:
-        stated = original.answer().value
+        stated = answer(case).value
     except ImpossibleEvidence:
         stated = math.nan
     is_outside = stated < lowest - TOLERANCE or stated > highest + TOLERANCE
-    note = _why_outside(original.model, stated, found) if is_outside else ""
+    note, exact = _why_outside(stated, found) if is_outside else "", is_whole and is_linear
     return Bounds(case.text, case.evidence.text, lowest, highest, exact, found, stated, note)
 
 
-def _why_outside(model: Model, answer: float, ranges: Sequence[Range]) -> str:
-    opening = f"The model as stated answers {number(answer)}, outside these bounds"
-    strays = [r for r in ranges if not r.low - TOLERANCE <= r.stated <= r.high + TOLERANCE]
-    if not strays:
-        return f"{opening}."
-    causes = (
+def _why_outside(answer: float, ranges: Sequence[Range]) -> str:
+    causes = [
         f'"{r.node}: {r.selector}" is {number(r.stated)} (not {r.low:g} to {r.high:g})'
-        for r in strays
-    )
-    first = strays[0]
-    # Halfway between two settings that keep within all the ranges is another.
-    entry = f'"{first.selector}" = {(first.at_lowest + first.at_highest) / 2:.6g}'
-    if not isinstance(model.nodes[first.node].beliefs, NoisyOr):
-        entry = f"shares = {{ {entry} }}"
-    elif first.selector != LEAK:
-        entry += " in strengths"
-    return (
-        f"{opening}, because a range does not set a share, and {listing(causes, limit=3)}. Other "
-        f"answers and rankings use that model. State a value within each range, such as {entry} "
-        f"under [nodes.{first.node}]."
-    )
+        for r in ranges
+        if not r.low - TOLERANCE <= r.stated <= r.high + TOLERANCE
+    ]
+    why = f", because {listing(causes, limit=3)}" * bool(causes)
+    return f"The model as stated answers {number(answer)}, outside these bounds{why}."
 
 
-def _known_ranges(study: Study, more: Ranges) -> dict[str, dict[str, tuple[float, float]]]:
+def _known_ranges(study: Inquiry, more: Ranges) -> dict[str, dict[str, tuple[float, float]]]:
     nodes = study.model.nodes
     known = {name: dict(node.spec.ranges) for name, node in nodes.items() if node.spec.ranges}
     for name, ranges in more.items():
@@ -204,18 +183,18 @@ def _known_ranges(study: Study, more: Ranges) -> dict[str, dict[str, tuple[float
     return known
 
 
-def _corners(dials: Dials, ranges: Floats) -> Floats:
+def _corners(varied: Parameters, ranges: Floats) -> Floats:
     """[corner, part]: the vertices of the set of settings that keep within `ranges`."""
     if (ranges[:, 0] > ranges[:, 1]).any():
         raise DsepError("A range runs backwards. Write the lowest share first.")
-    parts = dials.members.shape[1]
+    parts = varied.members.shape[1]
     too_many = LimitError("There are too many ranges for one node. Give it at most ten.")
-    if dials.are_strengths:
+    if varied.held is None or varied.held_shares is None:
         if 2**parts > MAX_SYSTEMS:
             raise too_many
         return np.unique(np.array(list(product(*ranges.tolist())), dtype=float), axis=0)
-    groups = np.concatenate([dials.members, dials.held]).astype(float)
-    low, high = np.concatenate([ranges, np.tile(dials.held_shares[:, None], 2)]).T
+    groups = np.concatenate([varied.members, varied.held]).astype(float)
+    low, high = np.concatenate([ranges, np.tile(varied.held_shares[:, None], 2)]).T
     # A corner lies where the total of 1 meets as many faces as there are other parts.
     unbounded = ~groups[groups.sum(axis=1) == 1].any(axis=0)
     faces = [np.column_stack([groups, ends]) for ends in (low, high)]
@@ -250,7 +229,7 @@ def _climb(
     sign: int,
     rng: np.random.Generator,
 ) -> Integers:
-    """From a few random corners, change the nodes' corners until no one change gains anything."""
+    """Coordinate ascent from a few random corners, until no one node's change gains anything."""
     node = np.repeat(np.arange(len(counts)), counts)
     first = np.cumsum([0, *counts[:-1]])
     corner = np.arange(len(node)) - first[node]

@@ -3,28 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
 
 from dsep.design.data.reading import Data
 from dsep.design.fitting.convergence import NotConverged
-from dsep.design.fitting.posterior import Posterior
+from dsep.design.fitting.fit import Fit, fit, refit
 from dsep.design.inference.draws import dirichlet
+from dsep.design.model.causal import CausalModel
 from dsep.design.query.expressions import outcomes
 from dsep.design.seeds import Seed, generator
-from dsep.design.sensitivity.alternatives import View, view_of
+from dsep.design.sensitivity.alternatives import Analysis, analyse
 from dsep.design.sensitivity.assumptions import Assumption, assumptions
+from dsep.design.sensitivity.rivals import as_study
 from dsep.design.sensitivity.variants import TIED, relaxed, variants
-from dsep.design.studies.model import Model
-from dsep.design.studies.study import Study
+from dsep.design.value.inquiry import Inquiry
 from dsep.design.value.losses import NEGLIGIBLE
 from dsep.display import SHOWN_ROWS, Block, Cell, Hint, Table
 from dsep.errors import DsepError
 from dsep.progress import Progress, quietly
 from dsep.results import Result, Row
-from dsep.wording import counted, listing, number
+from dsep.wording import counted, listing, number, option
 
 TRIED = 300
 """How many assumptions are given up by default, in a model of up to 100 nodes; past that, fewer."""
@@ -46,10 +47,12 @@ class Relaxation:
     """The answer and the best clue without one assumption. `move` is the change in the answer.
 
     Of several ways to give it up, `how` names the one that moves the answer most. `best` is another
-    clue if any of them changes the best clue. `error` is the simulation error of `move`.
+    clue if any of them changes the best clue. `error` is the Monte Carlo error of `move`.
     """
 
-    assumption: Assumption
+    assumption: Assumption = field(repr=False)
+    change: str
+    kind: str
     how: str
     answer: float
     move: float
@@ -60,7 +63,7 @@ class Relaxation:
     @property
     def label(self) -> str:
         """The edit, as in `add X -> Y (positive)`."""
-        return self.assumption.change + f" ({self.how})" * bool(self.how)
+        return self.change + f" ({self.how})" * bool(self.how)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -69,6 +72,8 @@ class Relaxations(Result):
 
     `skipped` says why others could not be tried. Unless `is_complete`, there are still more.
     """
+
+    row_type = Relaxation
 
     query: str
     given: str
@@ -79,16 +84,9 @@ class Relaxations(Result):
     is_complete: bool
     is_fitted: bool
 
-    @property
-    def columns(self) -> Sequence[str]:
-        """The keys of each row."""
-        return ("change", "kind", "how", "answer", "move", "error", "best", "changes_best")
-
-    def rows(self) -> Iterator[Row]:
+    def records(self) -> Sequence[Relaxation]:
         """One row an assumption."""
-        for each in self.relaxations:
-            figures = {column: getattr(each, column) for column in self.columns[2:]}
-            yield {"change": each.assumption.change, "kind": each.assumption.kind, **figures}
+        return self.relaxations
 
     def summary(self) -> Row:
         """The conclusion, the answer as things stand, and what was not tried."""
@@ -110,14 +108,14 @@ class Relaxations(Result):
             return f"{opening}, and no assumption was relaxed."
         most, total = self.relaxations[0], counted(len(self.relaxations), "assumption")
         if abs(most.move) <= 2 * most.error:
-            within = ", within simulation error" * bool(most.error)
+            within = ", within Monte Carlo error" * bool(most.error)
             moved = f"{opening}, and relaxing any one of {total} leaves it there{within}."
         else:
             moved = (
                 f'{opening}. Of {total} relaxed in turn, "{most.label}" moves it most, to '
                 f"{number(most.answer)}."
             )
-        changes = [f'"{each.assumption.change}"' for each in self.relaxations if each.changes_best]
+        changes = [f'"{each.change}"' for each in self.relaxations if each.changes_best]
         if not changes:
             return f"{moved} {self.best} stays the best clue." if self.best else moved
         now = (
@@ -144,15 +142,13 @@ class Relaxations(Result):
             yield Table(
                 ["relaxation", "answer", "move", "best clue"], rows, len(telling) - len(rows)
             )
-        if idle := [
-            r.assumption.change for r in self.relaxations if not (r.move or r.changes_best)
-        ]:
+        if idle := [r.change for r in self.relaxations if not (r.move or r.changes_best)]:
             yield f"These change nothing: {listing(idle)}."
         if self.is_fitted and self.relaxations:
             error = max(each.error for each in self.relaxations)
             yield (
                 "Each model was fitted to the data, and answers for one new case. The moves have "
-                f"simulation errors of up to {error:.1g}."
+                f"Monte Carlo errors of up to {error:.1g}."
             )
         elif any(each.how for each in telling):
             yield (
@@ -163,13 +159,14 @@ class Relaxations(Result):
             why = [[each.change, why] for each, why in islice(self.skipped.items(), SHOWN_ROWS)]
             yield Table(["not tried", "why"], why, len(self.skipped) - len(why))
         if not self.is_complete:
+            tried = len(self.relaxations) + len(self.skipped)
             yield "Only the nearest relaxations were tried."
-            yield Hint("Raise `most` (--most) for more.")
+            yield Hint(f"For more, pass {option('most', 2 * max(tried, 5))}.")
 
 
 def relaxations(
-    study: Study,
-    data: Data | Posterior | None = None,
+    study: Inquiry,
+    data: Data | Fit | None = None,
     *,
     most: int | None = None,
     seed: Seed = 0,
@@ -180,17 +177,16 @@ def relaxations(
     With `data`, every model is fitted first. Up to `most` are tried, those nearest to the query
     first.
 
+    >>> from dsep.design import Model, Study
     >>> study = Study(Model("X -> Y", signs="+"), "Y[X=1] > Y[X=0]")
     >>> [(each.label, round(each.move, 3)) for each in relaxations(study).relaxations]
     [('unsign X -> Y', -0.083), ('add X <-> Y', 0.0)]
     """
-    study.case()
+    (study := as_study(study)).case()
     if data is not None:
         rng = generator(seed)
         posterior = (
-            data.under(study.model)
-            if isinstance(data, Posterior)
-            else study.model.fit(data, seed=rng)
+            data.under(study.model) if isinstance(data, Fit) else fit(study.model, data, seed=rng)
         )
         chosen, is_complete = nearest(study, REFITTED if most is None else most)
         fits = refitted(posterior, chosen, rng, progress)
@@ -199,23 +195,23 @@ def relaxations(
         raise DsepError("This study was fitted, and each relaxed model must be too. Give the data.")
     usual = max(30, min(TRIED, 100 * TRIED // len(study.model.nodes)))
     chosen, is_complete = nearest(study, usual if most is None else most)
-    now, found, skipped = view_of(AS_STATED, study), [], {}
+    now, found, skipped = analyse(AS_STATED, study), [], {}
     for done, each in enumerate(chosen):
         progress(done, len(chosen))
-        views = []
+        analyses = []
         try:
             for one in variants(study.model, each):
-                views.append(view_of(one.how, study.replace(model=one.model, draws=one.draws)))
+                analyses.append(analyse(one.how, study.replace(model=one.model, draws=one.draws)))
         except DsepError as error:
-            if not views:
+            if not analyses:
                 skipped[each] = _brief(error)
                 continue
-        found.append(_relaxation(each, now, views))
+        found.append(_relaxation(each, now, analyses))
     return _sorted(now, found, skipped, is_complete, is_fitted=False)
 
 
 def nearest(
-    study: Study, most: int, first: Iterable[Assumption] = ()
+    study: Inquiry, most: int, first: Iterable[Assumption] = ()
 ) -> tuple[list[Assumption], bool]:
     """Up to `most` assumptions, beginning with `first`; and whether that is all of them."""
     if most < 0:
@@ -227,8 +223,8 @@ def nearest(
 
 
 def refitted(
-    posterior: Posterior, chosen: Sequence[Assumption], rng: np.random.Generator, progress: Progress
-) -> Iterator[tuple[Assumption, Posterior | str]]:
+    posterior: Fit, chosen: Sequence[Assumption], rng: np.random.Generator, progress: Progress
+) -> Iterator[tuple[Assumption, Fit | str]]:
     """The fit of the model without each assumption, or the reason why there is none."""
     for done, each in enumerate(chosen):
         progress(done, len(chosen))
@@ -238,13 +234,13 @@ def refitted(
             yield each, _brief(error)
 
 
-def brief_fit(model: Model, like: Posterior, rng: np.random.Generator) -> Posterior | str:
+def brief_fit(model: CausalModel, like: Fit, rng: np.random.Generator) -> Fit | str:
     """A fit to the same cases that nobody asked for, and so must be quick; or why there is none."""
     if _shares(model) > _shares(like.model) + MAX_ADDED_SHARES:
         return "It has too many types to be fitted quickly. Give it as a rival."
     effort = like.effort * min(BRIEF + like.cases.patterns.size / LARGE_DATA, 1)
     try:
-        return replace(model.fit(like.cases, seed=rng, effort=effort), effort=like.effort)
+        return refit(like, model, seed=rng, effort=effort)
     except NotConverged:
         return "It is slow to fit. Give it as a rival."
     except DsepError as error:
@@ -252,34 +248,44 @@ def brief_fit(model: Model, like: Posterior, rng: np.random.Generator) -> Poster
 
 
 def from_fits(
-    study: Study,
-    posterior: Posterior,
-    fits: Mapping[Assumption, Posterior | str],
+    study: Inquiry,
+    posterior: Fit,
+    fits: Mapping[Assumption, Fit | str],
     is_complete: bool,
 ) -> Relaxations:
     """The relaxations, from fits that are already made."""
-    now, found, skipped = view_of(AS_STATED, study.replace(draws=posterior.draws)), [], {}
-    for each, fit in fits.items():
-        if isinstance(fit, str):
-            skipped[each] = fit
+    now, found, skipped = analyse(AS_STATED, study.replace(draws=posterior.draws)), [], {}
+    for each, made in fits.items():
+        if isinstance(made, str):
+            skipped[each] = made
         else:
-            view = view_of("", study.replace(model=fit.model, draws=fit.draws))
-            found.append(_relaxation(each, now, [view]))
+            looser = study.replace(model=made.model, draws=made.draws)
+            found.append(_relaxation(each, now, [analyse("", looser)]))
     return _sorted(now, found, skipped, is_complete, is_fitted=True)
 
 
-def _relaxation(assumption: Assumption, now: View, views: Sequence[View]) -> Relaxation:
-    views = sorted(views, key=lambda view: -round(abs(view.answer - now.answer), 12))
-    furthest, other = views[0], next((view for view in views if view.overturns(now)), None)
+def _relaxation(assumption: Assumption, now: Analysis, analyses: Sequence[Analysis]) -> Relaxation:
+    analyses = sorted(analyses, key=lambda each: -round(abs(each.answer - now.answer), 12))
+    furthest, other = analyses[0], next((each for each in analyses if each.overturns(now)), None)
     move, error = furthest.answer - now.answer, float(np.hypot(furthest.error, now.error))
     move = move if abs(move) > NEGLIGIBLE else 0.0
     how = furthest.name if move else other.name if other else ""
     answer, best = round(furthest.answer, 12), (other or now).best
-    return Relaxation(assumption, how, answer, move, error, best, other is not None)
+    return Relaxation(
+        assumption,
+        assumption.change,
+        assumption.kind,
+        how,
+        answer,
+        move,
+        error,
+        best,
+        other is not None,
+    )
 
 
 def _sorted(
-    now: View,
+    now: Analysis,
     found: list[Relaxation],
     skipped: Mapping[Assumption, str],
     is_complete: bool,
@@ -293,7 +299,7 @@ def _sorted(
     )
 
 
-def _shares(model: Model) -> int:
+def _shares(model: CausalModel) -> int:
     priors = (dirichlet(model.nodes, name) for name in model.nodes)
     return sum(prior.size for prior in priors if prior is not None)
 

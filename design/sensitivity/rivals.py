@@ -4,23 +4,40 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from dsep.design.data.cases import UNSEEN, Cases
+from dsep.design.data.cases import Cases
 from dsep.design.data.reading import Data, read_cases
-from dsep.design.fitting.posterior import Posterior
+from dsep.design.fitting.fit import Fit, fit
+from dsep.design.model.causal import CausalModel
 from dsep.design.seeds import Seed, generator
-from dsep.design.studies.model import Model
-from dsep.design.studies.study import Study
+from dsep.design.value.inquiry import Inquiry
 from dsep.errors import DsepError, at
 from dsep.progress import Progress
 from dsep.wording import listing
 
-Alternative = Model | Study | Posterior
-"""Of a study, only the model counts, and any draws."""
+Alternative = CausalModel | Inquiry | Fit
 
 
-def as_model(alternative: Alternative) -> Model:
+def as_study(alternative: Alternative) -> Inquiry:
+    """A study as it is, or else one that asks nothing yet."""
+    if isinstance(alternative, Fit):
+        return Inquiry(alternative.model, draws=alternative.draws)
+    return alternative if isinstance(alternative, Inquiry) else Inquiry(alternative)
+
+
+def as_model(alternative: Alternative) -> CausalModel:
     """The model itself."""
-    return alternative if isinstance(alternative, Model) else alternative.model
+    return as_study(alternative).model
+
+
+def check_fitted(fitted: Fit) -> None:
+    """Refuse anything but a fit."""
+    if not isinstance(fitted, Fit):
+        raise DsepError("This check is of a model that was fitted. Pass model.fit(data).")
+
+
+def observed(cases: Cases) -> dict[str, int]:
+    """The nodes that any case shows, and in how many cases."""
+    return {name: cases.total - gaps for name, gaps in cases.gaps().items() if gaps < cases.total}
 
 
 def check_named(models: Mapping[str, Alternative]) -> None:
@@ -36,48 +53,41 @@ def check_named(models: Mapping[str, Alternative]) -> None:
 
 def fitted(
     models: Mapping[str, Alternative],
-    data: Data | Posterior | None,
+    data: Data | Fit | None,
     *,
     seed: Seed,
     progress: Progress,
-) -> dict[str, Posterior]:
+) -> dict[str, Fit]:
     """Each model's posterior, once it is known that they all cover the same data."""
     check_named(models)
-    if isinstance(data, Posterior):
+    if isinstance(data, Fit):
         data = data.cases
     if data is None:
-        data = next((one.cases for one in models.values() if isinstance(one, Posterior)), None)
+        data = next((one.cases for one in models.values() if isinstance(one, Fit)), None)
     if data is None:
         raise DsepError("Models are compared on data. Give a file or a DataFrame of cases.")
     read = {}
     for name, each in models.items():
         with at(name):
-            read[name] = (
-                each.cases if isinstance(each, Posterior) else read_cases(as_model(each), data)
-            )
+            read[name] = each.cases if isinstance(each, Fit) else read_cases(as_model(each), data)
     _check_alike(models, read)
     rng, posteriors = generator(seed), {}
     for done, (name, each) in enumerate(models.items()):
         progress(done, len(models))
         with at(name):
             posteriors[name] = (
-                each if isinstance(each, Posterior) else as_model(each).fit(read[name], seed=rng)
+                each if isinstance(each, Fit) else fit(as_model(each), read[name], seed=rng)
             )
     return posteriors
 
 
 def _check_alike(models: Mapping[str, Alternative], read: Mapping[str, Cases]) -> None:
-    def observed(cases: Cases) -> Cases:
-        names = sorted(
-            n
-            for n, seen in zip(cases.nodes, cases.patterns.T, strict=True)
-            if (seen != UNSEEN).any()
-        )
-        return Cases.of(
-            names, cases.patterns[:, [cases.nodes.index(n) for n in names]], cases.counts
-        )
+    def shown(cases: Cases) -> Cases:
+        names = sorted(observed(cases))
+        columns = [cases.nodes.index(name) for name in names]
+        return Cases.of(names, cases.patterns[:, columns], cases.counts)
 
-    (first, cases), *others = ((name, observed(each)) for name, each in read.items())
+    (first, cases), *others = ((name, shown(each)) for name, each in read.items())
     for name, theirs in others:
         if odd := sorted(set(cases.nodes) ^ set(theirs.nodes)):
             raise DsepError(

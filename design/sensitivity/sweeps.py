@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from dsep.design.arrays import Flags, Floats
+from dsep.design.arrays import Floats
 from dsep.design.model.keys import TOLERANCE
 from dsep.design.query.variables import Value
-from dsep.design.sensitivity.dials import Dials, batches, with_dials
-from dsep.design.studies.study import Study
-from dsep.design.value.case import ImpossibleEvidence, ModelCase, Tables
+from dsep.design.sensitivity.parameters import Parameters, parameters, tabulate
+from dsep.design.sensitivity.rivals import as_study
+from dsep.design.value.inquiry import Inquiry
 from dsep.design.value.losses import NEGLIGIBLE
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import DsepError, LimitError, at
 from dsep.results import Result, Row
 from dsep.wording import listing, number
 
-MAX_FIGURES = 2**24
+MAX_SWEPT_FIGURES = 2**24
 """The most points of a sweep, times one more than the number of findings."""
 
 SHOWN_FINDINGS = 6
@@ -117,82 +119,52 @@ class Sweep(Result):
         }
 
 
-def sweep(study: Study, shares: Mapping[str, Mapping[str, Iterable[float]]]) -> Sweep:
+def sweep(study: Inquiry, shares: Mapping[str, Mapping[str, Iterable[float]]]) -> Sweep:
     """Answer the query and score the clues at every value of one share, or every pair of two.
 
     `shares[node][selector]` are the values to go through. Each point is the model that
     `with_shares` would give. For a node with strengths, name a parent or "leak".
 
-    >>> from dsep.design import Model
+    >>> from dsep.design import Model, Study
     >>> study = Study(Model("X -> M -> Y"), "Y[X=1] > Y[X=0]", "X==1 & Y==1")
     >>> sweep(study, {"Y": {"10": [0, 0.1, 0.25]}}).after["M", 0].round(3).tolist()
     [0.0, 0.125, 0.25]
     """
-    axes = _axes(shares)
-    study, dials = with_dials(study, {name: list(each) for name, each in shares.items() if each})
-    case, nodes = study.case(), study.model.nodes
+    axes, wanted = _axes(shares), {name: list(each) for name, each in shares.items() if each}
+    study, varied = parameters(as_study(study), wanted)
+    case = study.case()
     clues = [clue for clue in study.clues if clue not in case.evidence.known]
-    clues.sort(key=lambda clue: (nodes[clue].clue.cost, clue))
+    clues.sort(key=lambda clue: (case.cost(clue), clue))
     shape = tuple(len(axis.values) for axis in axes)
-    most = MAX_FIGURES // (1 + sum(len(nodes[clue].clue.reports) for clue in clues))
-    if math.prod(shape) > most:
+    if math.prod(shape) > (most := MAX_SWEPT_FIGURES // (1 + sum(case.counts(clues)))):
         raise LimitError(f"A sweep of this study has at most {most:,} points. Take fewer steps.")
 
     grid = np.meshgrid(*(axis.values for axis in axes), indexing="ij")
     points = dict(zip(((a.node, a.selector) for a in axes), map(np.ravel, grid), strict=True))
-    settings = [_settings(one, [points[one.node.name, s] for s in one.selectors]) for one in dials]
-    feasible = np.logical_and.reduce([~np.isnan(each).any(axis=1) for each in settings])
-    if not feasible.any():
+    settings = [_settings(one, [points[one.owner, name] for name in one.names]) for one in varied]
+    feasible = np.flatnonzero(~np.isnan(np.hstack(settings)).any(axis=1))
+    if not len(feasible):
         raise DsepError(
             "At no point of this sweep can the shares add up to 1. Change its values, or the "
             "shares that are stated beside them."
         )
-    tables = tabulate(case, dials, [each[feasible] for each in settings], clues)
 
-    def spread(figures: Floats, possible: Flags) -> Floats:
-        whole = np.full(len(feasible), np.nan)
-        whole[feasible] = np.where(possible, figures, np.nan)
-        return whole.reshape(shape)
-
-    possible = np.isfinite(tables.log_evidence)
-    after, learning = {}, {}
-    for clue in clues:
-        scale, table = case.scale(tables), tables.each[clue].swapaxes(0, 1)
-        found = scale.weigh(table)
-        learning[clue] = spread(scale.learning(table), possible)
-        for place, report in enumerate(nodes[clue].clue.reports):
-            after[clue, report] = spread(found.answer[:, place], found.chance[:, place] > 0)
-    answers = spread(tables.joint @ tables.values, possible)
+    blank = partial(np.full, shape, np.nan)
+    answers, learning = blank(), {clue: blank() for clue in clues}
+    after: dict[tuple[str, Value], Floats] = defaultdict(blank)
+    for some, batch, tables in tabulate(study, varied, [s[feasible] for s in settings], clues):
+        places, scale = feasible[some], batch.scale(tables)
+        possible = np.isfinite(tables.log_evidence)
+        answers.flat[places] = np.where(possible, tables.joint @ tables.values, np.nan)
+        for clue in clues:
+            table = tables.each[clue].swapaxes(0, 1)
+            learning[clue].flat[places] = np.where(possible, scale.learning(table), np.nan)
+            found = scale.weigh(table)
+            figures = np.where(found.chance > 0, found.answer, np.nan).T
+            for report, figure in zip(batch.clues[clue].reports, figures, strict=True):
+                after[clue, report].flat[places] = figure
     best = _best(learning, shape)
-    return Sweep(case.text, case.evidence.text, axes, answers, after, learning, best)
-
-
-def tabulate(
-    case: ModelCase, dials: Sequence[Dials], settings: Sequence[Floats], clues: Sequence[str] = ()
-) -> Tables:
-    """The tables of `case` at each setting. It is an error only if all rule the evidence out."""
-    found: list[Tables | int] = []
-    for draws in batches(case.model, dials, settings):
-        try:
-            found.append(replace(case, draws=draws).tabulate(clues))
-        except ImpossibleEvidence as error:
-            impossible = error
-            found.append(draws.count)
-    if (sample := next((each for each in found if isinstance(each, Tables)), None)) is None:
-        raise impossible
-
-    def blank(count: int) -> Tables:
-        each = {clue: np.zeros((count, *table.shape[1:])) for clue, table in sample.each.items()}
-        joint = np.zeros((count, len(sample.values)))
-        return Tables(sample.values, np.full(count, -np.inf), joint, each)
-
-    parts = [each if isinstance(each, Tables) else blank(each) for each in found]
-    return Tables(
-        sample.values,
-        np.concatenate([part.log_evidence for part in parts]),
-        np.concatenate([part.joint for part in parts]),
-        {clue: np.concatenate([part.each[clue] for part in parts]) for clue in clues},
-    )
+    return Sweep(case.text, case.evidence.text, axes, answers, dict(after), learning, best)
 
 
 def _axes(shares: Mapping[str, Mapping[str, Iterable[float]]]) -> tuple[Axis, ...]:
@@ -214,17 +186,17 @@ def _axes(shares: Mapping[str, Mapping[str, Iterable[float]]]) -> tuple[Axis, ..
     return tuple(axes)
 
 
-def _settings(dials: Dials, values: Sequence[Floats]) -> Floats:
+def _settings(varied: Parameters, values: Sequence[Floats]) -> Floats:
     """[point, part] at which each selector has its value; NaN where they cannot add up to 1."""
-    if dials.are_strengths:
+    if varied.held is None:
         return np.column_stack(values)
-    groups = np.concatenate([dials.members, dials.held])
+    groups = np.concatenate([varied.members, varied.held])
     if (groups.sum(axis=0) > 1).any():
         raise DsepError(
-            f"The shares swept and stated for {dials.node.name} overlap. Sweep types that have no "
+            f"The shares swept and stated for {varied.owner} overlap. Sweep types that have no "
             "stated share, or exactly the types of one."
         )
-    totals = np.column_stack([*values, np.tile(dials.held_shares, (len(values[0]), 1))])
+    totals = np.column_stack([*values, np.tile(varied.held_shares, (len(values[0]), 1))])
     others, rest = ~groups.any(axis=0), 1 - totals.sum(axis=1, keepdims=True)
     settings = totals @ groups + others * np.where(rest > TOLERANCE, rest, 0)
     return np.where(abs(settings.sum(axis=1, keepdims=True) - 1) <= TOLERANCE, settings, np.nan)

@@ -15,9 +15,9 @@ from dsep.design.inference.draws import Draws, dirichlet
 from dsep.design.model.beliefs.kinds import Listed, NoisyOr, Unlisted
 from dsep.design.model.beliefs.types import Signature
 from dsep.design.model.beliefs.weights import remainder
+from dsep.design.model.causal import CausalModel
 from dsep.design.model.nodes import Node
 from dsep.design.sensitivity.assumptions import Assumption
-from dsep.design.studies.model import Model
 from dsep.errors import LimitError
 
 MAX_SPELLED = 1024
@@ -29,9 +29,6 @@ TIED = 0.5
 FREED = 0.25
 """The share that restored types get, where the stated shares leave them none."""
 
-SLIGHT = 4
-"""A prior weight that any data outweigh: that of a flat node with one parent."""
-
 THINNEST = 0.25
 """Sharing a weight out among more Dirichlets stops at this much a type: less is slow to sample."""
 
@@ -41,17 +38,17 @@ class Variant:
     """One way of giving an assumption up, where no data say how. `draws` is a single draw."""
 
     how: str
-    model: Model
+    model: CausalModel
     draws: Draws | None = None
 
 
-def relaxed(model: Model, assumption: Assumption, *, sign: str = "?") -> Model:
+def relaxed(model: CausalModel, assumption: Assumption, *, sign: str = "?") -> CausalModel:
     """`model` without one assumption, to be fitted. `sign` is that of an added arrow.
 
     Each node keeps its prior weight. Otherwise new types would bring more, and a fit would show
     the heavier prior instead of the assumption.
 
-    >>> relaxed(Model("X -> Y; C"), Assumption("arrow", "Y", "C")).nodes["Y"].prior_weight
+    >>> relaxed(CausalModel("X -> Y; C"), Assumption("arrow", "Y", "C")).nodes["Y"].prior_weight
     4.0
     """
     looser = _without(model, assumption, sign)
@@ -61,27 +58,13 @@ def relaxed(model: Model, assumption: Assumption, *, sign: str = "?") -> Model:
         old = model.nodes[name].prior_weight
         shared = old * _mixed(model, name) / _mixed(looser, name)
         weight = max(shared, min(old, THINNEST * len(node.beliefs.types)))
-        # Under a new confound it is stated even if unchanged, or the fit might ask for one.
-        if not math.isclose(weight, node.prior_weight) or node.earlier != model.nodes[name].earlier:
-            looser = _weighing(looser, name, weight)
+        if not math.isclose(weight, node.prior_weight):
+            table = node.spec.alpha if isinstance(node.spec.alpha, Mapping) else None
+            looser = looser.with_node(name, alpha=table, prior_weight=weight)
     return looser
 
 
-def lightened(model: Model) -> Model:
-    """`model` with the same mean shares, and no node's beliefs worth over `SLIGHT` cases."""
-    for name, node in model.nodes.items():
-        if node.prior_weight > SLIGHT and not isinstance(node.beliefs, Unlisted):
-            model = _weighing(model, name, SLIGHT)
-    return model
-
-
-def _weighing(model: Model, name: str, weight: float) -> Model:
-    alpha = model.nodes[name].spec.alpha
-    table = alpha if isinstance(alpha, Mapping) else None
-    return model.with_node(name, alpha=table, prior_weight=weight)
-
-
-def _mixed(model: Model, name: str) -> float:
+def _mixed(model: CausalModel, name: str) -> float:
     """About how many of a node's Dirichlets lie behind any one case, and so add their weights.
 
     It has one for each type of the earlier nodes, and a node's value narrows its type down.
@@ -94,7 +77,7 @@ def _mixed(model: Model, name: str) -> float:
     )
 
 
-def _without(model: Model, assumption: Assumption, sign: str = "?") -> Model:
+def _without(model: CausalModel, assumption: Assumption, sign: str = "?") -> CausalModel:
     """The bare edit, whatever it does to the weights.
 
     An added confound only frees the types to depend on each other: it takes data, or `variants`,
@@ -128,7 +111,7 @@ def _without(model: Model, assumption: Assumption, sign: str = "?") -> Model:
     return model.replace(graph=assumption.added_to(model.graph), nodes=nodes)
 
 
-def variants(model: Model, assumption: Assumption) -> Iterator[Variant]:
+def variants(model: CausalModel, assumption: Assumption) -> Iterator[Variant]:
     """The ways that are tried without data: each sign of an arrow, and each way of tying types."""
     if assumption.kind == "arrow":
         is_noisy = isinstance(model.nodes[assumption.node].beliefs, NoisyOr)
@@ -146,7 +129,7 @@ def variants(model: Model, assumption: Assumption) -> Iterator[Variant]:
         yield Variant("", _without(model, assumption))
 
 
-def _with_parent(model: Model, node: Node, parent: str, sign: str) -> dict[str, Any]:
+def _with_parent(model: CausalModel, node: Node, parent: str, sign: str) -> dict[str, Any]:
     """The keys under which `node` has one of its old types at each value of a new parent."""
     spec, beliefs = node.spec, node.beliefs
     parents = [*node.parents, parent]
@@ -178,7 +161,7 @@ def _with_parent(model: Model, node: Node, parent: str, sign: str) -> dict[str, 
     return keys | stated | {"prior_weight": node.prior_weight, "drop": None, "shares": None}
 
 
-def _tied(model: Model, first: str, second: str, *, is_opposed: bool) -> Floats:
+def _tied(model: CausalModel, first: str, second: str, *, is_opposed: bool) -> Floats:
     """Shares of `second` whose high types go with the high types of `first`, or with its low ones.
 
     A type is as high as its mean response. In `TIED` of the cases, one rank from 0 to 1 picks both
@@ -203,7 +186,7 @@ def _tied(model: Model, first: str, second: str, *, is_opposed: bool) -> Floats:
     return tied
 
 
-def _marginal(model: Model, name: str) -> Floats:
+def _marginal(model: CausalModel, name: str) -> Floats:
     """A node's shares, averaged over the types of the earlier nodes that they depend on."""
     beliefs = model.nodes[name].listed()
     of_classes = [

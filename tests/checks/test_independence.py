@@ -10,8 +10,8 @@ from hypothesis.extra.numpy import arrays
 from dsep import DsepError
 from dsep.design import Model
 from dsep.design.checks import check_independencies
-from dsep.design.checks.contingency import shuffle_test, slopes, varies
-from dsep.design.checks.seeking import how_sought
+from dsep.design.checks.contingency import permutation_test, slopes, varies
+from dsep.design.checks.missingness import how_sought
 from dsep.design.data.cases import Cases
 from dsep.design.data.reading import read_cases
 from tests.checks.running import STRONG, WEAK, direct_effect, mediated
@@ -83,7 +83,7 @@ def test_the_overall_p_value_is_that_of_every_permutation(strata):
         every = np.add.outer(
             every, [g_squared(table(zip(a, p, strict=True))) for p in permutations(b)]
         )
-    found = shuffle_test(tables, 20_000, np.random.default_rng(1))
+    found = permutation_test(tables, 20_000, np.random.default_rng(1))
     assert found.statistic == pytest.approx(sum(map(g_squared, tables)), abs=1e-9)
     assert found.p_value == pytest.approx((every >= found.statistic - 1e-9).mean(), rel=0.25)
 
@@ -230,7 +230,7 @@ def test_the_level_holds_where_the_node_that_decides_has_more_gaps_than_the_clue
 def test_the_order_of_seeking_is_the_one_that_explains_the_gaps():
     cases = with_gaps_in_the_decider("seen", 2000, np.random.default_rng(1))
     rules = how_sought(Model("A -> Y <- B"), cases).rules
-    assert [(name, rule.signals) for name, rule in rules.items()] == [
+    assert [(name, rule.predictors) for name, rule in rules.items()] == [
         ("Y", ()),
         ("A", (("Y", True),)),
     ]

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from dsep import DsepError
 from dsep.design import Model
 from dsep.design.checks import predictive_checks, replicates
-from dsep.design.checks.seeking import how_sought
+from dsep.design.checks.missingness import how_sought
 from dsep.design.data.cases import Cases
 from dsep.design.likelihood.patterns import log_chances
 from dsep.design.strategies import models

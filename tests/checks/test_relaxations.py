@@ -163,11 +163,11 @@ def test_shares_that_add_up_to_one_make_room_for_the_types_that_they_left_out(st
 
 
 def test_a_model_that_cannot_be_false_is_faulted_only_for_its_weight():
-    model = Model("X -> Y", nodes={name: {"values": [0, 1, 2]} for name in "XY"})
+    model = Model("X -> Y", alpha=1, nodes={name: {"values": [0, 1, 2]} for name in "XY"})
     patterns = list(product(range(3), repeat=2))
     found = check(model, Cases.of("XY", patterns, [18 if x == y else 1 for x, y in patterns]))
     assert (found.faults, found.too_heavy) == ((False, True, False), ("Y",))
-    assert "not against its arrows" in found.verdict()
+    assert "The prior weight of Y may be to blame" in found.verdict()
 
 
 def test_a_false_sign_is_not_put_down_to_weight():

@@ -9,7 +9,7 @@ from dsep import DsepError
 from dsep.design import ImpossibleEvidence, Model, Study
 from dsep.design.checks import bounds, sweep
 from dsep.design.model.beliefs.kinds import Listed
-from dsep.design.sensitivity import dials, ranges
+from dsep.design.sensitivity import parameters, ranges
 from dsep.design.strategies import studies
 from dsep.errors import LimitError
 from tests.checks.running import ATTRIBUTION
@@ -73,7 +73,7 @@ def test_strengths_are_swept_by_the_name_of_the_cause():
 
 
 def test_impossible_points_are_blank_in_whichever_batch_they_fall(monkeypatch):
-    monkeypatch.setattr(dials, "BATCH_SHARES", 1)
+    monkeypatch.setattr(parameters, "BATCH_CELLS", 1)
     found = sweep(ATTRIBUTION, {"Y": {"00": [0, 0.6, 1], "01": [0, 0.6]}})
     assert np.isnan(found.answers).tolist() == [[False, False], [False, True], [True, True]]
     assert "blank row" in repr(found)
@@ -206,18 +206,17 @@ def test_bad_ranges_are_refused(given_ranges, message):
 
 
 @pytest.mark.parametrize(
-    ("model", "selector", "share", "cure"),
+    ("model", "selector", "share"),
     [
-        (Model("X -> Y"), "01", 0.25, 'shares = { "01" = 0.75 } under [nodes.Y]'),
-        (Model("X -> Y").with_shares("Y", {"01": 0}), "01", 0, 'shares = { "01" = 0.75 }'),
-        (NOISY.with_node("Y", strengths={"X": 0.2, "B": 0.3}), "X", 0.2, '"X" = 0.75 in strengths'),
+        (Model("X -> Y"), "01", 0.25),
+        (Model("X -> Y").with_shares("Y", {"01": 0}), "01", 0),
+        (NOISY.with_node("Y", strengths={"X": 0.2, "B": 0.3}), "X", 0.2),
     ],
 )
-def test_bounds_that_leave_out_the_stated_answer_say_why(model, selector, share, cure):
+def test_bounds_that_leave_out_the_stated_answer_say_why(model, selector, share):
     study = ATTRIBUTION.replace(model=model)
     found = bounds(study, {"Y": {selector: (0.6, 0.9)}})
     assert found.stated == study.answer().value < found.lowest
     assert found.ranges[0].stated == pytest.approx(share)
-    assert "outside these bounds, because a range does not set a share" in found.sentence()
-    assert cure in found.sentence()
+    assert f'outside these bounds, because "Y: {selector}" is {share}' in found.sentence()
     assert not bounds(study, {"Y": {selector: (0, 0.9)}}).note

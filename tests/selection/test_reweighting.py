@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dsep.design.selection import reweighting
-from dsep.design.selection.reweighting import BLOCKS, QueryDraws, Search
+from dsep.design.selection.reweighting import BATCHES, QueryDraws, Search
 
 
 def no_forecast(values, searches, counts):
@@ -26,13 +26,13 @@ def plain_learning(values, searches):
 
 
 def plain_jackknife(values, searches):
-    block = np.arange(len(values)) // (len(values) // BLOCKS)
+    block = np.arange(len(values)) // (len(values) // BATCHES)
     parts = [
         plain_learning(values[kept], [Search(s.cases, s.chances[kept]) for s in searches])
-        for kept in (block != out for out in range(BLOCKS))
+        for kept in (block != out for out in range(BATCHES))
     ]
-    share = BLOCKS * plain_learning(values, searches) - (BLOCKS - 1) * np.mean(parts)
-    return max(share, 0), np.sqrt(BLOCKS - 1) * np.std(parts)
+    share = BATCHES * plain_learning(values, searches) - (BATCHES - 1) * np.mean(parts)
+    return max(share, 0), np.sqrt(BATCHES - 1) * np.std(parts)
 
 
 @given(
@@ -42,9 +42,9 @@ def plain_jackknife(values, searches):
 )
 def test_learning_and_its_error_are_those_of_every_sequence_of_findings(seed, shapes, linear):
     rng = np.random.default_rng(seed)
-    searches = [Search(cases, rng.dirichlet([3] * kinds, 10 * BLOCKS)) for cases, kinds in shapes]
-    values = searches[0].chances[:, 0] ** 2 + rng.random(10 * BLOCKS)
-    with patch.object(reweighting, "MAX_LINEAR", linear):
+    searches = [Search(cases, rng.dirichlet([3] * kinds, 10 * BATCHES)) for cases, kinds in shapes]
+    values = searches[0].chances[:, 0] ** 2 + rng.random(10 * BATCHES)
+    with patch.object(reweighting, "MAX_REGRESSED", linear):
         found = QueryDraws(values).learning(searches, rng, no_forecast)
     assert (found.share, found.error) == pytest.approx(plain_jackknife(values, searches), abs=1e-6)
 

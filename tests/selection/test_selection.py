@@ -126,7 +126,7 @@ def test_shares_that_cannot_be_drawn_are_named():
 
 
 def test_a_new_case_with_too_many_outcomes_is_passed_over_or_refused(monkeypatch):
-    monkeypatch.setattr(select, "MAX_CHANCES", 4 * 1024)
+    monkeypatch.setattr(select, "MAX_NEW_CASE_CELLS", 4 * 1024)
     found = select_cases(CHAIN, ess=1024, seed=1)
     assert [option.nodes for option in found.options] == [("X", "Y")]
     assert "X, M and Y can turn out in too many ways" in found.notes[0]
@@ -135,7 +135,7 @@ def test_a_new_case_with_too_many_outcomes_is_passed_over_or_refused(monkeypatch
 
 
 def test_by_default_fewer_draws_are_used_if_that_lets_every_node_be_observed(monkeypatch):
-    monkeypatch.setattr(select, "MAX_CHANCES", 8 * 4096)
+    monkeypatch.setattr(select, "MAX_NEW_CASE_CELLS", 8 * 4096)
     found = select_cases(CHAIN, add=2, seed=1)
     assert (found.draws, found.best.nodes, found.notes) == (4096, ("X", "M", "Y"), ())
 
@@ -193,6 +193,7 @@ def gibbs_learning(cases, worlds=6000):
 
 
 def test_what_only_a_product_of_three_rates_tells_is_counted():
+    """Without the regressions of `forecast`, these options would be said to teach 2% and 0%."""
     study = Study(Model("X -> A -> B -> Y"), query="Y[X=1] - Y[X=0]")
     every, ends = select_cases(study, add=500, seed=1).options
     assert (len(every.nodes), len(ends.nodes)) == (4, 2)
@@ -260,7 +261,7 @@ def test_the_command_works_from_data_and_from_a_saved_fit(cli, six, tmp_path):
     six.save(fit := tmp_path / "six.fit")
     asked = ["--graph", "X -> M -> Y", "--signs", "+", "--query", "Y[X=1] - Y[X=0]", "--look", 2]
     run = cli("cases", *asked, "--data", data, "--ess", 1000)
-    assert run.out.startswith("Look for M in 1 case with (X=0, Y=0) and 1 case with (X=1, Y=1)")
+    assert "Look for M in 1 case with (X=0, Y=0) and 1 case with (X=1, Y=1)" in run.out
     run = cli("cases", *asked, "--fit", fit, "--add", 1, "--observe", "Y, X", "--format", "json")
     rows = json.loads(run.out)["rows"]
     assert rows[0]["among"] == {"X=0, Y=0": 1, "X=1, Y=1": 1}
