@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,11 +15,11 @@ from dsep.errors import DsepError, at
 from dsep.results import Result
 
 if TYPE_CHECKING:
-    from dsep.design import Model
     from dsep.design.sensitivity.rivals import Alternative
 
 commands = typer.Typer()
 
+ONE_CASE = ("query", "given", "found")
 MAX_STEPS = 1_000_000
 SHARE = r"\s*(\d+(?:\.\d+)?|\.\d+)\s*"
 
@@ -60,8 +61,12 @@ def check(
         )
     if statement and only not in (None, Strategy.INDEPENDENCE):
         raise DsepError(f"--statement tests an independence. Leave out --only {only}.")
-    if (only or statement) and (against or most is not None):
-        raise DsepError("--against and --most belong to the whole check. Or try dsep compare.")
+    if only or statement:
+        inputs.refuse("These belong to the whole check.", "against", "most", *ONE_CASE)
+    if only is Strategy.LOO:
+        inputs.refuse("Leave-one-out is no test, and has no level.", "level")
+    if against:
+        inputs.refuse("Named rivals take the place of relaxations.", "most")
     posterior = (
         inputs.posterior() if inputs.fit or only in (Strategy.PREDICTIVE, Strategy.LOO) else None
     )
@@ -102,6 +107,7 @@ def compare(
     models = _models(inputs, rivals)
     if inputs.data is None and inputs.fit is None:
         return checks.side_by_side(inputs.stated_study(), models)
+    inputs.refuse("With data, models are ranked by how they predict, not by any query.", *ONE_CASE)
     with progress_bar("Comparing") as progress:
         return checks.compare(models, inputs.data, seed=inputs.seed, progress=progress)
 
@@ -133,6 +139,10 @@ def sensitivity(
             "--vary and --bounds set the shares of one model by hand. Leave out --against, --data "
             "and --fit."
         )
+    if vary or bounds or against:
+        inputs.refuse("No assumptions are relaxed here.", "most")
+    if bounds or not vary:
+        inputs.refuse("Only a sweep with --vary has steps.", "steps")
     ranges = _ranges(vary or ())
     if bounds:
         return checks.bounds(study, ranges, seed=inputs.seed)
@@ -159,16 +169,24 @@ def _models(inputs: Inputs, rivals: Sequence[str]) -> "dict[str, Alternative]":
     return {name: (inputs.posterior() if inputs.fit else None) or model, **_rivals(inputs, rivals)}
 
 
-def _rivals(inputs: Inputs, texts: Sequence[str]) -> "dict[str, Model]":
+def _rivals(inputs: Inputs, texts: Sequence[str]) -> "dict[str, Alternative]":
     """A graph takes the place of the study's own, and keeps its beliefs."""
-    rivals = {}
+    rivals: dict[str, Alternative] = {}
     for text in texts:
         if re.search(r"->|<-|;", text):
             with at(f'--against "{text}"'):
                 rivals[text] = inputs.stated_study().model.replace(graph=text)
         else:
-            rivals[text] = Inputs(Path(text), signs=inputs.signs).stated_study().model
+            rivals[text] = _rival_file(inputs, Path(text))
     return rivals
+
+
+def _rival_file(inputs: Inputs, file: Path) -> "Alternative":
+    """A study keeps its own question and findings, but for those that options state for all."""
+    rival = inputs.of_rival(file)
+    if not rival.names_a_study:
+        return rival.stated_study().model
+    return replace(rival, query=inputs.query, given=inputs.given, found=inputs.found).stated_study()
 
 
 def _ranges(texts: Sequence[str]) -> dict[str, dict[str, tuple[float, float]]]:

@@ -206,6 +206,10 @@ def check(
     study = as_study(study).replace(draws=None)
     model, rng = study.model, generator(seed)
     if rivals:
+        if most is not None:
+            raise DsepError(
+                "Named rivals take the place of relaxations. Give rivals or most, not both."
+            )
         check_named(rivals)
         if AS_STATED in rivals:
             raise DsepError(f'"{AS_STATED}" is the name of the model itself. Rename that rival.')
@@ -217,16 +221,15 @@ def check(
     chosen, is_complete = nearest(study, 0 if rivals else REFITTED if most is None else most, cures)
 
     own, source = (data, None) if isinstance(data, Fit) else (model, data)
-    fits = fitted(
-        {AS_STATED: own, **(rivals or {})}, source if rivals else cases, seed=rng, progress=progress
-    )
+    named = {AS_STATED: own, **(rivals or {})}
+    fits = fitted(named, source if rivals else cases, seed=rng, progress=progress)
     posterior = fits[AS_STATED]
     predictive = predictive_checks(posterior, statistics, level=level, seed=rng)
     looser = dict(refitted(posterior, chosen, rng, progress))
     sensitivity: Relaxations | SideBySide | None = None
     if study.query_names:
         sensitivity = (
-            side_by_side(study, fits)
+            side_by_side(study, {name: _fitted(named[name], fit) for name, fit in fits.items()})
             if rivals
             else from_fits(study, posterior, looser, is_complete)
         )
@@ -236,3 +239,7 @@ def check(
     limits = bounds(study, seed=rng) if has_ranges else None
     skipped = {each.change: why for each, why in looser.items() if isinstance(why, str)}
     return Evaluation(independence, predictive, comparison, sensitivity, limits, posterior, skipped)
+
+
+def _fitted(rival: Alternative, fit: Fit) -> Inquiry:
+    return as_study(rival).replace(draws=fit.draws)

@@ -80,6 +80,11 @@ def select_cases(
         )
     if look is not None and data is None:
         raise DsepError("There are no cases to look in. Name the data, or add new cases instead.")
+    if (observe or case_cost) and not add_sizes(case_cost):
+        raise DsepError(
+            "No new case is weighed, so what it shows and costs plays no part. Ask for some, as "
+            f"with {option('add', USUAL_SIZE)}, or with a budget that pays for one."
+        )
     with at("observe"):
         named = with_deciders(study.model, study.model.graph.known(observe or ()))
         chosen = check_observable(study.model.graph, named)

@@ -12,7 +12,7 @@ from dsep.design.ranking.rank import rank
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.seeds import Seed
 from dsep.design.sensitivity.rivals import Alternative, as_study, check_named, fitted
-from dsep.design.value.answers import Answer, answer
+from dsep.design.value.answers import Answer, answer, in_words
 from dsep.design.value.inquiry import Inquiry
 from dsep.design.value.losses import NEGLIGIBLE
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
@@ -27,21 +27,21 @@ NOISE = 1e-3
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """One model's `answers`, in the order of the queries, and its ranking of the clues."""
+    """One model's `answers`, by the name of the query, and its ranking of the clues."""
 
     name: str
-    answers: tuple[Answer, ...]
+    answers: Mapping[str, Answer]
     ranking: Ranking
 
     @property
     def error(self) -> float:
         """The Monte Carlo error of the first answer."""
-        return self.answers[0].error
+        return self.ranking.answer.error
 
     @property
     def answer(self) -> float:
         """The answer to the first query."""
-        return self.answers[0].value
+        return self.ranking.answer.value
 
     @property
     def learning(self) -> dict[str, float]:
@@ -69,6 +69,8 @@ class ModelAnswers(NamedTuple):
     """A row of a `SideBySide`, with the answer to each query and the learning of each clue."""
 
     model: str
+    query: str
+    given: str
     answer: float
     error: float
     best_clue: str
@@ -88,9 +90,17 @@ class SideBySide(Result):
     def records(self) -> Iterator[ModelAnswers]:
         """One row a model."""
         for each in self.analyses:
-            answers = dict(zip(self.queries, (one.value for one in each.answers), strict=True))
+            answers = {name: one.value for name, one in each.answers.items()}
+            asked = each.ranking.answer
             yield ModelAnswers(
-                each.name, each.answer, each.error, each.best, answers, each.learning
+                each.name,
+                asked.query,
+                asked.given,
+                each.answer,
+                each.error,
+                each.best,
+                answers,
+                each.learning,
             )
 
     def summary(self) -> Row:
@@ -113,18 +123,21 @@ class SideBySide(Result):
                 if first.best
                 else "No clue teaches under any."
             )
-        return f"The answer to {first.answers[0].query} {span}. {advice}"
+        if len({each.ranking.answer.query for each in self.analyses}) > 1:
+            return (
+                f"These studies ask different questions, so their answers do not compare. {advice}"
+            )
+        if len({each.ranking.answer.given for each in self.analyses}) > 1:
+            advice += " They differ in what is known of the case, and each uses its own."
+        return f"The answer to {first.ranking.answer.query} {span}. {advice}"
 
     def blocks(self) -> Iterator[Block]:
         """The conclusion, the answers, and each clue's learning with its rank."""
         yield self.sentence()
         names = [each.name for each in self.analyses]
-        titles = self.queries if len(self.queries) > 1 else [self.analyses[0].answers[0].query]
-        answers: list[list[Cell]] = [
-            [title, *(round(each.answers[at].value, 12) for each in self.analyses)]
-            for at, title in enumerate(titles)
-        ]
-        yield Table(["query", *names], answers)
+        yield Table(
+            ["query", *names], [row for name in self.queries for row in self._answers(name)]
+        )
         learnings = [each.learning for each in self.analyses]
         if clues := list(dict.fromkeys(clue for each in learnings for clue in each)):
             rows = [
@@ -134,6 +147,18 @@ class SideBySide(Result):
             yield Table(["learning from", *names], rows, len(clues) - len(rows))
         if error := max(each.error for each in self.analyses):
             yield f"These are answers for one new case, with Monte Carlo errors up to {error:.1g}."
+
+    def _answers(self, name: str) -> Iterator[list[Cell]]:
+        """One query's answers, and how it is asked wherever the studies differ in that."""
+        answers = [each.answers.get(name) for each in self.analyses]
+        queries, givens = ([getattr(a, key, "") for a in answers] for key in ("query", "given"))
+        is_alike = len(set(filter(None, queries))) == 1
+        title = queries[0] if is_alike and len(self.queries) == 1 else name
+        yield [title, *(a and in_words(round(a.value, 12), a.likeliest) for a in answers)]
+        if not is_alike:
+            yield ["  asked as", *queries]
+        if len({a.given for a in answers if a}) > 1:
+            yield ["  given", *givens]
 
 
 def side_by_side(
@@ -146,7 +171,8 @@ def side_by_side(
 ) -> SideBySide:
     """Ask the study's queries, and rank its clues, under each named model or posterior.
 
-    With `data`, each model is fitted first.
+    A rival that is a study with a query keeps its own queries, findings and clues. With `data`,
+    each model is fitted first.
 
     >>> from dsep.design import Model, Study
     >>> study = Study(Model("X -> M -> Y"), "Y[X=1] > Y[X=0]", "X==1 & Y==1")
@@ -155,19 +181,32 @@ def side_by_side(
     [(0.25, ''), (0.2, 'M')]
     """
     check_named(models)
-    (study := as_study(study)).case()
-    if data is not None:
-        models = fitted(models, data, seed=seed, progress=progress)
-    analyses = []
+    study = as_study(study)
+    studies = {}
     for name, each in models.items():
         with at(name):
-            own = as_study(each)
-            analyses.append(analyse(name, study.replace(model=own.model, draws=own.draws)))
-    return SideBySide(study.query_names, tuple(analyses))
+            studies[name] = _asked(study, as_study(each))
+    if data is not None:
+        fits = fitted(models, data, seed=seed, progress=progress)
+        studies = {name: each.replace(draws=fits[name].draws) for name, each in studies.items()}
+    analyses = []
+    for name, each in studies.items():
+        with at(name):
+            analyses.append(analyse(name, each))
+    names = (name for each in studies.values() for name in each.query_names)
+    return SideBySide(tuple(dict.fromkeys(names)), tuple(analyses))
+
+
+def _asked(study: Inquiry, rival: Inquiry) -> Inquiry:
+    """A rival with a query is a whole study. Any other takes what it lacks from `study`."""
+    if rival.query_names:
+        return rival
+    return study.replace(model=rival.model, draws=rival.draws, **rival.spec.stated())
 
 
 def analyse(name: str, study: Inquiry) -> Analysis:
     """What one study answers and advises."""
     ranking = rank(study.case(), study.clues)
-    others = (answer(study.case(query)) for query in study.query_names[1:])
-    return Analysis(name, (ranking.answer, *others), ranking)
+    first, *others = study.query_names
+    answers = {first: ranking.answer} | {query: answer(study.case(query)) for query in others}
+    return Analysis(name, answers, ranking)

@@ -293,7 +293,7 @@ def _sorted(
     is_fitted: bool,
 ) -> Relaxations:
     found.sort(key=lambda each: (-round(abs(each.move), 12), not each.changes_best))
-    query, given = now.answers[0].query, now.answers[0].given
+    query, given = now.ranking.answer.query, now.ranking.answer.given
     return Relaxations(
         query, given, now.answer, now.best, tuple(found), skipped, is_complete, is_fitted
     )

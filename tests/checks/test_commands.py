@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from dsep.design import Study
+from dsep import DsepError
+from dsep.design import Study, checks
 from dsep.design.checks import check
 from tests.checks.running import ATTRIBUTION, STRONG, WEAK, direct_effect, mediated
 
@@ -98,6 +99,12 @@ def test_each_form_opens_with_its_conclusion(cli, arguments, opening):
         ("check", "Add --data FILE"),
         ("check --data cases.csv --only loo --against weak.toml", "belong to the whole check"),
         ("check --data cases.csv --most -1", "0 or more"),
+        ("check --data cases.csv --only independence --query Y", "Leave out --query"),
+        ("check --data cases.csv --only loo --level 0.1", "Leave out --level"),
+        ("check --data cases.csv --against weak.toml --most 2", "Leave out --most"),
+        ("compare weak.toml --data cases.csv --found M=1", "Leave out --found"),
+        ("sensitivity --steps 3", "Leave out --steps"),
+        ("sensitivity --vary Y:10 --most 3", "Leave out --most"),
         ("compare --data cases.csv", "Name a second model"),
         ("compare strong.toml", "against itself"),
         ("compare --data cases.csv --against X->Y", "different columns"),
@@ -113,3 +120,38 @@ def test_bad_input_gets_one_message(cli, arguments, message):
     run = cli(command, "strong.toml", *options)
     assert (run.status, run.out) == (2, "")
     assert message in run.err
+
+
+@pytest.mark.parametrize("command", ["compare", "sensitivity --against"])
+@pytest.mark.parametrize("keys", [{"findings": {"M": 0}}, {"query": "M[X=1] > M[X=0]"}])
+def test_each_file_keeps_its_own_findings_and_query(cli, command, keys):
+    other = ATTRIBUTION.replace(model=STRONG.replace(signs="+"), **keys)
+    other.save("other.toml")
+    name, *flag = command.split()
+    rows = json.loads(cli(name, "strong.toml", *flag, "other.toml", "--format", "json").out)["rows"]
+    assert [row["answer"] for row in rows] == pytest.approx([0.25, other.answer().value])
+    shown = cli(name, "strong.toml", *flag, "other.toml").out
+    assert ("M=0" if "findings" in keys else keys["query"]) in shown
+
+
+def test_a_finding_on_the_command_line_holds_for_every_file(cli):
+    run = cli("compare", "strong.toml", "weak.toml", "--found", "M=1", "--format", "json")
+    assert all("M=1" in row["given"] for row in json.loads(run.out)["rows"])
+
+
+def test_a_rival_keeps_its_findings_when_it_is_fitted():
+    rivals = {"weak": ATTRIBUTION.replace(model=WEAK, findings={"M": 1})}
+    found = check(ATTRIBUTION, direct_effect(), rivals=rivals).sensitivity
+    assert ["M=1" in row["given"] for row in found.rows()] == [False, True]
+
+
+def test_a_study_serves_for_a_model_and_other_slips_are_named():
+    assert checks.check_independencies(ATTRIBUTION, direct_effect()).failures
+    for needs_a_fit in (checks.leave_one_out, checks.predictive_checks):
+        with pytest.raises(DsepError, match=r"model.fit\(data\)"):
+            needs_a_fit(STRONG)
+    for needs_a_query in (checks.relaxations, lambda m: checks.sweep(m, {"Y": {"10": [0]}})):
+        with pytest.raises(DsepError, match="There is no query"):
+            needs_a_query(STRONG)
+    with pytest.raises(DsepError, match="starts from a model"):
+        check("X -> Y", direct_effect())
