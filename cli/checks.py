@@ -38,7 +38,7 @@ class Strategy(StrEnum):
     LOO = "loo"
 
 
-@study_command(commands)
+@study_command(commands, one_case=False)
 def check(
     inputs: Inputs,
     against: AgainstOption = None,
@@ -85,7 +85,7 @@ def check(
         )
 
 
-@study_command(commands)
+@study_command(commands, one_case=False)
 def compare(
     inputs: Inputs,
     others: Annotated[
@@ -112,7 +112,7 @@ def compare(
         return checks.compare(models, inputs.data, seed=inputs.seed, progress=progress)
 
 
-@study_command(commands)
+@study_command(commands, one_case=False)
 def sensitivity(
     inputs: Inputs,
     vary: Annotated[

@@ -12,9 +12,8 @@ from dsep.design.arrays import BATCH_CELLS, Flags, Floats, Integers
 from dsep.design.checks.missingness import Missingness
 from dsep.design.data.cases import UNSEEN, Cases
 from dsep.design.inference.draws import Draws
+from dsep.design.inference.simulation import draw_cases
 from dsep.design.likelihood.patterns import log_chances
-from dsep.design.model.beliefs.kinds import Listed, NoisyOr
-from dsep.design.model.beliefs.types import setting_of
 from dsep.design.model.causal import CausalModel
 from dsep.design.query.expressions import holds
 from dsep.errors import LimitError
@@ -94,7 +93,7 @@ def _by_case(
     while len(pending):
         if (spent := spent + len(pending) + 100) > 200 * (len(which) + 1000):
             raise LimitError("Nearly every case is censored, so replicates would take too long.")
-        found = _cases(model, draws, which[pending], rng)
+        found, _ = draw_cases(model, which[pending], rng, draws.shares)
         for name in names:
             levels[name][pending] = found[name]
         is_censored = np.zeros(len(pending), dtype=bool)
@@ -102,49 +101,6 @@ def _by_case(
             is_censored |= holds(rule, found, model.variables)
         pending = pending[is_censored]
     return Replicates(draws.count, which, levels, np.ones(len(which), dtype=np.int64))
-
-
-def _cases(
-    model: CausalModel, draws: Draws, which: Integers, rng: np.random.Generator
-) -> dict[str, Integers]:
-    """Every node's level in one case for each entry of `which`, the draw that it comes from."""
-    types: dict[str, Integers] = {}
-    for name in model.type_order:
-        node = model.nodes[name]
-        if isinstance(node.beliefs, Listed):
-            if name in draws.shares:
-                table, cell = draws.shares[name], [which, *(types[other] for other in node.earlier)]
-            else:
-                classes = (of_type[types[other]] for other, of_type in node.beliefs.classes.items())
-                table, cell = node.beliefs.shares[None], [np.zeros_like(which), *classes]
-            row = np.ravel_multi_index(cell, table.shape[:-1])
-            types[name] = _choose(table.reshape(-1, table.shape[-1]), row, rng)
-    levels: dict[str, Integers] = {}
-    for name, node in model.nodes.items():
-        beliefs, inputs = node.beliefs, [levels[parent] for parent in node.parents]
-        if isinstance(beliefs, Listed):
-            setting = setting_of(node.signature.shape, inputs)
-            levels[name] = beliefs.types.responses[types[name], setting]
-        elif isinstance(beliefs, NoisyOr) and name in draws.shares:
-            fails = draws.shares[name][..., 0].T  # [leak and then each parent, draw]
-            off = fails[0, which]
-            for level, present, chance in zip(inputs, beliefs.present, fails[1:], strict=True):
-                off = off * np.where(level == present, chance[which], 1)
-            levels[name] = (rng.random(len(which)) >= off).astype(np.uint8)
-        else:
-            chances = np.broadcast_to(
-                beliefs.response_chances(inputs), (len(which), node.variable.size)
-            )
-            levels[name] = _choose(chances, np.arange(len(which)), rng)
-    return levels
-
-
-def _choose(chances: Floats, rows: Integers, rng: np.random.Generator) -> Integers:
-    """One column for each of `rows`. With row r stacked from r to r + 1, one search serves all."""
-    ends = chances.cumsum(axis=1)
-    ends = ends / ends[:, -1:] + np.arange(len(chances))[:, None]
-    found = np.searchsorted(ends.ravel(), rows + rng.random(len(rows)), side="right")
-    return np.asarray(np.minimum(found - rows * chances.shape[1], chances.shape[1] - 1))
 
 
 def _sought(

@@ -4,16 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, combinations, zip_longest
-from typing import Literal
+from typing import Any
 
-from dsep.design.model.beliefs.kinds import NoisyOr
-from dsep.design.model.beliefs.restrictions import restrict
-from dsep.design.model.beliefs.signs import Allowed
-from dsep.design.model.beliefs.weights import remainder
 from dsep.design.model.causal import CausalModel
-from dsep.design.model.nodes import Node
 from dsep.graph import Graph
 
 
@@ -23,11 +18,13 @@ class Assumption:
 
     `subject` is the other node of a sign or of an absent link, or else a selector. A share
     without one stands for the types to which the stated shares leave nothing.
+    `keys` are those of the node that lift a restriction.
     """
 
-    kind: Literal["sign", "drop", "keep", "share", "strengths", "arrow", "confound"]
+    kind: str
     node: str
     subject: str = ""
+    keys: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def change(self) -> str:
@@ -68,7 +65,11 @@ def assumptions(model: CausalModel, focus: Iterable[str] = ()) -> Iterator[Assum
         neighbours[b].add(a)
     distance = {name: far for far, ring in enumerate(_rings(neighbours, wanted)) for name in ring}
     names = sorted(graph.nodes, key=lambda name: distance.get(name, math.inf))
-    restrictions = (each for name in names for each in _restrictions(model.nodes[name]))
+    restrictions = (
+        Assumption(each.key, name, each.subject, each.keys)
+        for name in names
+        for each in model.nodes[name].beliefs.restrictions()
+    )
     leading = list(combinations(names[: len(wanted)], 2))
     others = (pair for pair in _closest_pairs(neighbours, names) if not wanted.issuperset(pair))
     links = (each for pair in chain(leading, others) for each in absent_links(graph, *pair))
@@ -83,23 +84,6 @@ def absent_links(graph: Graph, a: str, b: str) -> Iterator[Assumption]:
     if (min(a, b), max(a, b)) not in graph.confounds:
         first, second = sorted((a, b), key=graph.nodes.index)
         yield Assumption("confound", second, first)
-
-
-def _restrictions(node: Node) -> Iterator[Assumption]:
-    name, spec = node.name, node.spec
-    if isinstance(node.beliefs, NoisyOr):
-        yield from [Assumption("strengths", name)] * bool(node.parents)
-        return
-    signed = (parent for parent, sign in zip(node.parents, node.signs, strict=True) if sign != "?")
-    yield from (Assumption("sign", name, parent) for parent in signed)
-    yield from (Assumption("drop", name, text) for text in spec.drop)
-    yield from [Assumption("keep", name)] * (spec.keep is not None)
-    removed = [text for text, share in (spec.shares or {}).items() if not share]
-    yield from (Assumption("share", name, text) for text in removed)
-    if spec.shares and not removed and not remainder(list(spec.shares.values())):
-        allowed = restrict(node.signature, node.signs, spec)
-        count = allowed.count if isinstance(allowed, Allowed) else len(allowed)
-        yield from [Assumption("share", name)] * (count > len(node.listed().types))
 
 
 def _rings(neighbours: Mapping[str, set[str]], centre: set[str]) -> Iterator[set[str]]:

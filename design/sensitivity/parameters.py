@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from dsep.design.arrays import BATCH_CELLS, Flags, Floats, Integers
 from dsep.design.inference.draws import Draws, dirichlet
 from dsep.design.inference.engine import Tables
-from dsep.design.model.beliefs.kinds import Listed, NoisyOr
+from dsep.design.model.beliefs.listed import Listed
 from dsep.design.model.beliefs.selectors import matching, read_selector
 from dsep.design.model.beliefs.types import distinct_rows
 from dsep.design.model.causal import CausalModel
@@ -51,8 +52,8 @@ def parameters(
     found = []
     for name, names in wanted.items():
         node = study.model.node(name)
-        if isinstance(node.beliefs, NoisyOr):
-            found.append(_rows(study.model, node, tuple(names)))
+        if node.beliefs.adjustable:
+            found.append(_chances(node, tuple(names)))
         else:
             study, shares = _shares(study, node, tuple(names))
             found.append(shares)
@@ -102,19 +103,11 @@ def tabulate(
         raise impossible
 
 
-def _rows(model: CausalModel, node: Node, names: tuple[str, ...]) -> Parameters:
-    """Strengths, each of which is a Dirichlet of its own."""
-    known = {name: row for row, name in enumerate(["leak", *node.parents])}
-    rows = [look_up(name, f"a strength of {node.name}", known) for name in names]
-    means = node.beliefs.chances
-
-    def as_draws(settings: Floats) -> Floats:
-        chances = np.tile(means, (len(settings), 1))
-        chances[:, rows] = settings
-        return np.stack([1 - chances, chances], axis=-1)
-
-    members = np.eye(len(names), dtype=bool)
-    return Parameters(node.name, names, means[rows], members, as_draws=as_draws)
+def _chances(node: Node, names: tuple[str, ...]) -> Parameters:
+    """Strengths, or the rows of a table of chances."""
+    now = [look_up(name, f"a chance of {node.name}", node.beliefs.adjustable) for name in names]
+    members, as_draws = np.eye(len(names), dtype=bool), partial(node.beliefs.adjusted, names)
+    return Parameters(node.name, names, np.array(now), members, as_draws=as_draws)
 
 
 def _shares(study: Inquiry, node: Node, names: tuple[str, ...]) -> tuple[Inquiry, Parameters]:
@@ -160,9 +153,9 @@ def _plain(model: CausalModel, name: str, **keys: None) -> Listed:
     node = model.nodes[name]
     if keys or node.spec.when:
         node = model.with_node(name, when=None, **keys).nodes[name]
-    if not isinstance(node.beliefs, Listed):
+    if not node.beliefs.types:
         raise LimitError(
             f"{name} has too many types for a share to be varied. Restrict them with signs "
             "or keep, or give it strengths, which can be varied."
         )
-    return node.beliefs
+    return node.listed()

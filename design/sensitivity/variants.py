@@ -5,29 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import product
-from typing import Any
 
 import numpy as np
 
 from dsep.design.arrays import Floats
 from dsep.design.inference.draws import Draws, dirichlet
-from dsep.design.model.beliefs.kinds import Listed, NoisyOr, Unlisted
-from dsep.design.model.beliefs.types import Signature
-from dsep.design.model.beliefs.weights import remainder
 from dsep.design.model.causal import CausalModel
-from dsep.design.model.nodes import Node
 from dsep.design.sensitivity.assumptions import Assumption
 from dsep.errors import LimitError
 
-MAX_SPELLED = 1024
-"""The most types that are written out to carry a node's stated beliefs over to a new parent."""
+SIGNS = {"?": "unsigned", "+": "positive", "-": "negative"}
 
 TIED = 0.5
 """The share of cases in which an added confound ties two nodes' types."""
-
-FREED = 0.25
-"""The share that restored types get, where the stated shares leave them none."""
 
 THINNEST = 0.25
 """Sharing a weight out among more Dirichlets stops at this much a type: less is slow to sample."""
@@ -53,7 +43,7 @@ def relaxed(model: CausalModel, assumption: Assumption, *, sign: str = "?") -> C
     """
     looser = _without(model, assumption, sign)
     for name, node in looser.nodes.items():
-        if not isinstance(node.beliefs, Listed) or isinstance(model.nodes[name].beliefs, Unlisted):
+        if not node.beliefs.types or dirichlet(model.nodes, name) is None:
             continue
         old = model.nodes[name].prior_weight
         shared = old * _mixed(model, name) / _mixed(looser, name)
@@ -73,7 +63,7 @@ def _mixed(model: CausalModel, name: str) -> float:
     return math.prod(
         max(len(node.beliefs.types) / node.variable.size, 1)
         for node in earlier
-        if isinstance(node.beliefs, Listed)
+        if node.beliefs.types
     )
 
 
@@ -84,29 +74,15 @@ def _without(model: CausalModel, assumption: Assumption, sign: str = "?") -> Cau
     to make them do so.
     """
     name, subject = assumption.node, assumption.subject
-    spec = model.nodes[name].spec
-    match assumption.kind:
-        case "sign":
-            return model.with_signs(name, {subject: "?"})
-        case "drop":
-            return model.with_node(name, drop=[text for text in spec.drop if text != subject])
-        case "keep":
-            return model.with_node(name, keep=None)
-        case "share":
-            shares = {text: share for text, share in (spec.shares or {}).items() if text != subject}
-            if not remainder(list(shares.values())):
-                shares = {text: share * (1 - FREED) for text, share in shares.items()}
-                shares |= {subject: FREED} if subject else {}
-            return model.with_node(name, shares=shares or None)
-        case "strengths":
-            node = model.nodes[name]
-            signs = {
-                p: "-" if s == "-" else "+" for p, s in zip(node.parents, node.signs, strict=True)
-            }
-            return model.with_node(name, strengths=None, leak=None, signs=signs)
-        case "confound":
-            return model.replace(graph=assumption.added_to(model.graph))
-    keys = {**spec.stated(), **_with_parent(model, model.nodes[name], subject, sign)}
+    if assumption.kind == "confound":
+        return model.replace(graph=assumption.added_to(model.graph))
+    if assumption.kind != "arrow":
+        return model.with_node(name, **assumption.keys)
+    node = model.nodes[name]
+    whens = (when for other in model.nodes.values() for when in other.spec.when)
+    if node.spec.when or any(name in when.types for when in whens):
+        raise LimitError(f"A when names the types of {name}, which a new parent would change.")
+    keys = node.spec.stated() | node.with_parent(model.variables[subject], sign)
     nodes = {**model.spec.nodes, name: {key: to for key, to in keys.items() if to is not None}}
     return model.replace(graph=assumption.added_to(model.graph), nodes=nodes)
 
@@ -114,9 +90,8 @@ def _without(model: CausalModel, assumption: Assumption, sign: str = "?") -> Cau
 def variants(model: CausalModel, assumption: Assumption) -> Iterator[Variant]:
     """The ways that are tried without data: each sign of an arrow, and each way of tying types."""
     if assumption.kind == "arrow":
-        is_noisy = isinstance(model.nodes[assumption.node].beliefs, NoisyOr)
-        for sign, how in (("?", "unsigned"), ("+", "positive"), ("-", "negative"))[is_noisy:]:
-            yield Variant(how, _without(model, assumption, sign))
+        for sign in model.nodes[assumption.node].beliefs.new_signs:
+            yield Variant(SIGNS[sign], _without(model, assumption, sign))
     elif assumption.kind == "confound":
         looser = _without(model, assumption)
         first, second = assumption.subject, assumption.node
@@ -129,38 +104,6 @@ def variants(model: CausalModel, assumption: Assumption) -> Iterator[Variant]:
         yield Variant("", _without(model, assumption))
 
 
-def _with_parent(model: CausalModel, node: Node, parent: str, sign: str) -> dict[str, Any]:
-    """The keys under which `node` has one of its old types at each value of a new parent."""
-    spec, beliefs = node.spec, node.beliefs
-    parents = [*node.parents, parent]
-    keys: dict[str, Any] = {
-        "parents": parents,
-        "signs": dict(zip(parents, (*node.signs, sign), strict=True)),
-        "ranges": None,
-    }
-    if isinstance(beliefs, NoisyOr):
-        typical = float(np.mean(beliefs.chances[1:] if node.parents else beliefs.chances))
-        return keys | {"strengths": {**(spec.strengths or {}), parent: typical}}
-    whens = (when for other in model.nodes.values() for when in other.spec.when)
-    if spec.when or any(node.name in when.types for when in whens):
-        raise LimitError(f"A when names the types of {node.name}, which a new parent would change.")
-    if not (spec.drop or spec.keep or spec.shares or isinstance(spec.alpha, dict)):
-        return keys
-    cause = model.variables[parent]
-    if not isinstance(beliefs, Listed) or len(beliefs.types) ** cause.size > MAX_SPELLED:
-        raise LimitError(f"{node.name} has too many types to carry its stated beliefs over.")
-    picks = np.array(list(product(range(len(beliefs.types)), repeat=cause.size)))
-    responses = beliefs.types.responses[picks].astype(int)  # [type, new parent, old setting]
-    steps = np.diff(responses, axis=1) * {"+": 1, "-": -1, "?": 0}[sign]
-    obeys = (steps >= 0).all(axis=(1, 2))
-    weights = beliefs.shares[picks[obeys]].prod(axis=1)
-    signature = Signature(node.variable, (*node.signature.parents, cause))
-    labels = [signature.label(each.ravel()) for each in responses[obeys]]
-    alpha = np.maximum(weights / weights.sum(), 1e-300).tolist()
-    stated = {"keep": labels, "alpha": dict(zip(labels, alpha, strict=True))}
-    return keys | stated | {"prior_weight": node.prior_weight, "drop": None, "shares": None}
-
-
 def _tied(model: CausalModel, first: str, second: str, *, is_opposed: bool) -> Floats:
     """Shares of `second` whose high types go with the high types of `first`, or with its low ones.
 
@@ -169,9 +112,8 @@ def _tied(model: CausalModel, first: str, second: str, *, is_opposed: bool) -> F
     """
     own, other = model.nodes[second], model.nodes[first]
     prior, source = dirichlet(model.nodes, second), dirichlet(model.nodes, first)
-    if prior is None or source is None or not isinstance(own.beliefs, Listed):
+    if prior is None or source is None or not (own.beliefs.types and other.beliefs.types):
         raise LimitError(f"The types of {first} and {second} are not listed, or too many to tie.")
-    assert isinstance(other.beliefs, Listed)
     shares = prior / prior.sum(axis=-1, keepdims=True)
     axis = own.earlier.index(first)
     heights = other.beliefs.types.responses.sum(axis=1, dtype=int) * (-1 if is_opposed else 1)

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from dsep import DsepError
 from dsep.design import ImpossibleEvidence, Model, Study
 from dsep.design.checks import bounds, sweep
-from dsep.design.model.beliefs.kinds import Listed
 from dsep.design.sensitivity import parameters, ranges
 from dsep.design.strategies import studies
 from dsep.errors import LimitError
@@ -37,7 +36,7 @@ def test_table_16_2():
 @given(studies(max_nodes=4), st.data())
 def test_each_point_of_a_sweep_is_the_model_with_that_share(study, data):
     node = data.draw(st.sampled_from(list(study.model.nodes.values())))
-    assume(isinstance(node.beliefs, Listed) and len(node.beliefs.types) > 1)
+    assume(node.beliefs.types and len(node.beliefs.types) > 1)
     label = node.signature.label(node.beliefs.types.responses[-1])
     model = study.model.with_node(node.name, parents=node.parents)
     try:
@@ -131,7 +130,7 @@ def test_bounds_contain_every_sampled_answer_and_are_attained():
 @settings(max_examples=25)
 @given(studies(max_nodes=4, confounded=False), st.data())
 def test_bounds_are_the_extremes_of_a_grid_that_includes_the_corners(study, data):
-    nodes = [n for n in study.model.nodes.values() if isinstance(n.beliefs, Listed)]
+    nodes = [n for n in study.model.nodes.values() if n.beliefs.types]
     nodes = [n for n in nodes if len(n.beliefs.types) > 1 and not n.spec.shares][:2]
     assume(nodes)
     model, grid = study.model, {}
