@@ -1,7 +1,9 @@
 """What a benchmark is, and how one is measured."""
 
 import gc
+import inspect
 import os
+import statistics
 import subprocess
 import sys
 import time
@@ -31,6 +33,8 @@ class Job:
     target: str = ""
     recorded: Mapping[str, float] = field(default_factory=dict)
     """CPU seconds of peers that cannot run here, from their published figures."""
+    first_call: bool = False
+    """Time the usual call on an input that dsep has not seen, and not the best of many."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ class Timing:
 
 
 def measure(job: Job) -> Timing:
-    """Time ours and the peers in turns, and keep each one's best."""
+    """Time ours and the peers in turns, and keep each one's best or, of first calls, its median."""
     gc.collect()
     gc.freeze()  # or every collection would go through the peers' modules
     calls = [job.ours, *job.peers.values()]
@@ -52,11 +56,23 @@ def measure(job: Job) -> Timing:
     for _ in range(15):
         for call, seen in zip(calls, times, strict=True):
             if sum(seen) < PATIENCE or (len(seen) < 2 and sum(seen) < 4 * PATIENCE):
+                if job.first_call:
+                    forget_inputs()
                 seen.append(cpu_seconds(call))
-    ours, *theirs = map(min, times)
+    ours, *theirs = (statistics.median(seen) if job.first_call else min(seen) for seen in times)
     peers = {**dict(zip(job.peers, theirs, strict=True)), **job.recorded}
     command = process([sys.executable, "-m", "dsep.cli", *job.command]) if job.command else None
+    if job.first_call:
+        forget_inputs()
     return Timing(ours, peak_megabytes(job.ours), peers, command)
+
+
+def forget_inputs() -> None:
+    """Empty each cache of dsep's that an input can fill. Parsers take no arguments, and stay."""
+    modules = [module for name, module in sys.modules.items() if name.startswith("dsep.")]
+    for function in (each for module in modules for each in vars(module).values()):
+        if hasattr(function, "cache_clear") and inspect.signature(function).parameters:
+            function.cache_clear()
 
 
 def cpu_seconds(call: Callable[[], object]) -> float:

@@ -9,7 +9,6 @@ from benchmarks.theories import WORKLOADS
 from benchmarks.timing import Job
 from dsep import Graph
 from dsep.design import Model, Study
-from dsep.design.model.beliefs import estimated
 
 EFFECT, GIVEN = "Y[X=1] > Y[X=0]", "X==1 & Y==1"
 TARGET = "2 s, 1 GB"
@@ -41,9 +40,8 @@ def _ranking(folder: Path, name: str, text: str) -> Job:
     graph.write(path := folder / "dense.dagitty", overwrite=True)
 
     def rank() -> object:
-        estimated._pool.cache_clear()  # a command draws its pools anew
         return Study(Model(Graph.read(path), signs="+"), EFFECT, GIVEN).rank()
 
     size = f"{name}: {len(graph.nodes)} nodes, {len(graph.parents('Y'))} causes of Y"
     command = ["rank", path, "--signs", "+", "--query", EFFECT, "--given", GIVEN]
-    return Job("rank, signs alone", size, rank, command=command, target=TARGET)
+    return Job("rank, signs alone", size, rank, command=command, target=TARGET, first_call=True)

@@ -3,7 +3,7 @@
 import math
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -12,10 +12,9 @@ from benchmarks.timing import Job
 from benchmarks.twins import rank_with_pgmpy, rank_with_pyagrum, twin_tables
 from dsep import Graph
 from dsep.design import Model, Study
-from dsep.design.model.beliefs import monotone
 from dsep.design.studies.template import template
 
-TARGETS = {"web_14": "2x", "web_50": "3x", "web_200": "5x", "web_1000": "15x"}
+TARGETS = {"web_14": "2x", "web_50": "5x", "web_200": "10x", "web_1000": "25x"}
 TARGETS |= {"audit": "3x", "fan_5": "3x"}
 EFFECT = "Y[X=1] > Y[X=0]"
 
@@ -24,8 +23,7 @@ def jobs(folder: Path, seed: int) -> Iterator[Job]:
     """Rankings, wide nodes, start-up, descriptions, simulation and export."""
     for name, target in TARGETS.items():
         yield _ranking(WORKLOADS / f"{name}.toml", name, target)
-    fan = WORKLOADS / "fan_6.toml"
-    yield Job("rank", "fan_6", _uncached(fan), command=["rank", fan], target="5 s, 1 GB")
+    yield _first_ranking(WORKLOADS / "fan_6.toml", "fan_6", {}, "5 s, 1 GB")
     for nodes in (6, 30, 300):
         path = fresh_study(folder, nodes, seed)
         yield _ranking(path, f"{nodes} nodes")
@@ -53,16 +51,16 @@ def _ranking(path: Path, size: str, target: str = "") -> Job:
             theirs = peer()
             for score in study.rank().scores:
                 assert math.isclose(score.expected_variance, theirs[score.clues[0]], abs_tol=1e-9)
-    return Job("rank", size, lambda: Study.read(path).rank(), peers, ["rank", path], target)
+    return _first_ranking(path, size, peers, target)
 
 
-def _uncached(path: Path) -> Callable[[], object]:
+def _first_ranking(
+    path: Path, size: str, peers: Mapping[str, Callable[[], object]], target: str
+) -> Job:
     def rank() -> object:
-        for cached in (monotone.count, monotone.listed, monotone._steps):
-            cached.cache_clear()
         return Study.read(path).rank()
 
-    return rank
+    return Job("rank, first call", size, rank, peers, ["rank", path], target, first_call=True)
 
 
 def _other_commands(path: Path, size: str) -> Iterator[Job]:
