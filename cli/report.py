@@ -70,6 +70,10 @@ def draw(
     layout: Annotated[
         Layout, typer.Option(case_sensitive=False, help="auto keeps a file's own positions.")
     ] = Layout.AUTO,
+    width: Annotated[
+        float | None,
+        typer.Option(metavar="INCHES", help="The figure's width. By default, a page's."),
+    ] = None,
     force: ForceOption = False,
 ) -> None:
     """Draw the graph: with a study, its labels and signs, and its clues shaded by learning."""
@@ -78,8 +82,10 @@ def draw(
     plotting.check_savable(output, overwrite=force)
     if inputs == Inputs(inputs.file, graph=inputs.graph) and not inputs.names_a_study:
         graph = inputs.bare_graph()
-        ax = plotting.draw_graph(graph.with_thetas() if thetas else graph, layout=layout.value)
+        ax = plotting.draw_graph(
+            graph.with_thetas() if thetas else graph, layout=layout.value, width=width
+        )
     else:
-        ax = plotting.draw_study(inputs.study(), thetas=thetas, layout=layout.value)
+        ax = plotting.draw_study(inputs.study(), thetas=thetas, layout=layout.value, width=width)
     plotting.save(ax, output, overwrite=force)
     print(printable(f"Wrote {output}."))

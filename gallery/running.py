@@ -16,8 +16,9 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from dsep.display import Block, Table, as_text, printable
 from dsep.errors import DsepError
 from dsep.plotting import save
+from dsep.plotting.paper import PAGE_WIDTH
 from dsep.plotting.saving import Drawing
-from dsep.plotting.style import PAGE_WIDTH, Picture, styled
+from dsep.plotting.style import Picture, styled
 from dsep.results import Result
 
 Text = str | Result | pd.DataFrame

@@ -2,27 +2,31 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.figure import Figure, SubFigure
+from matplotlib.gridspec import GridSpecBase
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 
 from dsep.errors import DsepError
-from dsep.plotting.lettering import LEADING, fitted, font, text_width
-from dsep.plotting.scene import Scene, Words
+from dsep.plotting.frames import EDGE, frame, wrap_axis_labels
+from dsep.plotting.lettering import font, text_height, text_width, widest_word, wrap
+from dsep.plotting.paper import page_height, page_width
+from dsep.plotting.scene import Scene, Words, scene_width
 from dsep.plotting.style import (
     BLUE,
     GREY,
     INK,
+    LABEL,
     NOTE,
-    PAGE_WIDTH,
+    TITLE,
     WHITE,
     Picture,
     PictureAxes,
@@ -31,6 +35,7 @@ from dsep.plotting.style import (
 from dsep.wording import percent
 
 MAX_ROWS = 40
+WHISKERS = "Whiskers reach two Monte Carlo standard errors each way."
 REMARK = "remark"
 """The label of an Axes that holds only a sentence."""
 
@@ -38,16 +43,17 @@ FILLED: dict[str, Any] = {"marker": "o", "color": BLUE, "markersize": 5.5, "line
 HOLLOW: dict[str, Any] = FILLED | {"color": GREY, "markerfacecolor": WHITE}
 GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.7, "linestyle": (0, (3, 2)), "zorder": 1}
 
-_EDGE = 6.0
+_AROUND_ROWS = 130.0
+"""About the points down that a heading, an axis and a key take."""
 _Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
 class Chart:
-    """The `panels` of one chart. Unless its figure is its `own`, it has only a part of that."""
+    """The `panels` of one chart, and the `marks` that its key explains."""
 
     panels: list[Axes]
-    own: bool
+    marks: dict[str, Artist] = field(default_factory=dict)
 
     @property
     def ax(self) -> Axes:
@@ -56,15 +62,8 @@ class Chart:
 
     def key(self, entries: Mapping[str, Artist | Mapping[str, Any]]) -> None:
         """Say what each mark means. A mark is an artist, or the style of a line."""
-        marks = [m if isinstance(m, Artist) else Line2D([], [], **m) for m in entries.values()]
-        texts = [fitted(text, 190, 8, lines=3) for text in entries]
-        if self.own:
-            widest = max(text_width(line, 8) for text in texts for line in text.split("\n"))
-            room = self.ax.figure.bbox.width * 72 / self.ax.figure.dpi
-            across = max(min(int(room / (widest + 38)), len(texts)), 1)
-            self.ax.figure.legend(marks, texts, loc="outside lower center", ncols=across)
-        else:
-            self.panels[-1].legend(marks, texts)
+        for text, mark in entries.items():
+            self.marks[text] = mark if isinstance(mark, Artist) else Line2D([], [], **mark)
 
 
 @contextmanager
@@ -73,36 +72,40 @@ def chart(
     title: str,
     note: str = "",
     *,
-    size: tuple[float, float] = (PAGE_WIDTH, 3.0),
-    widths: Sequence[float] = (1,),
+    height: float = 215,
+    widths: Sequence[float] = (80,),
     down: int = 1,
 ) -> Iterator[Chart]:
-    """Draw on panels of these relative `widths`: in the place of `ax`, or on a new figure.
+    """Draw on panels side by side: in the place of `ax`, or on a new figure as wide as the page.
 
-    `size` is in inches, less the heading. Only a new figure has room for the `note`.
+    `widths` are the least points across for each, and they share any more in proportion. `height`
+    leaves out the heading and the key. Only a new figure has room for the `note`.
 
-    >>> with chart(None, "From $5 to $10", widths=(2, 1)) as drawn:
+    >>> with chart(None, "From $5 to $10", widths=(160, 80)) as drawn:
     ...     len(drawn.panels)
     2
     """
     with styled():
         if ax is None:
-            grid = _headed(title, note, *size).add_gridspec(down, len(widths), width_ratios=widths)
-            assert grid.figure is not None
-            cells = (grid[cell] for cell in range(down * len(widths)))
-            panels = [grid.figure.add_subplot(cell, axes_class=PictureAxes) for cell in cells]
+            figure = Picture((page_width() / 72, height / 72), layout="constrained")
+            panels = _panels(figure, figure.add_gridspec(down, len(widths), width_ratios=widths))
         else:
             panels = _divided(ax, widths, down)
         for text in (text for panel in panels for text in panel.findobj(Text)):
             text.set(parse_math=False, usetex=False)  # a user's Axes was made under other settings
-        yield Chart(panels, own=ax is None)
+        yield (drawn := Chart(panels))
         if ax is not None:
-            room = ax.bbox.width * 72 / ax.figure.dpi
-            ax.set_title(fitted(title, room, 10, bold=True), pad=6)
-        for part in panels[0].figure.get_children() if ax is None else {ax, *panels}:
+            ax.set_title(wrap(title, _across(ax), TITLE, bold=True), pad=6)
+            for panel in panels:
+                wrap_axis_labels(panel, _across(panel))
+            if drawn.marks:
+                panels[-1].legend(drawn.marks.values(), [wrap(t, 190, LABEL) for t in drawn.marks])
+        for part in figure.axes if ax is None else {ax, *panels}:
             for text in part.findobj(Text):
                 if not text.get_text().isascii():
                     text.set_fontfamily(font(text.get_text()).get_family())
+        if ax is None:
+            frame(panels, widths, title, note, drawn.marks)
 
 
 @contextmanager
@@ -112,41 +115,70 @@ def row_chart(
     note: str,
     labels: Sequence[str],
     *,
-    widths: Sequence[float] = (1,),
-    pitch: float = 0.24,
-    label_width: float = 150,
+    widths: Sequence[float] = (80,),
+    pitch: float = 17,
+    notes: Sequence[str] = (),
 ) -> Iterator[Chart]:
-    """A `chart` whose panels share rows. Row 0 is on top, and each is at least `pitch` inches."""
-    texts = [fitted(label, label_width, 8) for label in labels]
-    pitch = max(pitch, 0.07 + 0.135 * max(text.count("\n") + 1 for text in texts))
-    size = (PAGE_WIDTH if len(widths) > 1 or label_width > 220 else 6.0, 0.9 + pitch * len(texts))
-    with chart(ax, title, note, size=size, widths=widths) as drawn:
+    """A `chart` whose panels share rows, with row 0 on top.
+
+    Rows are `pitch` points apart, or less to fit the page, or more if their labels need it. The
+    `notes` are texts that will stand in the rows and stick out to the right, and so need room too.
+    """
+    texts = row_labels(labels, widths, notes)
+    pitch = max(
+        min(pitch, (page_height() - _AROUND_ROWS) / len(texts)), row_pitch([*texts, *notes])
+    )
+    with chart(ax, title, note, height=50 + pitch * len(texts), widths=widths) as drawn:
         for panel in drawn.panels:
             panel.set_ylim(len(texts) - 0.4, -0.6)
             panel.set_yticks([])
             panel.tick_params(axis="y", length=0, pad=6)
             panel.spines["left"].set_visible(False)
-            panel.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+            panel.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
         drawn.ax.set_yticks(range(len(texts)), texts)
         yield drawn
 
 
+def row_labels(labels: Sequence[str], widths: Sequence[float], notes: Sequence[str]) -> list[str]:
+    """The labels, wrapped to the room that the panels and the notes leave them."""
+    taken = (
+        sum(widths) + 2 * EDGE * len(widths) + max((text_width(n, NOTE) for n in notes), default=0)
+    )
+    room = max(min(page_width() - taken - 24, 0.5 * page_width()), widest_word(labels, LABEL), 50)
+    return [wrap(label, room, LABEL) for label in labels]
+
+
+def row_pitch(texts: Sequence[str]) -> float:
+    """The least points from row to row that keep these texts apart."""
+    return max(text_height(text, LABEL) for text in texts) + 3
+
+
+def rows_on_page(texts: Sequence[str]) -> int:
+    """How many rows with these texts a page holds."""
+    return max(int((page_height() - _AROUND_ROWS) / row_pitch(texts)), 1)
+
+
 def stacked(parts: Mapping[str, Callable[..., Any]], ax: Axes | None) -> Axes:
     """Charts one above another, each under its heading. A part draws when called with `ax`."""
-    # Drawn alone, a chart finds the height that it needs.
-    heights = [max(draw(ax=None).figure.get_figheight(), 0.9) for draw in parts.values()]
+    # Drawn alone, a chart finds the size that it needs.
+    widths, heights = zip(
+        *(draw(ax=None).figure.get_size_inches() for draw in parts.values()), strict=True
+    )
+    heights = tuple(max(height, 0.9) for height in heights)
     with styled():
         if ax is not None:
             places = _divided(ax, (1,), len(parts), heights)
         else:
-            figure = Picture((PAGE_WIDTH, sum(heights) - 0.25 * len(parts)), layout="constrained")
+            size = max(page_width() / 72, *widths), sum(heights) - 0.25 * len(parts)
+            figure = Picture(size, layout="constrained")
             rows = figure.subfigures(len(parts), squeeze=False, height_ratios=heights).ravel()
             places = [row.add_subplot(axes_class=PictureAxes) for row in rows]
         for place, (heading, draw) in zip(places, parts.items(), strict=True):
             draw(ax=place)
             place.set_title("" if ax is None else heading)
             if ax is None:
-                place.figure.suptitle(heading, x=0.012, ha="left", size=10, weight="bold")
+                text = wrap(heading, page_width() - 2 * EDGE, TITLE, bold=True)
+                place.figure.suptitle(text, x=0.012, ha="left", size=TITLE, weight="bold")
     return places[0]
 
 
@@ -171,10 +203,14 @@ def bars(
     colours: str | Sequence[str] = BLUE,
     shares: bool = True,
 ) -> None:
-    """A bar in each row, then its note. Unless they are `shares`, the axis shows plain numbers."""
+    """A bar in each row, then its note. Unless they are `shares`, the axis shows plain numbers.
+
+    Whiskers reach two standard `errors`. At one, those of two equal bars often fail to meet.
+    """
+    reaches = None if errors is None else [2 * error for error in errors]
     whiskers = {"ecolor": INK, "elinewidth": 0.8, "capsize": 2, "capthick": 0.8}
-    ax.barh(range(len(lengths)), lengths, 0.6, xerr=errors, color=colours, error_kw=whiskers)
-    ends = [a + b for a, b in zip(lengths, errors or [0] * len(lengths), strict=True)]
+    ax.barh(range(len(lengths)), lengths, 0.6, xerr=reaches, color=colours, error_kw=whiskers)
+    ends = [a + b for a, b in zip(lengths, reaches or [0] * len(lengths), strict=True)]
     for row, (end, note) in enumerate(zip(ends, notes, strict=True)):
         beside(ax, note, max(end, 0), row, colour=INK if end > 0 else GREY)
     ax.set_xlim(0, max(ends) if max(ends) > 0 else 1)
@@ -214,9 +250,7 @@ def beside(
 
 def remark(text: str, ax: Axes | None) -> Axes:
     """The figure of a result that has nothing to draw: the sentence that says why."""
-    lines = fitted(text, 320, 9, lines=12).split("\n")
-    words = [Words(line, 0, -row * LEADING * 9, align="left") for row, line in enumerate(lines)]
-    ax = Scene(words=words).paint(ax)
+    ax = Scene(words=Words(text, align="left").wrapped(min(320, scene_width()))).paint(ax)
     ax.set_label(REMARK)
     return ax
 
@@ -226,19 +260,13 @@ def about(query: str, given: str) -> str:
     return f"Query: {query}{f', given {given}' if given else ''}."
 
 
-def _headed(title: str, note: str, width: float, height: float) -> Picture:
-    room = 72 * width - 2 * _EDGE
-    lines = [(fitted(title, room, 10, bold=True), 10.0, INK, "bold")]
-    lines += [(fitted(note.strip(), room, NOTE, lines=8), NOTE, GREY, "normal")] * bool(note)
-    depths = [LEADING * size * (text.count("\n") + 1) + 4 for text, size, *_ in lines]
-    whole = 72 * height + _EDGE + sum(depths)
-    engine = ConstrainedLayoutEngine(rect=(0, 0, 1, 72 * height / whole), w_pad=0.07, h_pad=0.05)
-    figure, top = Picture((width, whole / 72), layout=engine), whole - _EDGE
-    for (text, size, colour, weight), depth in zip(lines, depths, strict=True):
-        place = (_EDGE / (72 * width), top / whole)
-        figure.text(*place, text, size=size, color=colour, weight=weight, va="top")
-        top -= depth
-    return figure
+def _across(ax: Axes) -> float:
+    return float(ax.bbox.width * 72 / ax.figure.dpi)
+
+
+def _panels(figure: Figure | SubFigure, grid: GridSpecBase) -> list[Axes]:
+    cells = (grid[cell] for cell in range(grid.nrows * grid.ncols))
+    return [figure.add_subplot(cell, axes_class=PictureAxes) for cell in cells]
 
 
 def _divided(
@@ -250,8 +278,7 @@ def _divided(
         raise DsepError("This figure has several panels. Give it an Axes that subplots() made.")
     ax.set_axis_off()
     grid = place.subgridspec(down, len(widths), width_ratios=widths, height_ratios=heights)
-    cells = (grid[cell] for cell in range(down * len(widths)))
-    return [ax.figure.add_subplot(cell, axes_class=PictureAxes) for cell in cells]
+    return _panels(ax.figure, grid)
 
 
 def bin_edges(values: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -11,7 +11,7 @@ from dsep.plotting.charts import bars, first_rows, row_chart
 from dsep.plotting.dispatch import plot
 from dsep.plotting.graphs import draw_graph
 from dsep.plotting.layout import thetas_of
-from dsep.plotting.scene import Pen, Scene, Words
+from dsep.plotting.scene import Pen, Scene, Words, scene_width
 from dsep.plotting.shapes import Box
 from dsep.verdicts import ClueVerdicts
 from dsep.wording import listing
@@ -19,6 +19,7 @@ from dsep.wording import listing
 MAX_COLUMNS = 32
 
 _CELL = 14.0
+_LEAST_CELL = 11.0
 _SEEN = Pen("none", fill=marks.VERDICTS["observed"].fill)
 _UNSEEN = Pen("none", fill=style.SILVER)
 _CELLS = {
@@ -55,9 +56,9 @@ def draw_table(table: InformativenessTable, *, ax: Axes | None = None) -> Axes:
     query = [f"the type of {thetas[n]}" if n in thetas else n for n in sorted(table.query)]
     title = f"When each clue can be informative about {listing(query, limit=4)}"
     title += f", given {listing(sorted(table.given), limit=4)}" if table.given else ""
-    if table.size > MAX_COLUMNS:
-        with row_chart(ax, title, more, clues) as drawn:
-            counts = [table.count(clue) for clue in clues]
+    if table.size > MAX_COLUMNS or _LEAST_CELL * table.size > 0.85 * scene_width():
+        counts = [table.count(clue) for clue in clues]
+        with row_chart(ax, title, more, clues, notes=[f"{max(counts):,}"]) as drawn:
             bars(drawn.ax, [n / table.size for n in counts], [f"{n:,}" for n in counts])
             drawn.ax.set_xlabel(f"share of the {table.size:,} sets that might be observed")
         return drawn.ax
@@ -70,26 +71,26 @@ def draw_table(table: InformativenessTable, *, ax: Axes | None = None) -> Axes:
 def _grid(table: InformativenessTable, clues: list[str]) -> Scene:
     """One column for each observed set: its members on top, and each clue's verdict below."""
     sets = sorted((subset(table.over, number) for number in range(table.size)), key=len)
-    scene, pitch = Scene(), _CELL * (1.6 if table.size <= 8 else 1)
+    pitch = 1.6 * _CELL if table.size <= 8 else _CELL if table.size <= 16 else _LEAST_CELL
+    scene, room = Scene(), scene_width() - pitch * table.size - 4
 
-    def row(name: str, y: float, cells: list[tuple[Pen, float]]) -> None:
-        scene.words.append(Words(" ".join(name.split()), -pitch / 2 - 4, y, 8, align="right"))
-        for column, (pen, size) in enumerate(cells):
-            scene.add("key", Box(column * pitch, y, size, size).outline(), pen)
-
-    def heading(text: str, y: float) -> None:
-        rule = [(-pitch / 2, y - 6), ((len(sets) - 0.5) * pitch, y - 6)]
+    def block(heading: str, rows: dict[str, list[tuple[Pen, float]]], top: float) -> float:
+        """Add rows of cells under a heading, and return where they end."""
+        rule = [(-pitch / 2, top - 6), ((len(sets) - 0.5) * pitch, top - 6)]
         scene.add("background", Path(rule), Pen(style.SILVER, 0.5))
-        scene.words.append(Words(text, -pitch / 2, y, 7.5, style.GREY, "left"))
+        scene.words.append(Words(heading, -pitch / 2, top, style.NOTE, style.GREY, "left"))
+        for name, cells in rows.items():
+            label = Words(name, -pitch / 2 - 4, top - _CELL, style.LABEL, align="right")
+            scene.words += (lines := label.wrapped(room))
+            for column, (pen, size) in enumerate(cells):
+                scene.add("key", Box(column * pitch, label.y, size, size).outline(), pen)
+            top = lines[-1].y
+        return top
 
-    heading("already observed", 0)
-    for place, node in enumerate(table.over, 1):
-        row(node, -place * _CELL, [(_SEEN, 10) if node in s else (_UNSEEN, 2.5) for s in sets])
-    top = -(len(table.over) + 1.4) * _CELL
-    heading("verdict on each clue", top)
-    for place, clue in enumerate(clues, 1):
-        verdicts = [_verdict(table, clue, seen) for seen in sets]
-        row(clue, top - place * _CELL, [(_CELLS[verdict], 10) for verdict in verdicts])
+    seen = {n: [(_SEEN, 10.0) if n in s else (_UNSEEN, 2.5) for s in sets] for n in table.over}
+    verdicts = {c: [(_CELLS[_verdict(table, c, s)], 10.0) for s in sets] for c in clues}
+    bottom = block("already observed", seen, 0)
+    block("verdict on each clue", verdicts, bottom - 1.4 * _CELL)
     return scene
 
 

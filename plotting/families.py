@@ -1,6 +1,6 @@
 """Figures of a family of graphs: every member, and the census."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from matplotlib.axes import Axes
@@ -15,11 +15,14 @@ from dsep.wording import counted, listing, percent
 
 
 @plot.register(Family)
-def draw_family(family: Family, *, ax: Axes | None = None) -> Sheet | Axes:
+def draw_family(
+    family: Family, *, ax: Axes | None = None, learning: Mapping[int, float] | None = None
+) -> Sheet | Axes:
     """Every graph of `family`, in order, titled by when its clue can be informative.
 
     This is a `Sheet`; or `ax` with the sheet on it, if there is only one page. With one clue it is
-    Figure 7.4 of Humphreys and Jacobs, *Integrated Inferences*.
+    Figure 7.4 of Humphreys and Jacobs, *Integrated Inferences*. `learning` is a share for each
+    graph, by its number, to print under its panel.
 
     >>> from dsep import clue_family
     >>> draw_family(clue_family(clues=1))
@@ -29,14 +32,18 @@ def draw_family(family: Family, *, ax: Axes | None = None) -> Sheet | Axes:
     members = list(islice(family.members(), MAX_PANELS + 1))
     # Anticlockwise from the lower left, which puts the book's X and Y below and K and Q above.
     parts = [*rules.cause, *rules.outcome, *rules.query, *reversed(range(len(rules.nodes)))]
+    notes = {number: percent(share) for number, share in (learning or {}).items()}
+    caption = [*_caption(family), *["Under each graph is its expected learning."] * bool(notes)]
     sheet = sheet_of(
-        (Panel(m.graph, m.number, m.label.replace("; ", "\n")) for m in members),
-        len(members),
+        [
+            Panel(m.graph, m.number, m.label.replace("; ", "\n"), notes.get(m.number, ""))
+            for m in members
+        ],
         rules.names(dict.fromkeys(parts)),
         query=family.query,
         clues=family.clues if rules.has_labels else (),
         heading=_heading(family, len(members)),
-        caption=" ".join(_caption(family)),
+        caption=" ".join(caption),
     )
     if ax is not None and len(sheet) > 1:
         raise DsepError(
@@ -56,8 +63,8 @@ def draw_census(census: Census, *, ax: Axes | None = None) -> Axes:
     title = f"The role of {clue}" if by_role else f"When {clue} can be informative"
     note = "" if by_role else "Each row lists what may have been observed; 0 stands for nothing."
     labels = [row["role" if by_role else "informative_given"] for row in rows]
-    with row_chart(ax, title, note + more, labels) as drawn:
-        counts = [f"{row['graphs']:,} ({percent(row['share'])})" for row in rows]
+    counts = [f"{row['graphs']:,} ({percent(row['share'])})" for row in rows]
+    with row_chart(ax, title, note + more, labels, notes=counts) as drawn:
         bars(drawn.ax, [row["share"] for row in rows], counts)
         drawn.ax.set_xlabel(f"share of {counted(census.size, 'graph')}")
     return drawn.ax

@@ -23,17 +23,19 @@ def layers(
     abreast: Sequence[Edge],
     across: bool,
     gap: float,
+    spacing: float,
 ) -> tuple[dict[str, Box], list[Curve]]:
     """Lay `edges` out to the right if `across`, or else down; and give their curves.
 
     Pairs in `abreast` are neighbours in a layer, the first on top. `loose` pairs are kept near.
+    Layers are `gap` apart, and the nodes of one `spacing`.
     """
     effort = {} if len(edges) <= _THOROUGH_UP_TO else {"nslimit": 2, "mclimit": 0.3}
     graph, number = _numbered(
         sizes,
         rankdir="LR" if across else "TB",
         ranksep=gap / 72,
-        nodesep=(30 if loose else 20) / 72,
+        nodesep=spacing * (1.5 if loose else 1) / 72,
         **effort,
     )
     for pair in abreast:

@@ -1,42 +1,138 @@
 """Where the nodes of a graph go, and the curves that join them."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Literal
 
 import numpy as np
 
 from dsep.graph import Edge, Graph, Position, theta
+from dsep.plotting import grid
 from dsep.plotting.graphviz import detours, layers
+from dsep.plotting.paper import page_height, page_width
 from dsep.plotting.routing import Router
 from dsep.plotting.shapes import Array, Box, Curve, Size, norm, sampled
-from dsep.plotting.style import PAGE_WIDTH
+from dsep.plotting.style import FONT_SIZE, LABEL, SMALL
 
 Arrangement = Literal["auto", "right", "down"]
 
-_PAGE = np.array([72 * PAGE_WIDTH, 72 * 8.0])
-_GAP = 34.0
-"""The least length of an arrow: enough for its head and a sign."""
+MAX_SQUEEZED = 50
+"""A graph of more nodes would be a tangle on one page, so it is not set tighter to fit one."""
+
+_GRID_LINES = (130, 100, 74, 64, 52, 40)
+"""The widths to which labels may be wrapped on a grid."""
+_VERGE = 26.0
+"""The points across a grid that are left for edges to pass around the outside."""
+
+
+@dataclass(frozen=True)
+class Density:
+    """How tightly a graph is set: its type, its lines, its least node, and the room between nodes.
+
+    `gap` is the least length of an arrow, and `spacing` lies between nodes that are not joined.
+    """
+
+    size: float
+    wrap_at: float
+    least: float
+    gap: float
+    spacing: float
+
+
+DENSITIES = (
+    Density(FONT_SIZE, 76, 24, 34, 20),
+    Density(LABEL, 66, 20, 30, 13),
+    Density(SMALL, 66, 17, 27, 9),
+    Density(SMALL, 48, 17, 27, 9),
+)
+Measure = Callable[[Density], Mapping[str, Size]]
+"""The size of each node at a density."""
 
 
 @dataclass(frozen=True)
 class Layout:
-    """A box for each node, and a curve for each arrow and each confound."""
+    """A box for each node, and a curve for each arrow and each confound.
 
+    `bounds` is the room on the page, if the graph fits there.
+    """
+
+    density: Density
     boxes: dict[str, Box]
     arrows: dict[Edge, Curve]
-    confounds: dict[Edge, Curve]
+    confounds: dict[Edge, Curve] = field(default_factory=dict)
+    bounds: Box | None = None
+
+    def corners(self) -> Array:
+        """Shape (2, 2): lower left and upper right."""
+        parts = [
+            box.centre + np.outer([-0.5, 0.5], [box.width, box.height])
+            for box in self.boxes.values()
+        ]
+        points = np.vstack([*parts, *self.arrows.values(), *self.confounds.values()])
+        return np.array([points.min(axis=0), points.max(axis=0)])
+
+    def overflow(self, room: Size) -> float:
+        """How many times too large it is for `room`."""
+        return float((np.ptp(self.corners(), axis=0) / room).max())
 
 
-def lay_out(graph: Graph, sizes: Mapping[str, Size], arrangement: Arrangement = "auto") -> Layout:
-    """Use the graph's own positions if they will do, and otherwise layers."""
-    boxes = _as_saved(graph, sizes) if arrangement == "auto" else None
-    if boxes is None:
-        boxes, lanes = _layered(graph, sizes, arrangement)
-    else:
-        lanes = dict(zip(graph.edges, detours(boxes, graph.edges), strict=True))
-    router = Router(boxes, lanes)
+def lay_out(
+    graph: Graph,
+    measure: Measure,
+    room: Size,
+    arrangement: Arrangement = "auto",
+    *,
+    slack: float = 0,
+) -> Layout:
+    """The roomiest layout that fits `room` or, if none does, the roomiest of all.
+
+    `slack` is more space between the nodes, for what will be written there.
+    """
+    densities = [replace(d, gap=d.gap + slack, spacing=d.spacing + slack / 2) for d in DENSITIES]
+    tried = []
+    for attempt in _attempts(graph, measure, room, arrangement, densities):
+        tried.append(attempt)
+        if attempt.overflow(room) <= 1:
+            bounds = Box(*attempt.corners().mean(axis=0), *room)
+            if (routed := _routed(graph, replace(attempt, bounds=bounds))).overflow(room) <= 1:
+                return routed
+    roomy = [attempt for attempt in tried if attempt.density == densities[0]]
+    return _routed(graph, min(roomy, key=lambda attempt: attempt.overflow(room)))
+
+
+def _attempts(
+    graph: Graph, measure: Measure, room: Size, arrangement: Arrangement, densities: list[Density]
+) -> Iterator[Layout]:
+    """Places for the nodes, the best first: their own or else layers, ever tighter; then a grid."""
+    is_small = len(graph.nodes) <= MAX_SQUEEZED
+    directions = {"auto": (True, False), "right": (True,), "down": (False,)}[arrangement]
+    for density in densities if is_small else densities[:1]:
+        sizes = measure(density)
+        saved = _as_saved(graph, sizes, density.gap) if arrangement == "auto" else None
+        if saved:
+            yield (last := Layout(density, saved, {}))
+        for across in () if saved else directions:
+            yield (last := _layered(graph, sizes, density, across))
+    if arrangement != "auto" or not is_small:
+        return
+    inside = (room[0] - _VERGE, room[1] - _VERGE)
+    edges = ((), ()) if saved else (graph.edges, graph.confounds)  # own positions are not tidied
+    grids = []
+    for wrap_at in _GRID_LINES:
+        sizes = measure(density := replace(densities[-1], wrap_at=wrap_at))
+        grids.append((grid.cells(sizes, inside, density.gap), density, sizes))
+    centres, density, sizes = max(grids, key=lambda each: len(each[0]))
+    if len(centres) >= len(sizes):
+        start = {node: Box(box.x, box.y, *sizes[node]) for node, box in last.boxes.items()}
+        yield Layout(density, grid.on_grid(start, centres, *edges), {})
+
+
+def _routed(graph: Graph, placed: Layout) -> Layout:
+    """The layout with its final curves. Any that it has already are the lanes left for them."""
+    boxes = placed.boxes
+    lanes = placed.arrows or dict(zip(graph.edges, detours(boxes, graph.edges), strict=True))
+    router = Router(boxes, lanes, bounds=placed.bounds)
 
     def span(edge: Edge) -> float:
         return float(norm(boxes[edge[0]].centre - boxes[edge[1]].centre))
@@ -44,7 +140,7 @@ def lay_out(graph: Graph, sizes: Mapping[str, Size], arrangement: Arrangement = 
     # Short arrows go first: the long ones have more ways to go around.
     arrows = {edge: router.arrow(edge) for edge in sorted(graph.edges, key=span)}
     confounds = {pair: router.confound(pair) for pair in sorted(graph.confounds, key=span)}
-    return Layout(boxes, arrows, confounds)
+    return replace(placed, arrows=arrows, confounds=confounds)
 
 
 def thetas_of(graph: Graph) -> dict[str, str]:
@@ -79,14 +175,14 @@ def spread(
 
     def bulk(aspect: float) -> float:
         size = stretched(aspect).max(axis=0) + extents.max(axis=0)
-        overflow = max((size / _PAGE).max(), 1)
+        overflow = max((size / (page_width(), 0.85 * page_height())).max(), 1)
         return float(size.prod() * overflow**2 * max(aspect, 1 / aspect) ** 0.7)
 
     placed = stretched(min(1.25 ** np.arange(-12, 13), key=bulk))
     return {node: Box(x, y, *sizes[node]) for node, (x, y) in zip(positions, placed, strict=True)}
 
 
-def _as_saved(graph: Graph, sizes: Mapping[str, Size]) -> dict[str, Box] | None:
+def _as_saved(graph: Graph, sizes: Mapping[str, Size], least: float) -> dict[str, Box] | None:
     saved = graph.positions
     unplaced = {name: node for name, node in thetas_of(graph).items() if name not in saved}
     if not saved or len(saved) + len(unplaced) < len(graph.nodes):
@@ -95,7 +191,7 @@ def _as_saved(graph: Graph, sizes: Mapping[str, Size]) -> dict[str, Box] | None:
     joined = set(map(frozenset, graph.edges + graph.confounds))
 
     def gap(a: str, b: str) -> float:
-        return _GAP * (1.5 if unplaced else 0.8 if frozenset((a, b)) in joined else 0.42)
+        return least * (1.5 if unplaced else 0.8 if frozenset((a, b)) in joined else 0.42)
 
     boxes = spread(upright, sizes, gap)
     if boxes is None:
@@ -132,9 +228,7 @@ def _beside(child: Box, size: Size, boxes: list[Box], lines: list[Array]) -> Box
     return max(free, key=lambda box: box.distance(edges).min(initial=7), default=None)
 
 
-def _layered(
-    graph: Graph, sizes: Mapping[str, Size], arrangement: Arrangement
-) -> tuple[dict[str, Box], dict[Edge, Curve]]:
+def _layered(graph: Graph, sizes: Mapping[str, Size], density: Density, across: bool) -> Layout:
     thetas = thetas_of(graph)
     abreast = [
         (name, node)
@@ -144,25 +238,16 @@ def _layered(
     loose = [(a, b) for a, b in graph.directed_confounds() if a not in graph.ancestors(b)]
     # Many edges at one node need room to fan out.
     fan = max(max(len(graph.parents(node)), len(graph.children(node))) for node in graph.nodes)
-    gap = float(np.clip(_GAP + 4 * (fan - 4), _GAP, 3 * _GAP))
-
-    def attempt(across: bool) -> tuple[dict[str, Box], dict[Edge, Curve]]:
-        boxes, curves = layers(
-            sizes, graph.edges, loose=loose, abreast=abreast, across=across, gap=gap
-        )
-        return boxes, dict(zip(graph.edges, curves, strict=True))
-
-    first = attempt(arrangement != "down")
-    if arrangement != "auto" or _pages(first[0]) <= 1:
-        return first
-    return min(first, attempt(False), key=lambda tried: _pages(tried[0]))
-
-
-def _pages(boxes: Mapping[str, Box]) -> float:
-    """How many times too large for a page these boxes lie."""
-    corners = [
-        (box.x + side * box.width / 2, box.y + side * box.height / 2)
-        for box in boxes.values()
-        for side in (-1, 1)
-    ]
-    return float((np.ptp(corners, axis=0) / _PAGE).max())
+    gap = float(
+        np.clip(density.gap + density.spacing / 5 * (fan - 4), density.gap, 3 * density.gap)
+    )
+    boxes, curves = layers(
+        sizes,
+        graph.edges,
+        loose=loose,
+        abreast=abreast,
+        across=across,
+        gap=gap,
+        spacing=density.spacing,
+    )
+    return Layout(density, boxes, dict(zip(graph.edges, curves, strict=True)))

@@ -1,80 +1,97 @@
-"""Measuring and wrapping text, in points, before anything is drawn."""
+"""Measuring and wrapping text, in points, before anything is drawn.
+
+Nothing here drops a letter or splits a word. What does not fit makes its figure larger.
+"""
 
 import re
+from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from matplotlib import font_manager
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from dsep.plotting.style import FONT, FONT_SIZE
+from dsep.plotting.style import FONT, FONT_SIZE, glyph_warnings_off
 
 LEADING = 1.22
 """From one baseline to the next, in font sizes."""
 
-# A line may end after a space or a joining mark, or inside a CamelCase name.
-_BREAK = re.compile(r"(?<=[_-])(?=[^\W\d])|(?<= )|(?<=[a-z])(?=[A-Z][a-z])")
+# Names join their words with marks or with capitals, and Chinese and Japanese use no spaces.
+_JOINT = re.compile(
+    r"(?<=[_/-])(?=[^\W\d])|(?<=[a-z]{3})(?=[A-Z][a-z])|(?<=\S)(?=[\u3040-\u30ff\u3400-\u9fff])"
+)
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 
 def font(text: str, size: float = FONT_SIZE, *, bold: bool = False) -> FontProperties:
     """The house font, backed by installed fonts for any characters of `text` that it lacks."""
-    backing = sorted({_family_with(letter) for letter in text if not letter.isascii()} - {FONT})
-    family = [FONT, *backing, "sans-serif"]
+    backing = {_family_with(letter) or FONT for letter in text if not letter.isascii()}
+    family = [FONT, *sorted(backing - {FONT}), "sans-serif"]
     weight = "bold" if bold else "normal"
     return FontProperties(family=family, style="normal", weight=weight, size=size)
 
 
-@lru_cache(maxsize=4096)
+def missing_glyphs(text: str) -> list[str]:
+    """The characters of `text` that no installed font has."""
+    letters = dict.fromkeys(letter for letter in text if not letter.isascii())
+    return [letter for letter in letters if _family_with(letter) is None]
+
+
 def text_width(text: str, size: float = FONT_SIZE, *, bold: bool = False) -> float:
-    """How wide one line is.
+    """How wide the widest line is.
 
     >>> text_width("WWW") > text_width("iii")
     True
     """
-    face = font(text, size, bold=bold)
-    return float(text_to_path.get_text_width_height_descent(text, face, ismath=False)[0])
+    return size * max(_ems(line, bold) for line in text.split("\n"))
 
 
-def wrap(text: str, width: float, size: float = FONT_SIZE, *, bold: bool = False) -> list[str]:
-    """Break `text` into lines of at most `width`. A word that is wider gets a line to itself.
+def text_height(text: str, size: float = FONT_SIZE) -> float:
+    """How high all the lines are."""
+    return LEADING * size * (text.count("\n") + 1)
 
-    >>> wrap("Mass mobilization", 60), wrap("PreGameProprioception", 75)
-    (['Mass', 'mobilization'], ['PreGame', 'Proprioception'])
+
+def widest_word(texts: Iterable[str], size: float = FONT_SIZE, *, bold: bool = False) -> float:
+    """The least width that all these texts can be wrapped to."""
+    narrowest = (wrap(text, 0, size, bold=bold) for text in texts)
+    return max((text_width(text, size, bold=bold) for text in narrowest), default=0)
+
+
+def wrap(text: str, width: float, size: float = FONT_SIZE, *, bold: bool = False) -> str:
+    """`text` in lines of at most `width`. A word that is wider gets a line to itself.
+
+    >>> wrap("Mass mobilization", 40).split(), wrap("StateCapacityIndex", 75).split()
+    (['Mass', 'mobilization'], ['StateCapacity', 'Index'])
     """
+
+    def fits(line: str) -> bool:
+        return text_width(line.strip(), size, bold=bold) <= width
+
     lines = []
     for paragraph in _UNPRINTABLE.sub(" ", text).split("\n"):
-        fits = text_width(paragraph, size, bold=bold) <= width
-        line, *words = [paragraph] if fits else _BREAK.split(paragraph)
-        for word in words:
-            if text_width((line + word).rstrip(), size, bold=bold) > width and line.strip():
+        words = [paragraph] if fits(paragraph) else re.split("(?<= )", paragraph)
+        line, *parts = (
+            part for word in words for part in ([word] if fits(word) else _JOINT.split(word))
+        )
+        for part in parts:
+            if line.strip() and not fits(line + part):
                 lines.append(line.strip())
                 line = ""
-            line += word
+            line += part
         lines.append(line.strip())
-    return lines
+    return "\n".join(lines)
 
 
-def fitted(
-    text: str, width: float, size: float = FONT_SIZE, *, bold: bool = False, lines: int = 6
-) -> str:
-    """`text` within `width`, even if that splits a word, and ending in "…" after so many `lines`.
-
-    >>> fitted("Democratization", 40).split(), fitted("one two three", 20, lines=2).split()
-    (['Democra', 'tization'], ['one', 'two…'])
-    """
-    rows: list[str] = []
-    for line in wrap(text[: int(lines * width)], width, size, bold=bold):
-        while len(rows) <= lines and (whole := text_width(line, size, bold=bold)) > width:
-            cut = max(int(0.95 * len(line) * width / whole), 1)
-            rows.append(line[:cut])
-            line = line[cut:]
-        rows.append(line)
-    return "\n".join(rows[:lines]) + "…" * (len(rows) > lines)
+@lru_cache(maxsize=16384)
+def _ems(line: str, bold: bool) -> float:
+    """The width of a line in type of size 1."""
+    face = font(line, 1, bold=bold)
+    with glyph_warnings_off():
+        return float(text_to_path.get_text_width_height_descent(line, face, ismath=False)[0])
 
 
 @cache
-def _family_with(letter: str) -> str:
+def _family_with(letter: str) -> str | None:
     # "Last Resort" has a placeholder for every character.
     installed = {entry.name for entry in font_manager.fontManager.ttflist if entry.weight == 400}
     families = [FONT, *sorted(name for name in installed if not name.startswith("Last Resort"))]
@@ -82,4 +99,4 @@ def _family_with(letter: str) -> str:
         file = font_manager.findfont(FontProperties(family=[family]))
         if font_manager.get_font(file).get_char_index(ord(letter)):
             return family
-    return FONT
+    return None

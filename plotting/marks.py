@@ -5,14 +5,16 @@ No two kinds differ by hue alone: each has its own lightness, line width or dash
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from numbers import Integral
 
 import numpy as np
 
 from dsep.plotting import style
 from dsep.plotting.lettering import LEADING, text_width, wrap
-from dsep.plotting.scene import Pen, Scene, Words
+from dsep.plotting.scene import Layer, Pen, Scene, Words, scene_width
 from dsep.plotting.shapes import ROUND_UP_TO, Box, Size
 from dsep.plotting.style import FONT_SIZE, NOTE, SMALL
+from dsep.wording import counted
 
 PLAIN = Pen(fill=style.WHITE)
 LATENT = Pen(style.GREY, dashed=True, fill=style.WHITE)
@@ -27,43 +29,66 @@ VERDICTS = {
 ARROW = Pen("#333333")
 CONFOUND = Pen("#333333", dashed=True)
 PATH = Pen(style.VERMILION, 2.2)
+DOUBTFUL = replace(ARROW, dashed=True)
+SIGN = replace(ARROW, width=0.5, fill=style.WHITE)
+EVIDENCE = Pen(style.ORANGE, 0.5, fill=style.CREAM)
+LEADER = Pen(style.ORANGE, 0.8)
 SIGN_RADIUS = 4.8
-
-_WRAP_AT = 76.0
 
 
 @dataclass(frozen=True)
 class Face:
-    """The text of a node, centred on the origin, and the size of box that holds it."""
+    """The text of a node or a tag, centred on the origin, and the size of box that holds it."""
 
     words: list[Words]
     size: Size
 
-    def draw(self, scene: Scene, box: Box, pen: Pen) -> None:
-        """Add the node to `scene`."""
-        scene.add("nodes", box.outline(), pen)
+    def draw(self, scene: Scene, box: Box, pen: Pen, *, layer: Layer = "nodes") -> None:
+        """Add the box and its text to `scene`."""
+        scene.add(layer, box.outline(), pen)
         colour = style.GREY if pen.colour == style.SILVER else style.ink_on(pen.fill)
         words = [replace(line, colour=colour) for line in self.words]
         scene.place(Scene(words=words), box.x, box.y)
 
 
-def face(label: str, notes: Sequence[str] = (), *, least: float = 24.0) -> Face:
+def face(
+    label: str,
+    wrap_at: float = 76,
+    notes: Sequence[str] = (),
+    *,
+    size: float = FONT_SIZE,
+    least: float = 24,
+) -> Face:
     """A label, wrapped, over any notes in small type. Short labels get a circle `least` across."""
-    width = max(_WRAP_AT, 1.5 * (LEADING * FONT_SIZE * len(label) * FONT_SIZE) ** 0.5)
-    lines = [Words(line) for line in wrap(label, width)]
-    return _stacked([[line] for line in lines], notes, least)
+    lines = [
+        *Words(label, size=size).wrapped(wrap_at),
+        *(Words(note, size=SMALL) for note in notes),
+    ]
+    return _stacked([[replace(line, y=0)] for line in lines], least)
 
 
-def theta_face(node: str, notes: Sequence[str] = ()) -> Face:
+def theta_face(node: str, notes: Sequence[str] = (), *, least: float = 24) -> Face:
     """θ with the name of its node raised beside it, as the book writes it."""
-    name = " ".join(wrap(node, np.inf))
+    name = " ".join(wrap(node, np.inf).split("\n"))
     joint = (text_width("θ") - text_width(name, SMALL)) / 2
     row = [Words("θ", joint, -1, align="right"), Words(name, joint + 0.6, 2.2, SMALL, align="left")]
-    return _stacked([row], notes, 24.0)
+    return _stacked([row, *([Words(note, size=SMALL)] for note in notes)], least)
 
 
-def _stacked(rows: list[list[Words]], notes: Sequence[str], least: float) -> Face:
-    rows = rows + [[Words(note, size=SMALL)] for note in notes]
+def evidence_face(items: int | Sequence[str], wrap_at: float) -> Face:
+    """A count of items of evidence, or their labels one under another."""
+    if isinstance(items, Integral):
+        return face(counted(int(items), "item"), size=SMALL, least=12)
+    assert not isinstance(items, int)
+    labels = [items] if isinstance(items, str) else list(map(str, items))
+    text = "\n".join(f"• {label}" if labels[1:] else label for label in labels)
+    lines = Words(text, size=SMALL, align="left").wrapped(wrap_at)
+    width, depth = max(line.width for line in lines), -lines[-1].y
+    words = [replace(line, x=-width / 2, y=line.y + depth / 2) for line in lines]
+    return Face(words, (width + 12, depth + 14))
+
+
+def _stacked(rows: list[list[Words]], least: float) -> Face:
     steps = [LEADING * row[0].size for row in rows]
     middles = sum(steps) / 2 - np.cumsum(steps) + np.divide(steps, 2)
     words = [
@@ -74,17 +99,19 @@ def _stacked(rows: list[list[Words]], notes: Sequence[str], least: float) -> Fac
     width = max(sum(line.width for line in row) for row in rows)
     if len(rows) == 1 and width <= 0.67 * least:
         return Face(words, (least, least))
+    padding = min(0.65 * least, 14)
     if len(rows) == 1:
-        return Face(words, (max(width + 14, least), least))
-    height = max(sum(steps) + 9, ROUND_UP_TO + 1)
-    return Face(words, (max(width + 14, height), height))
+        return Face(words, (max(width + padding, least), least))
+    height = max(sum(steps) + 0.65 * padding, ROUND_UP_TO + 1)
+    return Face(words, (width + padding, height))
 
 
-def add_sign(scene: Scene, sign: str, x: float, y: float) -> None:
-    """Add a disc with + or − in it."""
+def add_sign(scene: Scene, sign: str, x: float, y: float) -> Box:
+    """Add a disc with + or − in it, and return the disc."""
     disc = Box(x, y, 2 * SIGN_RADIUS, 2 * SIGN_RADIUS)
-    scene.add("signs", disc.outline(), replace(ARROW, width=0.5, fill=style.WHITE))
+    scene.add("signs", disc.outline(), SIGN)
     scene.words.append(Words("+" if sign == "+" else "−", x, y + 0.3, SMALL, bold=True))
+    return disc
 
 
 def node_entry(pen: Pen, meaning: str) -> Scene:
@@ -117,7 +144,7 @@ def scale_entry(low: str, high: str) -> Scene:
 def add_key(scene: Scene, entries: Iterable[Scene]) -> None:
     """Set `entries` in rows under the scene, as wide as it is."""
     (left, bottom), (right, _) = scene.corners()
-    room = max(right - left, 260)
+    room = max(right - left, min(260, scene_width()))
     rows: list[tuple[Scene, float]] = []
     for entry in entries:
         width = entry.corners()[1, 0]

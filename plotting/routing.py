@@ -36,10 +36,17 @@ class Router:
     """Finds edges their way among fixed boxes, minding the edges that are already there.
 
     `lanes` are the curves that a layout left room for. Each stays unless a simpler one is as good.
+    Arcs keep within the `bounds`.
     """
 
-    def __init__(self, boxes: Mapping[str, Box], lanes: Mapping[Edge, Curve] | None = None) -> None:
-        self._boxes = boxes
+    def __init__(
+        self,
+        boxes: Mapping[str, Box],
+        lanes: Mapping[Edge, Curve] | None = None,
+        *,
+        bounds: Box | None = None,
+    ) -> None:
+        self._boxes, self._bounds = boxes, bounds
         self._index = {node: place for place, node in enumerate(boxes)}
         self._centres = np.array([box.centre for box in boxes.values()])
         self._cores = np.array([box.core for box in boxes.values()])
@@ -91,7 +98,8 @@ class Router:
                 middle = tail.centre + peak * chord + side * bend * left
                 start, end = _port(tail, middle), _port(head, middle)
                 curve = bezier(np.array([start, middle, end]), 32 if bend else 2)
-                if self._clear(pair, curve):
+                is_within = self._bounds is None or self._bounds.distance(curve).max() <= 0
+                if is_within and self._clear(pair, curve):
                     found.append(between(curve, tail, head))
             if len(found) >= 6:
                 break

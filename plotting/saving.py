@@ -2,9 +2,10 @@
 
 import hashlib
 import io
+import logging
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -12,12 +13,15 @@ from xml.etree import ElementTree
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from dsep.errors import DsepError
 from dsep.files import FilePath, check_replaceable, replacing
+from dsep.plotting.lettering import missing_glyphs
 from dsep.plotting.signatures import UNSIGNED, is_signed, signed
-from dsep.plotting.style import Picture, resolution, styled
+from dsep.plotting.style import Picture, glyph_warnings_off, resolution, styled
 from dsep.progress import Progress, quietly
+from dsep.wording import listing
 
 Page = Figure | Axes
 Drawing = Page | Sequence[Page]
@@ -72,17 +76,18 @@ def check_savable(path: FilePath, *, overwrite: bool = False) -> None:
     check_replaceable(path, overwrite=overwrite, is_superseded=is_signed)
 
 
-def inline_svg(page: Page, *, description: str = "") -> str:
+def inline_svg(page: Page, *, description: str = "", zoom: float | None = None) -> str:
     """An `<svg>` element for an HTML page, which shrinks to fit and disturbs nothing else there.
 
-    `description` is what a screen reader says.
+    `description` is what a screen reader says. With `zoom`, the figure is that many times its
+    printed size, whatever room there is.
 
     >>> from dsep import Graph
     >>> from dsep.plotting import draw_graph
     >>> inline_svg(draw_graph(Graph.parse("X -> Y")), description="X causes Y")
     '<svg ... aria-label="X causes Y"...</svg>'
     """
-    svg = _image(page, "svg")
+    svg = _image(_figure_of(page), "svg")
     # Ids are shared by the whole page: keep only those in use, under a prefix of their own.
     prefix = f"f{hashlib.sha256(svg + description.encode()).hexdigest()[:8]}-"
     root = ElementTree.fromstring(svg)
@@ -99,7 +104,9 @@ def inline_svg(page: Page, *, description: str = "") -> str:
             element.set("id", prefix + name)
         element[:] = [child for child in element if _local(child.tag) not in ("style", "metadata")]
     root.set("xmlns", "http://www.w3.org/2000/svg")
-    root.set("style", "max-width: 100%; height: auto; stroke-linejoin: round")
+    root.set("style", "max-width: 100%; height: auto; " * (not zoom) + "stroke-linejoin: round")
+    for side in ("width", "height") if zoom else ():
+        root.set(side, f"{zoom * float(root.attrib[side].removesuffix('pt')):.1f}pt")
     if description:
         root.attrib |= {"role": "img", "aria-label": description}
     ElementTree.indent(root, space="")
@@ -126,25 +133,41 @@ def _format_of(path: FilePath) -> str:
 
 def _contents(pages: Sequence[Page], form: str, progress: Progress) -> Iterator[bytes]:
     """What each file holds."""
-    if form == "pdf":
-        yield _pdf(pages, progress)
-        return
-    for done, page in enumerate(pages, 1):
-        yield _image(page, form)
-        progress(done, len(pages))
+    letters: list[str] = []
+
+    def figures() -> Iterator[Figure]:
+        for done, page in enumerate(pages, 1):
+            yield (figure := _figure_of(page))
+            letters.extend(text.get_text() for text in figure.findobj(Text))
+            progress(done, len(pages))
+
+    yield from [_pdf(figures())] if form == "pdf" else (_image(each, form) for each in figures())
+    # An SVG holds the characters themselves, which the reader's fonts may have.
+    if form != "svg" and (missing := missing_glyphs("".join(letters))):
+        logging.getLogger(__name__).warning(
+            "No installed font has %s, so the figure shows boxes for them. Install a font that "
+            "does, such as Noto Sans for that script, or save the figure as SVG.",
+            listing(missing, limit=5),
+        )
 
 
-def _image(page: Page, form: str) -> bytes:
+def _figure_of(page: Page) -> Figure:
+    if not isinstance(page, Page):
+        raise DsepError(f"A {type(page).__name__} is not a figure. Pass it to plot() first.")
+    return page.figure.figure
+
+
+def _image(figure: Figure, form: str) -> bytes:
     # Line art packs as small at this level as at the default, and much sooner.
     packing: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}} if form == "png" else {}
     file = io.BytesIO()
-    with _saving(page) as figure:
+    with _saving(figure):
         dpi = resolution(figure, DPI)
         figure.savefig(file, format=form, dpi=dpi, metadata=_METADATA[form], **packing)
     return file.getvalue()
 
 
-def _pdf(pages: Sequence[Page], progress: Progress) -> bytes:
+def _pdf(figures: Iterable[Figure]) -> bytes:
     from matplotlib.backends.backend_pdf import PdfPages
 
     file = io.BytesIO()
@@ -152,18 +175,15 @@ def _pdf(pages: Sequence[Page], progress: Progress) -> bytes:
         matplotlib.rc_context(_OUTPUT | {"pdf.compression": 6}),
         PdfPages(file, metadata=_METADATA["pdf"]) as book,
     ):
-        for done, page in enumerate(pages, 1):
-            with _saving(page) as figure:
+        for figure in figures:
+            with _saving(figure):
                 book.savefig(figure)
-            progress(done, len(pages))
     return file.getvalue()
 
 
 @contextmanager
-def _saving(page: Page) -> Iterator[Figure]:
-    """The figure of `page`, under the settings for output. A user's own figure keeps its style."""
-    if not isinstance(page, Page):
-        raise DsepError(f"A {type(page).__name__} is not a figure. Pass it to plot() first.")
-    figure = page.figure.figure
-    with styled() if isinstance(figure, Picture) else nullcontext(), matplotlib.rc_context(_OUTPUT):
-        yield figure
+def _saving(figure: Figure) -> Iterator[None]:
+    """Use the settings for output. A user's own figure keeps its style."""
+    style = styled() if isinstance(figure, Picture) else glyph_warnings_off()
+    with style, matplotlib.rc_context(_OUTPUT):
+        yield

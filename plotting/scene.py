@@ -17,15 +17,31 @@ from matplotlib.path import Path
 from matplotlib.text import Text
 
 from dsep.plotting.lettering import LEADING, font, text_width, wrap
+from dsep.plotting.paper import page_height, page_width
 from dsep.plotting.shapes import Array, Curve, arrowhead, mileage, shortened
-from dsep.plotting.style import FONT_SIZE, GREY, INK, NOTE, WHITE, Picture, PictureAxes, styled
+from dsep.plotting.style import (
+    FONT_SIZE,
+    GREY,
+    INK,
+    NOTE,
+    TITLE,
+    WHITE,
+    Picture,
+    PictureAxes,
+    styled,
+)
 
-Layer = Literal["background", "edges", "arrowheads", "nodes", "signs", "key"]
+Layer = Literal["background", "edges", "arrowheads", "nodes", "signs", "tags", "key"]
 Align = Literal["left", "center", "right"]
 
 MARGIN = 6.0
 MAX_ENLARGEMENT = 1.5
 _LEFT_OF_ANCHOR = {"left": 0.0, "center": 0.5, "right": 1.0}
+
+
+def scene_width() -> float:
+    """The points across that a scene may take on the page."""
+    return page_width() - 2 * MARGIN
 
 
 @dataclass(frozen=True)
@@ -63,7 +79,7 @@ class Words:
 
     def wrapped(self, width: float) -> list[Words]:
         """This text on as many lines as it needs, running downwards."""
-        lines = wrap(self.text, width, self.size, bold=self.bold)
+        lines = wrap(self.text, width, self.size, bold=self.bold).split("\n")
         step = LEADING * self.size
         return [replace(self, text=line, y=self.y - row * step) for row, line in enumerate(lines)]
 
@@ -105,14 +121,22 @@ class Scene:
         points = np.vstack([*parts, *(line.corners() for line in self.words)])
         return np.array([points.min(axis=0), points.max(axis=0)])
 
+    def fits_page(self) -> bool:
+        """Whether its figure will be no larger than the page."""
+        width, height = np.ptp(self.corners(), axis=0) + 2 * MARGIN
+        return bool(width <= page_width() + 1e-6 and height <= page_height())
+
     def headed(self, title: str, note: str = "") -> None:
         """Put a title and a note above the rest, flush left and wrapped to its width."""
         (left, _), (right, top) = self.corners()
         top += 8
-        for line in (Words(note.strip(), size=NOTE, colour=GREY), Words(title, size=10, bold=True)):
+        for line in (
+            Words(note.strip(), size=NOTE, colour=GREY),
+            Words(title, size=TITLE, bold=True),
+        ):
             if not line.text:
                 continue
-            rows = replace(line, align="left").wrapped(max(right - left, 320))
+            rows = replace(line, align="left").wrapped(max(right - left, min(320, scene_width())))
             top += len(rows) * LEADING * line.size + 2
             self.place(Scene(words=rows), left, top - LEADING * line.size / 2)
 

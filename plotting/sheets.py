@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice, repeat
@@ -16,30 +16,32 @@ from dsep.errors import DsepError, LimitError, at
 from dsep.graph import Edge, Graph, Names, as_names
 from dsep.plotting import marks
 from dsep.plotting.layout import spread
-from dsep.plotting.lettering import LEADING
+from dsep.plotting.lettering import LEADING, text_height, text_width, widest_word, wrap
+from dsep.plotting.paper import page_height, page_of, page_width
 from dsep.plotting.routing import Router
-from dsep.plotting.scene import MARGIN, Pen, Scene, Words
+from dsep.plotting.scene import Pen, Scene, Words, scene_width
 from dsep.plotting.shapes import Box
-from dsep.plotting.style import GREY, ICE, INK, NOTE, PAGE_WIDTH, SILVER, PictureAxes
+from dsep.plotting.style import GREY, ICE, INK, NAVY, NOTE, SILVER, SMALL, PictureAxes
 from dsep.wording import counted
 
 MAX_PAGES = 100
 MAX_PANELS = 36 * MAX_PAGES
 MAX_PANEL_NODES = 10
 
-_WIDTH = 72 * PAGE_WIDTH - 2 * MARGIN
-_HEIGHT = 72 * 8.2
-_GUTTER = 17.0
+_GUTTER = 12.0
+_AROUND_PANELS = 95.0
+"""About the points down that a heading and a page number take."""
 _CLUE = replace(marks.PLAIN, fill=ICE)
 
 
 @dataclass(frozen=True)
 class Panel:
-    """One graph of a sheet, under its number and title."""
+    """One graph of a sheet, under its number and title, and over its note."""
 
     graph: Graph
     number: int
     title: str = ""
+    note: str = ""
 
 
 @dataclass(frozen=True, repr=False)
@@ -86,33 +88,37 @@ def draw_sheet(
     graphs: Sequence[Graph],
     titles: Sequence[str] | None = None,
     *,
+    notes: Sequence[str] | None = None,
     around: Names | None = None,
     heading: str = "",
+    width: float | None = None,
 ) -> Sheet:
     """Draw small graphs side by side, each node in the same place in every panel.
 
-    The nodes stand in a ring, in the order of `around`: anticlockwise from the lower left.
+    Each stands under its title and over its note. The nodes stand in a ring, in the order of
+    `around`: anticlockwise from the lower left. Pages are `width` inches across, if that is given.
 
     >>> draw_sheet([Graph.parse("X -> M -> Y"), Graph.parse("X -> Y <- M")], ["chain", "collider"])
     <Sheet of 2 graphs on 1 page>
     """
-    if titles is not None and len(titles) != len(graphs):
-        raise DsepError(
-            f"There are {counted(len(graphs), 'graph')} and {counted(len(titles), 'title')}. "
-            "Give one title for each graph."
-        )
+    for noun, texts in (("title", titles), ("note", notes)):
+        if texts is not None and len(texts) != len(graphs):
+            raise DsepError(
+                f"There are {counted(len(graphs), 'graph')} and {counted(len(texts), noun)}. "
+                f"Give one {noun} for each graph."
+            )
     nodes = dict.fromkeys(node for graph in islice(graphs, MAX_PANELS) for node in graph.nodes)
     ring = list(dict.fromkeys([*as_names(around or ()), *nodes]))
     with at("around"):
         Graph(nodes=nodes).known(ring)
-    named = zip(graphs, repeat("") if titles is None else titles, strict=False)
-    panels = (Panel(graph, number, str(title)) for number, (graph, title) in enumerate(named, 1))
-    return sheet_of(panels, len(graphs), ring, heading=heading)
+    over, under = (repeat("") if texts is None else map(str, texts) for texts in (titles, notes))
+    panels = map(Panel, graphs, range(1, len(graphs) + 1), over, under)
+    with page_of(width):
+        return sheet_of(list(islice(panels, MAX_PANELS + 1)), ring, heading=heading)
 
 
 def sheet_of(
-    panels: Iterable[Panel],
-    count: int,
+    panels: Sequence[Panel],
     ring: Sequence[str],
     *,
     query: Names = (),
@@ -120,44 +126,52 @@ def sheet_of(
     heading: str = "",
     caption: str = "",
 ) -> Sheet:
-    """A sheet of `count` panels, with the nodes of `ring` anticlockwise from the lower left."""
-    if not count:
+    """A sheet of `panels`, with the nodes of `ring` anticlockwise from the lower left."""
+    if not panels:
         raise DsepError("There are no graphs to draw. Loosen the filters.")
     pens = dict.fromkeys(ring, marks.PLAIN) | dict.fromkeys(as_names(clues), _CLUE)
     stencil = _Stencil(pens | dict.fromkeys(as_names(query), marks.QUERY))
-    across = int(np.clip((_WIDTH + _GUTTER) // (stencil.width + _GUTTER), 1, 6))
-    down = int(np.clip(_HEIGHT // (stencil.height + 2 * _GUTTER), 1, 6))
-    if count > MAX_PAGES * across * down:
+    titles, notes = {each.title for each in panels}, {each.note for each in panels}
+    indent = text_width(f"({max(each.number for each in panels)})", SMALL) + 3
+    least = max(
+        stencil.width, indent + widest_word(titles, SMALL), widest_word(notes, NOTE, bold=True)
+    )
+    across = int(np.clip((scene_width() + _GUTTER) // (least + _GUTTER), 1, 6))
+    width = max((scene_width() + _GUTTER) / across - _GUTTER, least)
+    over = max(text_height(wrap(title, width - indent, SMALL), SMALL) for title in titles) + 9
+    under = max(text_height(wrap(n, width, NOTE, bold=True), NOTE) + 5 if n else 0 for n in notes)
+    pitch = over + stencil.height + under + _GUTTER
+    down = int(np.clip((page_height() - _AROUND_PANELS + _GUTTER) // pitch, 1, 6))
+    if len(panels) > MAX_PAGES * across * down:
         raise LimitError(
             f"A sheet has at most {MAX_PAGES} pages, which hold {MAX_PAGES * across * down:,} of "
             "these graphs, and there are more. Filter them, or draw their census."
         )
-    listed = list(panels)
-    width = max((_WIDTH + _GUTTER) / across - _GUTTER, stencil.width)
+    inches = page_width() / 72
 
     def page(indices: range) -> Scene:
-        scene, top = Scene(), 0.0
-        for start in range(0, len(indices), across):
-            row = [listed[index] for index in indices[start : start + across]]
-            titles = [_title(item, width) for item in row]
-            drop = 7 - min(title.words[-1].y for title in titles) + NOTE / 2 + stencil.height
-            for column, (item, title) in enumerate(zip(row, titles, strict=True)):
-                left = column * (width + _GUTTER)
-                scene.place(title, left, top)
-                scene.place(
-                    stencil.draw(item.graph), left + (width - stencil.width) / 2, top - drop
-                )
-            top -= drop + _GUTTER - 2
-        scene.headed(heading, caption)
+        scene = Scene()
+        for place, index in enumerate(indices):
+            row, column = divmod(place, across)
+            left, top = column * (width + _GUTTER), -row * pitch
+            panel, base = panels[index], top - over - stencil.height
+            scene.place(_title(panel, width), left, top)
+            scene.place(stencil.draw(panel.graph), left + (width - stencil.width) / 2, base)
+            if panel.note:
+                scene.words += Words(
+                    panel.note, left + width / 2, base - 10, NOTE, NAVY, bold=True
+                ).wrapped(width)
+        with page_of(inches):  # a page is drawn when it is asked for, which may be much later
+            scene.headed(heading, caption)
         return scene
 
-    return Sheet(count, across * down, page)
+    return Sheet(len(panels), across * down, page)
 
 
 def _title(panel: Panel, width: float) -> Scene:
     """A rule, and under it the number and title."""
-    number = Words(f"({panel.number})", 0, -LEADING * NOTE / 2 - 2.5, NOTE, GREY, "left")
-    indent = number.width + 4
+    number = Words(f"({panel.number})", 0, -LEADING * SMALL / 2 - 2.5, SMALL, GREY, "left")
+    indent = number.width + 3
     lines = replace(number, text=panel.title, x=indent, colour=INK).wrapped(width - indent)
     scene = Scene(words=[number, *lines])
     scene.add("background", Path([(0, 0), (width, 0)]), Pen(SILVER, 0.5))
@@ -194,13 +208,10 @@ class _Stencil:
         self._faces[node].draw(scene, self._boxes[node], pen)
         return scene
 
-    def _walls(self) -> dict[str, Box]:
-        """Obstacles above and below, which keep arcs off the titles. No node's name is blank."""
-        levels = {" ": self.height + 40, "  ": -40}
-        return {name: Box(self.width / 2, y, 2 * self.width, 70) for name, y in levels.items()}
-
     def _draw_edge(self, pair: Edge, confound: bool) -> Scene:
-        scene, router = Scene(), Router(self._boxes | self._walls())
+        # Arcs keep off the title, and out of the next panel.
+        bounds = Box(self.width / 2, self.height / 2, self.width + _GUTTER, self.height + 8)
+        scene, router = Scene(), Router(self._boxes, bounds=bounds)
         curve = router.confound(pair) if confound else router.arrow(pair)
         scene.arrow(
             curve, replace(marks.ARROW, dashed=confound), two_way=confound, head=5.2, over=True
@@ -212,7 +223,7 @@ def _ring(sizes: dict[str, tuple[float, float]]) -> dict[str, Box]:
     """Boxes on a regular polygon with a level base, touching the axes from above and the right."""
     angles = 2 * np.pi * (np.arange(len(sizes)) - 0.5) / len(sizes)
     corners = {node: (np.sin(a), -np.cos(a)) for node, a in zip(sizes, angles, strict=True)}
-    boxes = spread(corners, sizes, lambda a, b: 26 if len(sizes) <= 4 else 13)
+    boxes = spread(corners, sizes, lambda a, b: 25 if len(sizes) <= 4 else 13)
     assert boxes is not None
     left = min(box.x - box.width / 2 for box in boxes.values())
     bottom = min(box.y - box.height / 2 for box in boxes.values())

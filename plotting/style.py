@@ -5,7 +5,9 @@ so `$` and `\\` in a user's label stay as typed.
 """
 
 import io
-from contextlib import AbstractContextManager
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib.style
@@ -29,6 +31,7 @@ SKY = "#56b4e9"
 NAVY = "#003a5d"
 ICE = "#dcedf8"
 SAND = "#f6c667"
+CREAM = "#fdf6e7"
 
 SERIES = (BLUE, ORANGE, INK, ICE)
 """Colours for data series. Any two differ in lightness too, so that they survive a grey print."""
@@ -48,12 +51,12 @@ LINES: tuple[dict[str, Any], ...] = tuple(
 
 FONT = "DejaVu Sans"
 """It comes with matplotlib, so every machine measures text alike."""
+TITLE = 10.0
 FONT_SIZE = 9.0
+LABEL = 8.0
 NOTE = 7.5
 SMALL = 7.0
 """Sizes of type, in points. No text is smaller than `SMALL`."""
-PAGE_WIDTH = 7.0
-"""Inches across the two columns of a journal."""
 
 _SHADES = LinearSegmentedColormap.from_list("learning", [ICE, "#8cc8ee", "#3a9bd5"])
 _SETTINGS: dict[str, Any] = {
@@ -71,12 +74,12 @@ _SETTINGS: dict[str, Any] = {
     "axes.linewidth": 0.6,
     "axes.axisbelow": True,
     "axes.titlelocation": "left",
-    "axes.titlesize": 10,
+    "axes.titlesize": TITLE,
     "axes.titleweight": "bold",
     "grid.color": MIST,
     "legend.frameon": False,
-    "legend.fontsize": 8,
-    **{f"{axis}tick.labelsize": 8 for axis in "xy"},
+    "legend.fontsize": LABEL,
+    **{f"{axis}tick.labelsize": LABEL for axis in "xy"},
     **{f"{axis}tick.color": GREY for axis in "xy"},
     **{f"{axis}tick.labelcolor": INK for axis in "xy"},
     **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
@@ -107,9 +110,19 @@ def ink_on(fill: str) -> str:
     return INK if lightness(fill) > 0.2 else WHITE
 
 
-def styled() -> AbstractContextManager[None]:
+@contextmanager
+def styled() -> Iterator[None]:
     """Use these settings, and none of the user's, until the block ends."""
-    return matplotlib.style.context(["default", _SETTINGS])
+    with matplotlib.style.context(["default", _SETTINGS]), glyph_warnings_off():
+        yield
+
+
+@contextmanager
+def glyph_warnings_off() -> Iterator[None]:
+    """Hush matplotlib's warning for each missing character. `save` names them all in one line."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", r"Glyph \d+ .*missing from|Matplotlib currently does not")
+        yield
 
 
 class Picture(Figure):

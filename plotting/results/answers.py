@@ -2,7 +2,7 @@
 
 from matplotlib.axes import Axes
 
-from dsep.design.inference.answers import Answer, Answers
+from dsep.design.value.answers import Answer, Answers
 from dsep.plotting.charts import FILLED, GUIDE, about, bars, beside, chart, first_rows, row_chart
 from dsep.plotting.dispatch import plot
 from dsep.plotting.style import BLUE
@@ -24,14 +24,15 @@ def draw_answer(answer: Answer, *, ax: Axes | None = None) -> Axes:
     title, note = f"{what} is {number(answer.value)}", about(answer.query, answer.given)
     values, chances = zip(*answer.distribution, strict=True)
     if len(values) > MAX_VALUES:
-        with chart(ax, title, note, size=(6, 2.6)) as drawn:
+        with chart(ax, title, note, height=190) as drawn:
             drawn.ax.vlines(values, 0, chances, color=BLUE, linewidth=2)
             drawn.ax.set(xlabel="value of the query", ylabel="chance", ylim=(0, None))
         return drawn.ax
     names = ("does not hold", "holds")
     labels = [names[int(v)] if answer.is_yes_no else f"is {number(v)}" for v in values]
-    with row_chart(ax, title, note, labels) as drawn:
-        bars(drawn.ax, chances, [*map(percent, chances)])
+    notes = [*map(percent, chances)]
+    with row_chart(ax, title, note, labels, notes=notes) as drawn:
+        bars(drawn.ax, chances, notes)
         drawn.ax.set(xlabel="chance", xlim=(0, 1))
     return drawn.ax
 
@@ -49,8 +50,10 @@ def draw_answers(result: Answers, *, ax: Axes | None = None) -> Axes:
         for name, each in zip(result.names, answers, strict=False)
     ]
     note = f"Given {shared}. " * bool(shared) + "They need not add up to 1." + more
-    with row_chart(ax, "The answer to each query", note, labels, label_width=190) as drawn:
-        values = [answer.value for answer in answers]
+    values = [answer.value for answer in answers]
+    with row_chart(
+        ax, "The answer to each query", note, labels, notes=[*map(number, values)]
+    ) as drawn:
         drawn.ax.axvline(0, **GUIDE)
         drawn.ax.hlines(range(len(values)), 0, values, color=BLUE, linewidth=1)
         drawn.ax.plot(values, range(len(values)), **FILLED, clip_on=False)

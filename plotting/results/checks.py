@@ -26,9 +26,9 @@ from dsep.plotting.charts import (
     stacked,
 )
 from dsep.plotting.dispatch import plot
-from dsep.plotting.lettering import fitted
+from dsep.plotting.paper import page_width
 from dsep.plotting.results import sensitivity  # noqa: F401  (registers the fourth check)
-from dsep.plotting.style import BLUE, GREY, INK, PAGE_WIDTH, SILVER, VERMILION
+from dsep.plotting.style import BLUE, GREY, INK, NOTE, SILVER, VERMILION
 from dsep.wording import counted, number
 
 MAX_STATEMENTS = 20
@@ -50,7 +50,9 @@ def draw_independence_tests(tests: IndependenceTests, *, ax: Axes | None = None)
         f"for the number of tests.{more}"
     )
     title = f"Do {counted(tests.cases, 'case')} obey the model's independencies?"
-    with row_chart(ax, title, note, [each.words for each in shown], pitch=0.34) as drawn:
+    labels = [each.words for each in shown]
+    verdicts = [e.verdict + f", p = {e.adjusted:.2g}" * (e.verdict != "untestable") for e in shown]
+    with row_chart(ax, title, note, labels, pitch=24, notes=verdicts) as drawn:
         drawn.ax.axvline(0, **GUIDE)
         for row, each in enumerate(shown):
             strata = [stratum for stratum in each.strata if math.isfinite(stratum.estimate)]
@@ -61,8 +63,7 @@ def draw_independence_tests(tests: IndependenceTests, *, ax: Axes | None = None)
                 slopes, errors = np.array([(s.estimate, s.error) for s in strata]).T
                 drawn.ax.hlines(levels, slopes - 2 * errors, slopes + 2 * errors, colour, lw=0.8)
                 dots(drawn.ax, slopes, levels, FILLED, color=colour, markersize=3.2)
-            p = f", p = {each.adjusted:.2g}" * (each.verdict != "untestable")
-            _verdict(drawn.ax, row, each.verdict + p, each.verdict == "failed")
+            _verdict(drawn.ax, row, verdicts[row], each.verdict == "failed")
         drawn.ax.set_xlabel("slope in each stratum ± 2 standard errors")
     return drawn.ax
 
@@ -73,15 +74,15 @@ def draw_predictive(checks: PredictiveChecks, *, ax: Axes | None = None) -> Axes
     shown = checks.by_surprise[:MAX_STATISTICS]
     if not shown:
         return remark(checks.sentence(), ax)
-    across = min(len(shown), 3)
+    across = min(len(shown), max(int(page_width() / 140), 1))
     down = math.ceil(len(shown) / across)
     note = (
         f"Each histogram is of {counted(checks.replicates, 'data set')} drawn from the fitted "
         f"model, and the line is the real one. Shown are the {len(shown)} most unusual of "
         f"{counted(len(checks.statistics), 'feature')}; the adjusted p allows for their number."
     )
-    title, size = "Can the fitted model reproduce the data?", (PAGE_WIDTH, 1.55 * down)
-    with chart(ax, title, note, size=size, widths=[1] * across, down=down) as drawn:
+    title = "Can the fitted model reproduce the data?"
+    with chart(ax, title, note, height=100 * down, widths=[80] * across, down=down) as drawn:
         for panel, statistic in zip(drawn.panels, shown, strict=False):
             _replicates(panel, statistic, statistic.adjusted <= checks.level)
         for panel in drawn.panels[len(shown) :]:
@@ -100,8 +101,8 @@ def _replicates(ax: Axes, statistic: Statistic, is_unusual: bool) -> None:
     verdict = f"p = {statistic.p_value:.2g}, adjusted {statistic.adjusted:.2g}"
     if not statistic.p_value:
         verdict = f"p < {1 / len(values):.2g}"
-    label = f"{fitted(statistic.name, 145, 7.5, lines=2)}\n{verdict}"
-    ax.set_xlabel(label, size=7.5, weight="bold" if is_unusual else "normal")
+    label = f"{statistic.name}\n{verdict}"
+    ax.set_xlabel(label, size=NOTE, weight="bold" if is_unusual else "normal")
 
 
 @plot.register(LeaveOneOut)
@@ -114,7 +115,7 @@ def draw_loo(loo: LeaveOneOut, *, ax: Axes | None = None) -> Axes:
         f"of {number(loo.error)}.{more}"
     )
     title = "Each type of data, predicted from the other cases"
-    with row_chart(ax, title, note, [each.label for each in shown], pitch=0.2) as drawn:
+    with row_chart(ax, title, note, [each.label for each in shown], pitch=14) as drawn:
         rows = range(len(shown))
         counts, expected = [each.count for each in shown], [each.expected for each in shown]
         drawn.ax.hlines(rows, counts, expected, color=SILVER, linewidth=1.5, zorder=1)
@@ -132,15 +133,15 @@ def draw_comparison(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
     shown, more = first_rows(comparison.entries, "models", MAX_MODELS)
     note = f"Each case is predicted from all the others. Further right is better.{more}"
     labels = [each.name for each in shown]
-    with row_chart(ax, "Which model predicts best?", note, labels) as drawn:
+    gaps = [number(round(e.difference, 2)) + ", clearly worse" * e.is_clearly_worse for e in shown]
+    with row_chart(ax, "Which model predicts best?", note, labels, notes=gaps) as drawn:
         drawn.ax.axvline(0, **GUIDE)
         for row, each in enumerate(shown):
             gap, reach = each.difference, CLEAR * each.difference_error
             colour = VERMILION if each.is_clearly_worse else BLUE
             drawn.ax.hlines(row, gap - reach, gap + reach, colour, linewidth=1)
             dots(drawn.ax, gap, row, FILLED, color=colour)
-            text = number(round(gap, 2)) + ", clearly worse" * each.is_clearly_worse
-            _verdict(drawn.ax, row, text if row else "best", each.is_clearly_worse)
+            _verdict(drawn.ax, row, gaps[row] if row else "best", each.is_clearly_worse)
         drawn.ax.set_xlabel(f"log-likelihood less the best, ± {number(CLEAR)} standard errors")
     return drawn.ax
 

@@ -7,12 +7,13 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from dsep.design.fitting.estimates import Estimate, Estimates
-from dsep.design.fitting.posterior import Posterior
+from dsep.design.fitting.fit import Fit
 from dsep.design.reporting.shifts import share_shifts
 from dsep.plotting.charts import FILLED, HOLLOW, about, beside, chart, dots, first_rows, row_chart
 from dsep.plotting.dispatch import plot
-from dsep.plotting.lettering import fitted
-from dsep.plotting.style import BLUE, GREY, MIST, NAVY, SKY
+from dsep.plotting.lettering import text_height, wrap
+from dsep.plotting.paper import page_width
+from dsep.plotting.style import BLUE, GREY, LABEL, MIST, NAVY, SKY
 from dsep.wording import counted, number
 
 MAX_SHARES = 28
@@ -25,14 +26,14 @@ _AREAS: dict[str, dict[str, Any]] = {
 }
 
 
-@plot.register(Posterior)
-def draw_posterior(posterior: Posterior, *, ax: Axes | None = None) -> Axes:
+@plot.register(Fit)
+def draw_posterior(posterior: Fit, *, ax: Axes | None = None) -> Axes:
     """The mean and 95% interval of each fitted share, before the data and after."""
     shifts, total = share_shifts(posterior, MAX_SHARES)
     note = "Dots are means, and lines are central 95% intervals."
     note += f" Of {total:,} shares, these {len(shifts)} moved most." * (total > len(shifts))
     title = f"The shares before and after {counted(posterior.cases.total, 'case')}"
-    with row_chart(ax, title, note, [each.label for each in shifts], label_width=270) as drawn:
+    with row_chart(ax, title, note, [each.label for each in shifts]) as drawn:
         for (using, look), offset in zip(_DOTS.items(), (-0.17, 0.17), strict=True):
             means, lows, highs = np.array([getattr(each, using) for each in shifts]).T
             rows = np.arange(len(shifts)) + offset
@@ -60,14 +61,19 @@ def draw_estimates(result: Estimates, *, ax: Axes | None = None) -> Axes:
     note = about(first.query, first.given) * (len(names) == 1)
     note += f" Under each histogram are its mean and central 95% interval.{more}"
     title = f"The population average on the {' and on the '.join(usings)}"
-    with chart(ax, title, note, size=(6, 0.8 + 1.7 * len(names)), down=len(names)) as drawn:
+    queries = dict(zip(result.names, (each.query for each in result.estimates), strict=True))
+    heads = {n: wrap(f"{n}: {queries[n]}", page_width() - 24, LABEL, bold=True) for n in names}
+    height = (
+        45 + sum(75 + text_height(head, LABEL) for head in heads.values()) + 50 * (not names[1:])
+    )
+    with chart(ax, title, note, height=height, down=len(names)) as drawn:
         for panel, name in zip(drawn.panels, names, strict=True):
             own = [
                 each for n, each in zip(result.names, result.estimates, strict=True) if n == name
             ]
             _histograms(panel, sorted(own, key=lambda each: each.using != "prior"))
             if len(names) > 1:
-                panel.set_title(fitted(f"{name}: {own[0].query}", 380, 8, lines=2), size=8)
+                panel.set_title(heads[name], size=LABEL)
         drawn.panels[-1].set_xlabel("the query's average over cases")
         if len(usings) > 1:
             drawn.key({using: Patch(**_AREAS[using]) for using in usings})

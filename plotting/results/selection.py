@@ -4,7 +4,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from dsep.design.selection.selection import Selection
-from dsep.plotting.charts import about, bars, first_rows, remark, row_chart
+from dsep.plotting.charts import WHISKERS, about, bars, first_rows, remark, row_chart
 from dsep.plotting.dispatch import plot
 from dsep.plotting.style import BLUE, ORANGE
 from dsep.wording import number, percent
@@ -23,14 +23,14 @@ def draw_selection(selection: Selection, *, ax: Axes | None = None) -> Axes:
     labels = [option.text({name: name for name in option.nodes}) for option in options]
     note = (
         f"{about(selection.query, selection.given)} Learning is the share of the variance of its "
-        f"population average that is expected to go. Whiskers are one Monte Carlo standard "
-        f"error.{more}"
+        f"population average that is expected to go. {WHISKERS}{more}"
     )
-    with row_chart(ax, "What to study next", note, labels, label_width=200) as drawn:
+    notes = [f"{'≥ ' * o.at_least}{percent(o.learning)}, cost {number(o.cost)}" for o in options]
+    with row_chart(ax, "What to study next", note, labels, notes=notes) as drawn:
         bars(
             drawn.ax,
             [option.learning for option in options],
-            [f"{'≥ ' * o.at_least}{percent(o.learning)}, cost {number(o.cost)}" for o in options],
+            notes,
             errors=[option.mcse for option in options],
             colours=[_ACTIONS[option.action][1] for option in options],
         )

@@ -23,7 +23,8 @@ from dsep.plotting.charts import (
     row_chart,
 )
 from dsep.plotting.dispatch import plot
-from dsep.plotting.lettering import fitted
+from dsep.plotting.lettering import wrap
+from dsep.plotting.paper import page_width
 from dsep.plotting.style import (
     BLUE,
     GREY,
@@ -31,8 +32,8 @@ from dsep.plotting.style import (
     LINES,
     MIST,
     NAVY,
+    NOTE,
     ORANGE,
-    PAGE_WIDTH,
     SAND,
     SILVER,
     SKY,
@@ -57,15 +58,18 @@ def draw_relaxations(result: Relaxations, *, ax: Axes | None = None) -> Axes:
         return remark(result.sentence(), ax)
     note = f"{about(result.query, result.given)} The dashed line is the model as stated.{more}"
     title, labels = "What the answer rests on", [each.label for each in shown]
-    with row_chart(ax, title, note, labels, label_width=170) as drawn:
+    notes = [
+        number(round(each.answer, 14)) + f"; best clue: {each.best or 'none'}" * each.changes_best
+        for each in shown
+    ]
+    notes = [wrap(text, page_width() / 4, NOTE) for text in notes]
+    with row_chart(ax, title, note, labels, notes=notes) as drawn:
         drawn.ax.axvline(result.answer, **GUIDE)
         for row, each in enumerate(shown):
             colour, marker = (VERMILION, "D") if each.changes_best else (BLUE, "o")
             drawn.ax.hlines(row, result.answer, each.answer, SILVER, linewidth=1.2, zorder=1)
             dots(drawn.ax, each.answer, row, FILLED, color=colour, marker=marker, markersize=5)
-            advice = f"; best clue: {each.best or 'none'}" * each.changes_best
-            text = fitted(number(round(each.answer, 14)) + advice, 110, 7.5, lines=2)
-            beside(drawn.ax, text, 1, row, gap=6, on_edge=True)
+            beside(drawn.ax, notes[row], 1, row, gap=6, on_edge=True)
         drawn.ax.set_xlabel(f"the answer (as stated, {number(result.answer)})")
     return drawn.ax
 
@@ -73,27 +77,30 @@ def draw_relaxations(result: Relaxations, *, ax: Axes | None = None) -> Axes:
 @plot.register(SideBySide)
 def draw_side_by_side(result: SideBySide, *, ax: Axes | None = None) -> Axes:
     """Each model's answers, and what it expects the leading clues to teach."""
-    views, more = first_rows(result.views, "models")
+    analyses, more = first_rows(result.analyses, "models")
     queries, further = first_rows(result.queries, "queries", MAX_QUERIES)
-    by_place = sorted((at, c) for v in views for at, c in enumerate(v.learning) if v.learning[c])
+    by_place = sorted((at, c) for v in analyses for at, c in enumerate(v.learning) if v.learning[c])
     clues, others = first_rows(list(dict.fromkeys(c for _, c in by_place)), "clues", len(LINES))
-    first = views[0].answers[0]
-    note = about(first.query, first.given) * (len(queries) == 1) + more + further + others
-    title, widths = "The answer and the clues under each model", [1] * len(queries) + [1.4]
-    labels, rows = [view.name for view in views], np.arange(len(views))
-    with row_chart(ax, title, note, labels, widths=widths, pitch=0.36) as drawn:
+    asked = {about(each.ranking.answer.query, each.ranking.answer.given) for each in analyses}
+    note = (asked.pop() if len(asked) == len(queries) == 1 else "") + more + further + others
+    title, widths = "The answer and the clues under each model", [45] * len(queries) + [65]
+    labels, rows = [each.name for each in analyses], np.arange(len(analyses))
+    with row_chart(
+        ax, title, note, labels, widths=widths, pitch=26, notes=["0.000 " * len(queries)]
+    ) as drawn:
         for place, name in enumerate(queries):
-            values = [view.answers[place].value for view in views]
+            values = [a.answers[name].value if name in a.answers else np.nan for a in analyses]
             dots(drawn.panels[place], values, rows, FILLED, color=GREY)
-            drawn.panels[place].set_xlabel(fitted(name if queries[1:] else "the answer", 70))
+            drawn.panels[place].set_xlabel(name if queries[1:] else "the answer")
             drawn.panels[place].locator_params(axis="x", nbins=4 // len(queries) + 1)
             for row, value in enumerate(values):
-                beside(drawn.panels[place], number(value), value, row, gap=6)
+                if not np.isnan(value):
+                    beside(drawn.panels[place], number(value), value, row, gap=6)
         panel = drawn.panels[-1]
         looks = {clue: look | {"linestyle": ""} for clue, look in zip(clues, LINES, strict=False)}
         offsets = np.linspace(-0.35, 0.35, len(clues) + 2)[1:-1]  # so that ties stay visible
         for (clue, look), offset in zip(looks.items(), offsets, strict=True):
-            dots(panel, [view.learning.get(clue, np.nan) for view in views], rows + offset, look)
+            dots(panel, [a.learning.get(clue, np.nan) for a in analyses], rows + offset, look)
         panel.hlines(rows[1:] - 0.5, 0, 1, MIST, lw=0.8, transform=panel.get_yaxis_transform())
         panel.set(xlabel="expected learning", xlim=(0, None if clues else 1))
         panel.xaxis.set_major_formatter(lambda share, _: percent(share))
@@ -110,14 +117,14 @@ def draw_sweep(sweep: Sweep, *, ax: Axes | None = None) -> Axes:
     is_map = len(sweep.axes) > 1
     clues, more = first_rows(telling, "clues", len(telling) if is_map else len(LINES))
     note = about(sweep.query, sweep.given) + more
-    title = f"The answer and the advice as {'two shares vary' if is_map else 'a share varies'}"
-    with chart(ax, title, note, size=(PAGE_WIDTH, 3.1), widths=(1, 1)) as drawn:
+    title = f"The answer and the advice as {'two beliefs vary' if is_map else 'a belief varies'}"
+    with chart(ax, title, note, height=200, widths=(70, 70)) as drawn:
         if is_map:
             _maps(drawn, sweep)
         else:
             _lines(drawn, sweep, clues)
         for panel in drawn.panels:
-            panel.set_xlabel(fitted(f"share of {sweep.axes[0].label}", 170, lines=2))
+            panel.set_xlabel(sweep.axes[0].label)
     return drawn.ax
 
 
@@ -150,7 +157,7 @@ def _maps(drawn: Chart, sweep: Sweep) -> None:
     scale = ListedColormap(list(colours.values()))
     mesh = right.pcolormesh(x, y, regions, cmap=scale, shading="nearest", rasterized=True)
     mesh.set_clim(-0.5, len(colours) - 0.5)
-    left.set_ylabel(fitted(f"share of {sweep.axes[1].label}", 140, lines=2))
+    left.set_ylabel(wrap(sweep.axes[1].label, 130))
     used = enumerate(colours.items())
     key = {text: Patch(color=c) for at, (text, c) in used if (regions == at).any()}
     if np.isnan(answers).any():

@@ -20,6 +20,7 @@ def draw_model(
     thetas: bool = False,
     layout: Arrangement = "auto",
     title: str = "",
+    width: float | None = None,
 ) -> Axes:
     """The graph with its labels and signs and, if asked, its θ nodes.
 
@@ -29,7 +30,13 @@ def draw_model(
     """
     graph = model.theta_graph if thetas else model.graph
     return draw_graph(
-        graph, ax=ax, labels=_labels(model), signs=_signs(model), layout=layout, title=title
+        graph,
+        ax=ax,
+        labels=_labels(model),
+        signs=_signs(model),
+        layout=layout,
+        title=title,
+        width=width,
     )
 
 
@@ -41,6 +48,7 @@ def draw_study(
     thetas: bool = False,
     layout: Arrangement = "auto",
     title: str | None = None,
+    width: float | None = None,
 ) -> Axes:
     """The graph, with each clue's verdict and learning. A ranking at hand saves making another.
 
@@ -53,7 +61,9 @@ def draw_study(
     if isinstance(study, Study):
         title = study.title if title is None else title
         if not study.query_names:
-            return draw_model(study.model, ax=ax, thetas=thetas, layout=layout, title=title or "")
+            return draw_model(
+                study.model, ax=ax, thetas=thetas, layout=layout, title=title or "", width=width
+            )
     ranking = study.rank() if isinstance(study, Study) else study
     model = ranking.case.model
     singles = {score.clues[0]: score for score in ranking.scores if len(score.clues) == 1}
@@ -63,11 +73,12 @@ def draw_study(
         ax=ax,
         labels=_labels(model),
         signs=_signs(model),
-        query=ranking.reasons.query if thetas else (),
+        query=ranking.screen.query if thetas else (),
         verdicts=verdicts | dict.fromkeys(ranking.case.evidence.observed, "observed"),
         learning={clue: score.learning for clue, score in singles.items() if score.learning},
         layout=layout,
         title=title or "",
+        width=width,
     )
 
 

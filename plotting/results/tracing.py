@@ -19,7 +19,6 @@ from dsep.plotting.charts import (
     row_chart,
 )
 from dsep.plotting.dispatch import plot
-from dsep.plotting.lettering import fitted
 from dsep.plotting.style import LINES, SILVER
 from dsep.wording import listing, number
 
@@ -34,7 +33,9 @@ def draw_trace(trace: Trace, *, ax: Axes | None = None) -> Axes:
     labels = [f"{trace.titles[str(step.clue)]}: {step.found}" for step in steps[1:]]
     query = f"Query: {trace.answers[names[0]].query}." * (len(names) == 1)
     title, note = "The answer after each finding", query + more + further
-    with row_chart(ax, title, note, ["what was given", *labels], pitch=0.34) as drawn:
+    with row_chart(
+        ax, title, note, ["what was given", *labels], pitch=24, notes=["0.000"]
+    ) as drawn:
         looks = dict(zip(names, cycle(LINES)))
         for name, look in looks.items():
             answers = [belief.answer for belief in trace.path(name)[: len(steps)]]
@@ -64,7 +65,9 @@ def draw_probative(values: ProbativeValues, *, ax: Axes | None = None) -> Axes:
     labels = [f"{values.titles[test.clue]}: {finding.found}" for test, finding in pairs]
     claim = now.query if now.is_yes_no else f"{now.query} is {number(first.value)}"
     note = f"{about(claim, now.given)} The further apart two dots are, the more a clue tells.{more}"
-    with row_chart(ax, "Each clue as a test of the query", note, labels) as drawn:
+    with row_chart(
+        ax, "Each clue as a test of the query", note, labels, notes=[test.test for test, _ in pairs]
+    ) as drawn:
         rows = range(len(pairs))
         true, false = [f.phi_true for _, f in pairs], [f.phi_false for _, f in pairs]
         drawn.ax.hlines(rows, false, true, color=SILVER, linewidth=1.5, zorder=1)
@@ -89,12 +92,21 @@ def draw_causal_types(table: TypeTable, *, ax: Axes | None = None) -> Axes:
         f"{table.data_types[table.produces[at]]}"
         for at in places
     ]
-    note = f"{table.conclusion} Each row has the types of {listing(table.labels)}, then the data."
-    widths = [1] * len(table.figures)
-    with row_chart(ax, "Causal types", note + more, labels, widths=widths, pitch=0.18) as drawn:
+    nodes = listing(table.labels, limit=len(table.labels))
+    note = f"{table.conclusion} Each row has the types of {nodes}, then the data."
+    widths = [30] * len(table.figures)
+    with row_chart(
+        ax,
+        "Causal types",
+        note + more,
+        labels,
+        widths=widths,
+        pitch=13,
+        notes=["0.0000 " * len(widths)],
+    ) as drawn:
         for panel, (name, figures) in zip(drawn.panels, table.figures.items(), strict=True):
             shown = figures[places].tolist()
             bars(panel, shown, [*map(number, shown)], shares=False)
-            panel.set_xlabel(fitted(name.replace("_", " "), 80))
+            panel.set_xlabel(name.replace("_", " "))
             panel.set_xticks([])
     return drawn.ax

@@ -9,7 +9,6 @@ from dsep.design.views.description import Description
 from dsep.design.views.nodal_types import SHOWN_DIGITS, NodalTypes
 from dsep.plotting.charts import MAX_ROWS, bars, first_rows, remark, row_chart
 from dsep.plotting.dispatch import plot
-from dsep.plotting.lettering import fitted
 from dsep.plotting.style import BLUE, MIST, NOTE, ORANGE, WHITE, ink_on
 from dsep.wording import percent
 
@@ -31,7 +30,7 @@ def draw_description(description: Description, *, ax: Axes | None = None) -> Axe
     labels = [f"{nodes[arrow.cause].title} → {nodes[arrow.effect].title}" for arrow in arrows]
     note = "Direct effects, averaged over the settings of each effect's other causes." + more
     title = "What the beliefs say of each arrow"
-    with row_chart(ax, title, note, labels, label_width=220) as drawn:
+    with row_chart(ax, title, note, labels, widths=[130]) as drawn:
         left, key = np.zeros(len(arrows)), {}
         for effect, (meaning, colour) in _EFFECTS.items():
             chances = [getattr(arrow, effect) for arrow in arrows]
@@ -60,14 +59,15 @@ def draw_types(types: NodalTypes, *, ax: Axes | None = None) -> Axes:
     ]
     columns, more = first_rows(list(types.shares), "columns", 1 + MAX_CONDITIONS)
     note = types.summary()["beliefs"] + f" The likeliest {MAX_ROWS} are shown." * (count > MAX_ROWS)
-    title, widths = f"The types of {types.node.title}", [1] * len(columns)
-    width = 230 if len(columns) < 3 else 170
-    with row_chart(ax, title, note + more, labels, widths=widths, label_width=width) as drawn:
+    title, widths = f"The types of {types.node.title}", [40] * len(columns)
+    with row_chart(
+        ax, title, note + more, labels, widths=widths, notes=["00.0% " * len(columns)]
+    ) as drawn:
         most = max(types.shares[column][places].max() for column in columns)
         for panel, column in zip(drawn.panels, columns, strict=True):
             shares = types.shares[column][places].tolist()
             bars(panel, shares, [*map(percent, shares)])
-            panel.set(xlabel=fitted(column, 220 / len(columns), 9), xlim=(0, most))
+            panel.set(xlabel=column, xlim=(0, most))
             if len(columns) > 1:
                 panel.set_xticks([])
     return drawn.ax

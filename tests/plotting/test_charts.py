@@ -15,7 +15,7 @@ from dsep.design.reporting.shifts import share_shifts
 from dsep.design.selection import select_cases
 from dsep.design.studies.file import example_names
 from dsep.plotting import draw_findings, draw_study, inline_svg, plot, save
-from dsep.plotting.results.planning import MAX_ENDS
+from dsep.plotting.results.trees import MAX_ENDS
 from dsep.wording import number, percent
 from tests.plotting.geometry import assert_legible, chart_faults, node_names, texts_drawn
 from tests.plotting.studies import AWKWARD, VALUES, awkward, flat, wide, wordy
