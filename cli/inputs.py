@@ -315,7 +315,7 @@ def _check_options(inputs: Inputs, showing: Showing, output: Path | None) -> Non
         inputs.refuse("No file is to be written.", "force")
     if showing.plot is not None and showing.plot in (output, inputs.file, inputs.fit, inputs.data):
         raise DsepError(f"--plot would overwrite {showing.plot}. Give the figure its own name.")
-    check_plot(showing.plot, force=showing.force)
+    check_plot(showing.plot, force=showing.force, width=showing.width)
 
 
 def _is_study(file: Path) -> bool:

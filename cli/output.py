@@ -32,25 +32,40 @@ FormatOption = Annotated[
 PlotOption = Annotated[
     Path | None, typer.Option("--plot", help="Also draw the result to this PNG, SVG or PDF file.")
 ]
+WidthOption = Annotated[
+    float | None, typer.Option(metavar="INCHES", help="The figure's width. By default, a page's.")
+]
 ForceOption = Annotated[bool, typer.Option("--force", help="Replace a file that is in the way.")]
 SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same draws.")]
 
 
-def check_plot(plot: Path | None, *, force: bool = False) -> None:
+def check_plot(plot: Path | None, *, force: bool = False, width: float | None = None) -> None:
     """Refuse a figure that could not be saved, before the work is done."""
     if plot is not None:
         from dsep import plotting
+        from dsep.plotting.paper import page_of
 
-        plotting.check_savable(plot, overwrite=force)
+        with page_of(width):
+            plotting.check_savable(plot, overwrite=force)
+    elif width is not None:
+        raise DsepError("--width is that of a figure. Add --plot FILE, or leave it out.")
 
 
-def show(result: Result, form: Format, plot: Path | None = None, *, force: bool = False) -> None:
+def show(
+    result: Result,
+    form: Format,
+    plot: Path | None = None,
+    *,
+    force: bool = False,
+    width: float | None = None,
+) -> None:
     """Print a result, and draw it if asked."""
     if plot is not None:
         from dsep import plotting
 
         with progress_bar("Drawing") as progress:
-            pages = plotting.save(plotting.plot(result), plot, overwrite=force, progress=progress)
+            figure = plotting.plot(result, width=width)
+            pages = plotting.save(figure, plot, overwrite=force, progress=progress)
         if len(pages) > 1:
             print(printable(f"Drew {pages[0]} to {pages[-1]}."), file=sys.stderr)
     if form is Format.CSV:
@@ -68,6 +83,7 @@ class Showing:
 
     form: FormatOption = Format.TABLE
     plot: PlotOption = None
+    width: WidthOption = None
     force: ForceOption = False
 
     def show(self, result: Result | None, notes: Sequence[str], cases: int | None) -> None:
@@ -89,7 +105,7 @@ class Showing:
         if is_prose and basis:
             print(as_text(basis), end="\n\n")
         if result is not None:
-            show(result, self.form, self.plot, force=self.force)
+            show(result, self.form, self.plot, force=self.force, width=self.width)
         if after := unsaid if is_prose else [*basis, *said, *unsaid]:
             print(f"\n{as_text(after)}", file=sys.stdout if is_prose else sys.stderr)
 

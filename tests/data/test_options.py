@@ -79,6 +79,7 @@ def test_a_query_is_chosen_by_its_name_before_a_node_is(cli):
         (["query", *EFFECT, "--case", "Chad"], "--case"),
         (["rank", *EFFECT, "--data", "cases.csv", "--case", "Chad", "--given", "X==1"], "--given"),
         (["check", *EFFECT, "--data", "cases.csv", "--case", "Chad"], "--case"),
+        (["query", *EFFECT, "--width", "4"], "--width"),
         (["query", *EFFECT, "--force"], "--force"),
         (["query", "theory.dot", *EFFECT], "--graph"),
         (["example", "audit", "--format", "json"], "--format"),
