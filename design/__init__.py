@@ -2,7 +2,7 @@
 
 from dsep.design.fitting.convergence import NotConverged
 from dsep.design.fitting.estimates import Estimate
-from dsep.design.fitting.posterior import Posterior
+from dsep.design.studies.posterior import Posterior
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.studies.catalogue import examples
 from dsep.design.studies.model import Model

@@ -11,10 +11,12 @@ from dsep.design.arrays import Floats
 from dsep.design.inference.draws import Draws
 from dsep.design.inference.elimination import marginals
 from dsep.design.inference.evidence import Evidence
+from dsep.design.inference.reports import Reports
 from dsep.design.inference.responses import add_responses
 from dsep.design.inference.worlds import Worlds
 from dsep.design.model.causal import CausalModel
 from dsep.design.model.clues import Clue
+from dsep.design.model.network import Slot, variables_in
 from dsep.design.query.expressions import Expression
 from dsep.errors import LimitError
 
@@ -85,14 +87,21 @@ def tabulate(
 ) -> Tables:
     """The query jointly with the clues in `together`, and with each one of `each` as well."""
     worlds = Worlds(model.graph, model.nodes, evidence.observed)
-    network, clues = worlds.network, {clue.name: clue for clue in (*together, *each)}
-    sighted = [fact.node for fact in evidence.observations]
-    worlds.build([*clues, *sighted], [query, *evidence.statements])
+    network, reports, clues = worlds.network, Reports(worlds), (*together, *each)
+    seen = [fact.node for fact in evidence.observations]
+    worlds.build(
+        [*seen, *(clue.name for clue in clues if not clue.is_item)],
+        [query, *evidence.expressions, *(clue.truth for clue in clues if clue.is_item)],
+    )
     add_responses(network, model.nodes, worlds.copies, draws.shares if draws else {})
     for fact in evidence.observations:
         network.weigh(worlds.real[fact.node], fact.likelihood)
     for statement in evidence.statements:
         network.weigh(*worlds.quantity(statement))
+    for report in evidence.reports:
+        assert report.clue.source is not None
+        chances = report.clue.source.searched(np.eye(2))
+        network.weigh(reports.content(report.clue), chances[:, report.level])
 
     slot, numbers = worlds.quantity(query)
     if not (np.abs(numbers) < 1e150).all():
@@ -101,20 +110,15 @@ def tabulate(
     asked = network.variable("", len(values))
     network.define(asked, levels, [slot])
 
-    def finding(clue: Clue) -> int:
-        if (source := clue.source) is None:
-            return worlds.real[clue.name]
-        report = network.variable(clue.name, len(clue.reports))
-        network.add((worlds.real[clue.name], report), lambda _: source.chances[..., None])
-        return report
+    kept = [asked, *map(reports.finding, together)]
+    readings = {clue.name: reports.reading(clue) for clue in each}
+    wanted = variables_in([slot for slot, _ in readings.values()])
+    found = marginals(network, kept, wanted, draws=draws.count if draws else 1)
 
-    findings = {name: finding(clue) for name, clue in clues.items()}
-    found = marginals(
-        network,
-        [asked, *(findings[clue.name] for clue in together)],
-        [findings[clue.name] for clue in each],
-        draws=draws.count if draws else 1,
-    )
+    def table(slot: Slot, chances: Floats | None) -> Floats:
+        truth = found.joint[..., None] if slot < 0 else found.each[slot]
+        return truth if chances is None else truth @ chances
+
     own_weights = 0 if draws is None or draws.log_weights is None else draws.log_weights
-    tables = {clue.name: found.each[findings[clue.name]] for clue in each}
+    tables = {name: table(*reading) for name, reading in readings.items()}
     return Tables(values, found.log_total + own_weights, found.joint, tables)

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from dsep.design.arrays import Floats
+from dsep.design.model.causal import CausalModel
 from dsep.design.model.clues import Clue
 from dsep.design.query.binding import Condition
-from dsep.design.query.expressions import Expression, evaluate, outcomes
+from dsep.design.query.expressions import Expression, arrows, evaluate, outcomes
 from dsep.design.query.grammar import quoted
 from dsep.design.query.variables import Value, Variable, spelled
 from dsep.wording import listing
+
+FINDING = "the finding "
+NAMED_FINDINGS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,30 +30,50 @@ class Observation:
     likelihood: Floats
 
 
-Fact = Observation | Condition
+@dataclass(frozen=True, eq=False)
+class Report:
+    """That an item of evidence was found to have this level."""
+
+    text: str
+    clue: Clue
+    level: int
+
+
+Fact = Observation | Condition | Report
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """`facts` in the order given. `sought` are the nodes already looked for, even in vain."""
+    """`facts` in the order given. `sought` are the clues already looked for, some `in_vain`."""
 
     facts: tuple[Fact, ...] = ()
     sought: frozenset[str] = frozenset()
+    in_vain: tuple[str, ...] = ()
 
     @classmethod
-    def given(cls, conditions: Iterable[Condition], variables: Mapping[str, Variable]) -> Evidence:
-        """The evidence that these conditions hold."""
-        return cls(tuple(_simplest(condition, variables) for condition in conditions))
+    def given(cls, conditions: Sequence[Condition], model: CausalModel) -> Evidence:
+        """That these conditions hold, and that the case was selected, unless they say otherwise."""
+        stated = cls(tuple(_simplest(condition, model.variables) for condition in conditions))
+        selected = (_simplest(condition, model.variables) for condition in model.selection)
+        more = (f for f in selected if isinstance(f, Observation) and f.node not in stated.observed)
+        return cls((*stated.facts, *more)) if model.selection else stated
 
     def after(self, findings: Sequence[tuple[Clue, Value]]) -> Evidence:
         """This evidence, and then what each of some clues turned up: a value, or `NOTHING`."""
-        facts = list(self.facts)
+        facts, in_vain = list(self.facts), list(self.in_vain)
         for clue, report in findings:
-            if report in clue.variable.values:
+            if report not in clue.variable.values:
+                in_vain.append(clue.name)
+                continue
+            text = f"{FINDING}{quoted(clue.name)}={spelled(report)}"
+            level = clue.variable.level(report)
+            if clue.is_item:
+                facts.append(Report(text, clue, level))
+            else:
                 chances = clue.source.chances if clue.source else np.eye(clue.variable.size)
-                text = f"the finding {quoted(clue.name)}={spelled(report)}"
-                facts.append(Observation(text, clue.name, chances[:, clue.variable.level(report)]))
-        return Evidence(tuple(facts), self.sought.union(clue.name for clue, _ in findings))
+                facts.append(Observation(text, clue.name, chances[:, level]))
+        sought = self.sought.union(clue.name for clue, _ in findings)
+        return Evidence(tuple(facts), sought, tuple(in_vain))
 
     @property
     def observations(self) -> list[Observation]:
@@ -58,8 +82,18 @@ class Evidence:
 
     @property
     def statements(self) -> list[Expression]:
-        """The other facts: about several nodes, or about other worlds."""
+        """The conditions that are about several nodes, or about other worlds."""
         return [fact.statement for fact in self.facts if isinstance(fact, Condition)]
+
+    @property
+    def reports(self) -> list[Report]:
+        """The findings of items."""
+        return [fact for fact in self.facts if isinstance(fact, Report)]
+
+    @property
+    def expressions(self) -> list[Expression]:
+        """What the statements and the reports are about."""
+        return [*self.statements, *(report.clue.truth for report in self.reports)]
 
     @cached_property
     def observed(self) -> dict[str, int]:
@@ -77,14 +111,22 @@ class Evidence:
 
     @property
     def text(self) -> str:
-        """The facts in the user's words."""
-        return listing(dict.fromkeys(fact.text for fact in self.facts)) if self.facts else ""
+        """The facts in the user's words; many findings go by their number."""
+        texts = list(dict.fromkeys(fact.text for fact in self.facts))
+        found = [text for text in texts if text.startswith(FINDING)]
+        if len(found) > NAMED_FINDINGS:
+            texts = [*(text for text in texts if text not in found), f"{len(found):,} findings"]
+        return listing(texts) if texts else ""
 
 
 def _simplest(condition: Condition, variables: Mapping[str, Variable]) -> Fact:
     """`condition` as an observation, if it is about one node of the real world."""
     mentioned = set(outcomes(condition.statement))
-    if len(mentioned) != 1 or (outcome := mentioned.pop()).world:
+    if (
+        len(mentioned) != 1
+        or (outcome := mentioned.pop()).world
+        or any(arrows(condition.statement))
+    ):
         return condition
     numbers = np.array(variables[outcome.node].numbers, dtype=float)
     return Observation(

@@ -8,7 +8,16 @@ import numpy as np
 from dsep.design.arrays import Floats
 from dsep.design.model.network import Network, Slot, constant
 from dsep.design.model.nodes import Node
-from dsep.design.query.expressions import Constant, Expression, Outcome, World, operate, outcomes
+from dsep.design.query.expressions import (
+    Apply,
+    Arrow,
+    Constant,
+    Expression,
+    Outcome,
+    World,
+    operate,
+    outcomes,
+)
 from dsep.errors import LimitError
 from dsep.graph import Graph
 
@@ -35,6 +44,7 @@ class Worlds:
         self.real: dict[str, int] = {}
         self._slots: dict[World, dict[str, Slot]] = {}
         self._seen: dict[int, Slot] = {}
+        self._applied: dict[int, Quantity] = {}
 
     def build(self, real: Iterable[str], expressions: Iterable[Expression]) -> None:
         """Make the copies that these nodes of the real world, and these expressions, need."""
@@ -84,6 +94,14 @@ class Worlds:
             numbers = np.array(self.nodes[expression.node].variable.numbers, dtype=float)
             slot = self._slot(expression)
             return (constant(0), numbers[[~slot]]) if slot < 0 else (slot, numbers)
+        if isinstance(expression, Arrow):
+            switch = self.network.switch(expression.cause, expression.effect, expression.chance)
+            return switch, np.array([0.0, 1.0])
+        if id(expression) not in self._applied:  # several items can be about one statement
+            self._applied[id(expression)] = self._apply(expression)
+        return self._applied[id(expression)]
+
+    def _apply(self, expression: Apply) -> Quantity:
         operands = [self.quantity(operand) for operand in expression.operands]
         if len(operands) == 1:
             return operands[0][0], operate(expression.operator, operands[0][1])

@@ -9,15 +9,23 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Self
 
+import numpy as np
+
+from dsep.design.model.beliefs.restrictions import restrict
+from dsep.design.model.beliefs.selectors import matching
 from dsep.design.model.beliefs.spec import NodeSpec
+from dsep.design.model.beliefs.types import Types
 from dsep.design.model.clues import Clue
 from dsep.design.model.nodes import UNSTATED, Node, NodeBuilder, read_data_rule
-from dsep.design.model.spec import ModelSpec
-from dsep.design.query.expressions import Expression
-from dsep.design.query.variables import Variable
+from dsep.design.model.spec import ModelSpec, doubtful_arrows
+from dsep.design.query.binding import Condition, read_conditions
+from dsep.design.query.expressions import Apply, Expression
+from dsep.design.query.grammar import quoted
+from dsep.design.query.variables import Variable, spelled
 from dsep.errors import DsepError, at
-from dsep.graph import Graph
+from dsep.graph import Edge, Graph
 from dsep.order import causal_order
+from dsep.wording import listing
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -26,7 +34,9 @@ class CausalModel:
 
     graph: Graph
     spec: ModelSpec = field(hash=False)
-    censored: tuple[Expression, ...] = field(compare=False)
+    censoring: dict[str, Expression] = field(compare=False)
+    """What keeps a case out of the data, by its words: `censored`, and selected nodes."""
+    doubtful: dict[Edge, float] = field(compare=False)
     _nodes: dict[str, Node] = field(compare=False, repr=False)
     _variables: dict[str, Variable] = field(compare=False, repr=False)
 
@@ -40,12 +50,16 @@ class CausalModel:
             graph = Graph.parse(graph) if isinstance(graph, str) else graph
         with at("nodes"):
             graph.known(spec.nodes)
-        graph, spec = _latent_marks_moved(graph, spec)
+        graph, spec = _latent_marks_moved(graph, _with_labels(spec, graph.labels))
         variables = {name: _variable(name, spec.nodes.get(name, UNSTATED)) for name in graph.nodes}
         with at("censored"):
-            censored = tuple(read_data_rule(text, variables) for text in spec.censored)
+            censoring = {text: read_data_rule(text, variables) for text in spec.censored}
         state = vars(self)  # the dataclass is frozen
-        state.update(graph=graph, spec=spec, censored=censored, _variables=variables)
+        state.update(graph=graph, spec=spec, _variables=variables)
+        state.update(doubtful=doubtful_arrows(graph, spec.maybe))
+        for each in self.selection:
+            censoring[f"{each.text} being false"] = Apply("!", (each.statement,))
+        state.update(censoring=censoring)
         built: dict[str, Node] = {}
         builder = NodeBuilder(graph, spec, variables, built)
         for name in self.type_order:
@@ -66,6 +80,24 @@ class CausalModel:
     def clues(self) -> dict[str, Clue]:
         """Each node as something to look for."""
         return {name: node.clue for name, node in self._nodes.items()}
+
+    @property
+    def censored(self) -> tuple[Expression, ...]:
+        """The statements that are true of no case in the data."""
+        return tuple(self.censoring.values())
+
+    @cached_property
+    def selection(self) -> tuple[Condition, ...]:
+        """What the graph's selected marks say of every case that is studied: that each is 1."""
+        conditions: list[Condition] = []
+        for each in map(self._variables.__getitem__, sorted(self.graph.selected)):
+            value = 1 if 1 in each.values else each.values[each.numbers.index(max(each.numbers))]
+            conditions += read_conditions(f"{quoted(each.name)}=={spelled(value)}", self._variables)
+        return tuple(conditions)
+
+    def arrow_chance(self, edge: Edge) -> float:
+        """The chance that an arrow is real: 1 or 0, unless it is doubtful."""
+        return self.doubtful.get(edge, float(edge[0] in self.graph.parents(edge[1])))
 
     @cached_property
     def theta_graph(self) -> Graph:
@@ -98,6 +130,33 @@ class CausalModel:
         while more := {other for name in found for other in self._earlier.get(name, ())} - found:
             found |= self.graph.ancestors(more)
         return [name for name in self._nodes if name in found]
+
+    def difference(self, other: CausalModel) -> str | None:
+        """The first way in which `other` differs, so that draws of this one's shares do not hold.
+
+        Labels, costs, sources and the weight of beliefs do not count.
+        """
+        if self is other:
+            return None
+        if self._nodes.keys() != other.nodes.keys():
+            return f"its nodes are {listing(self._nodes)}"
+        if set(self.censored) != set(other.censored):
+            return "other cases are censored or selected"
+        if self.doubtful != other.doubtful:
+            return "other arrows are doubtful"
+        for name, node in self._nodes.items():
+            twin = other.nodes[name]
+            if node.variable != twin.variable:
+                return f"{name} has other values"
+            if (name in self.graph.latent) != (name in other.graph.latent):
+                return f"{name} is latent in only one of them"
+            if node.parents != twin.parents:
+                return f"{name} has other parents, or the same in another order"
+            if node.earlier != twin.earlier:
+                return f"the confounds of {name} differ"
+            if node is not twin and not node.beliefs.is_like(twin.beliefs):
+                return f"the beliefs about {name} differ"
+        return None
 
     def replace(self, **keys: Any) -> Self:
         """A model with another `graph`, `signs`, `alpha`, `prior_weight`, `order` or `censored`."""
@@ -142,8 +201,18 @@ class CausalModel:
         return self.with_node(name, when=[*self.node(name).spec.when, {"types": types, **keys}])
 
     def keep(self, name: str, *selectors: str) -> Self:
-        """Keep only the types that any of these selectors matches."""
-        return self.with_node(name, keep=selectors)
+        """Of the types that are left, keep only those that any of these selectors matches."""
+        node = self.node(name)
+        if node.spec.keep is None or not selectors:
+            return self.with_node(name, keep=selectors)
+        # A list under `keep` is a union, so what both lists leave has to be spelled out.
+        signature, earlier = node.signature, NodeSpec.checked({"keep": node.spec.keep})
+        types = restrict(signature, node.signs, earlier)
+        assert isinstance(types, Types)
+        with at(f"nodes.{name}.keep"):
+            kept = np.any([matching(text, signature, types) for text in selectors], axis=0)
+        labels = list(map(signature.label, types.responses[kept]))
+        return self.with_node(name, keep=labels, parents=node.parents or None)
 
     def drop(self, name: str, *selectors: str) -> Self:
         """Rule out the types that any of these selectors matches."""
@@ -171,6 +240,14 @@ def _variable(name: str, spec: NodeSpec) -> Variable:
         return Variable(name)
     with at(f"nodes.{name}.values"):
         return Variable.declared(name, spec.values)
+
+
+def _with_labels(spec: ModelSpec, labels: Mapping[str, str]) -> ModelSpec:
+    """A graph file's labels serve wherever the study states none."""
+    nodes = {name: spec.nodes.get(name, UNSTATED) for name in labels}
+    for name, node in nodes.items():
+        nodes[name] = node.model_copy(update={"label": node.label or labels[name]})
+    return spec.model_copy(update={"nodes": {**spec.nodes, **nodes}}) if labels else spec
 
 
 def _latent_marks_moved(graph: Graph, spec: ModelSpec) -> tuple[Graph, ModelSpec]:

@@ -1,9 +1,9 @@
 """Checking a table of keys with pydantic, and wording its complaints for people."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self, get_args
+from typing import Annotated, Any, Self, get_args, get_origin
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from dsep.errors import DsepError, at, unknown
 
@@ -16,12 +16,36 @@ def _not_a_flag(value: Any) -> Any:
 
 Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_not_a_flag)]
 Share = Annotated[Number, Field(ge=0, le=1)]
+Cost = Annotated[Number, Field(ge=0, le=1e15)]
+
+
+def _rising(ends: tuple[float, float]) -> tuple[float, float]:
+    if ends[0] > ends[1]:
+        raise ValueError(f"a range runs from lowest to highest, as in [{ends[1]:g}, {ends[0]:g}]")
+    return ends
+
+
+Rate = Share | Annotated[tuple[Share, Share], AfterValidator(_rising)]
+"""A chance, or a range of them. Answers use its `middle`."""
+
+
+def middle(rate: float | tuple[float, float]) -> float:
+    """A chance, or the middle of a range."""
+    return (rate[0] + rate[1]) / 2 if isinstance(rate, tuple) else rate
+
+
 TOLERANCE = 1e-9
 """How far shares may miss a total of 1."""
 
-Many = Annotated[
-    tuple[str, ...], BeforeValidator(lambda one: (one,) if isinstance(one, str | int) else one)
-]
+
+def _as_many(given: Any) -> Any:
+    """A set has no order of its own, so it is sorted: the same input gives the same result."""
+    if isinstance(given, set | frozenset):
+        return sorted(given, key=str)
+    return (given,) if isinstance(given, str | int) else given
+
+
+Many = Annotated[tuple[str, ...], BeforeValidator(_as_many)]
 """A list of texts, whose brackets may be left off a single one."""
 
 PLAIN_WORDS = {
@@ -68,11 +92,18 @@ class Keys(BaseModel):
             problem = fault["msg"].split(" or instance of")[0]
             for jargon, words in PLAIN_WORDS.items():
                 problem = problem.replace(jargon, words)
+            if problem.endswith("equal to 1"):
+                problem += ", for it is a chance; write 60% as 0.6"
             error = DsepError(f"{fault['input']!r:.60} will not do: {problem}.")
         if not path:
             raise error
         with at(".".join(path)):
             raise error
+
+    def updated(self, keys: Mapping[str, Any]) -> Self:
+        """A checked copy with other keys. `None` removes one."""
+        merged = {**dict(self), **keys}
+        return self.checked({key: to for key, to in merged.items() if to is not None})
 
     def stated(self) -> dict[str, Any]:
         """The keys that differ from their defaults, as plain data."""
@@ -83,21 +114,23 @@ class Keys(BaseModel):
         table: type[Keys] = cls
         steps = iter(where)
         for step in steps:
-            if isinstance(step, str):
-                table = _table_in(table.model_fields[step].annotation) or table
-                if step == "nodes":
-                    next(steps)  # the node's name
+            if isinstance(step, str) and (field := table.model_fields.get(step)):
+                table = _table_in(field.annotation) or table
+                if get_origin(field.annotation) is Mapping:
+                    next(steps, None)  # the name of the node, the item or the like
         if key in cls.model_fields:
             return DsepError(f'"{key}" belongs at the top of the file, above every [section].')
         error = unknown(key, "a key here", table.model_fields)
         if len(where) == 2 and "Did you mean" not in str(error):
-            return DsepError(f'{error} A name with a dot needs quotes: [nodes."{where[1]}.{key}"].')
+            return DsepError(
+                f'{error} A name with a dot needs quotes: [{where[0]}."{where[1]}.{key}"].'
+            )
         return error
 
 
 def _table_in(annotation: Any) -> type[Keys] | None:
     if not get_args(annotation):
-        return annotation if annotation in Keys.__subclasses__() else None
+        return annotation if isinstance(annotation, type) and issubclass(annotation, Keys) else None
     return next(filter(None, map(_table_in, get_args(annotation))), None)
 
 

@@ -22,8 +22,11 @@ def best_moves(lattice: Lattice, rate: float, progress: Progress = quietly) -> I
 
     Of moves that are as good, the one that costs least in expectation wins, and then the first.
     """
-    costs, outlook = lattice.problem.costs, lattice.outlook
-    costs = np.maximum(costs, TIE_BREAKING_COST * (costs.max(initial=0) or 1))
+    outlook, least_cost = (
+        lattice.outlook,
+        TIE_BREAKING_COST * (lattice.problem.costs.max(initial=0) or 1),
+    )
+    is_free = np.array([not lattice.problem.case.clues[c].cost for c in lattice.problem.clues])
     # How the best plan from each state ends, times the state's chance:
     # [loss with all costs charged, or those costs alone; state].
     future = np.empty((2, lattice.size))
@@ -33,7 +36,7 @@ def best_moves(lattice: Lattice, rate: float, progress: Progress = quietly) -> I
         chance, risk = block.of(outlook.chance), block.of(outlook.risk)
         loss, cost = block.of(future)
         loss[:] = risk + rate * block.costs[:, None] * chance if rate else risk
-        cost[:] = costs[block.members].sum(axis=1, keepdims=True) * chance
+        cost[:] = (block.costs + least_cost * is_free[block.members].sum(axis=1))[:, None] * chance
         if not block.choices:
             continue
         after = np.empty((2, block.choices[-1].moves.stop, chance.shape[1]))
@@ -83,7 +86,7 @@ def _grow(lattice: Lattice, chosen: Integers, states: Integers) -> tuple[list[St
         shares = chance[reached] / chance[origins[which]]
         starts = which.searchsorted(np.arange(len(going)))
         figures[2:, going] = np.add.reduceat(expected * shares, starts, axis=1)
-        figures[4, going] += problem.costs[sought]
+        figures[4, going] += lattice.cost_of(moves)
         pairs = zip(sought[which].tolist(), findings.tolist(), strict=True)
         found = [lattice.reports[clue][finding] for clue, finding in pairs]
         branches = tuple(map(Branch, found, shares.tolist(), steps))

@@ -19,7 +19,7 @@ from dsep.design.planning.problem import Problem
 from dsep.design.query.variables import Value
 from dsep.design.value.joints import Joints, Members
 from dsep.design.value.losses import Preposterior
-from dsep.design.value.sets import Layer, affordable_sets
+from dsep.design.value.sets import Costs, SetsOfSize, affordable_sets
 from dsep.errors import LimitError
 from dsep.progress import Progress, quietly
 
@@ -120,7 +120,7 @@ class Lattice:
         order = np.argsort(problem.counts, kind="stable")
         problem = replace(problem, clues=tuple(problem.clues[at] for at in order))
         counts = np.array(problem.counts, dtype=int)
-        layers = affordable_sets(problem.costs, problem.cap)
+        layers = affordable_sets(Costs.of(problem.case, problem.clues), problem.cap)
         sizes = np.concatenate([counts[each.members].prod(axis=1, dtype=float) for each in layers])
         most = min(MAX_STATES, MAX_CELLS / len(problem.answer.distribution))
         if sizes.sum() > most or sizes.max() > MAX_LEAVES:
@@ -143,6 +143,20 @@ class Lattice:
         """What each clue can turn up."""
         return [self.problem.case.clues[clue].reports for clue in self.problem.clues]
 
+    def cost_of(self, moves: Integers) -> Floats:
+        """What each move costs: a trip is paid for with the first clue that needs it."""
+        starts, costs = self._sets
+        before, after = (
+            starts.searchsorted(at[moves]) for at in (self.moves.origin, self.moves.target)
+        )
+        return costs[after] - costs[before]
+
+    @cached_property
+    def _sets(self) -> tuple[Integers, Floats]:
+        """Where each set's states start, and what it costs."""
+        starts = [np.arange(b.states.start, b.states.stop, math.prod(b.shape)) for b in self.blocks]
+        return np.concatenate(starts), np.concatenate([block.costs for block in self.blocks])
+
     def successors(self, states: Integers, moves: Integers) -> tuple[Integers, Integers, Integers]:
         """The possible states after each move: which move led there, its finding, the state."""
         stride, count = self.moves.stride[moves], self.counts[self.moves.clue[moves]]
@@ -164,7 +178,7 @@ def _too_many() -> LimitError:
     return LimitError("There are too many evidence states. Lower the budget, or list fewer clues.")
 
 
-def _alike(layer: Layer, counts: Integers) -> Iterator[tuple[tuple[int, ...], Integers]]:
+def _alike(layer: SetsOfSize, counts: Integers) -> Iterator[tuple[tuple[int, ...], Integers]]:
     """Each shape in a layer, with the rows that have it."""
     shapes, rows = counts[layer.members], np.arange(len(layer.members))
     while len(rows):
@@ -177,7 +191,7 @@ Arrival = tuple[Block, int, Integers]
 """A block, a place, and the row in the layer below of each of its sets without that member."""
 
 
-def _arrange(layers: list[Layer], counts: Integers) -> tuple[list[Block], Moves]:
+def _arrange(layers: list[SetsOfSize], counts: Integers) -> tuple[list[Block], Moves]:
     """Number the states, and the moves between them."""
     blocks: list[Block] = []
     moves: list[Integers] = []

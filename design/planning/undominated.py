@@ -81,7 +81,7 @@ class _Search:
         points, recipes = [np.array([[0.0, risk]])], [np.full((1, self.width), -1)]
         which, _, reached = lattice.successors(np.full(len(moves), state), moves)
         for at, move in enumerate(moves if risk else ()):
-            sums = np.array([[chance * lattice.problem.costs[lattice.moves.clue[move]], 0.0]])
+            sums = np.array([[chance * lattice.cost_of(move), 0.0]])
             recipe = np.full((1, self.width), move)
             for place, following in enumerate(reached[which == at].tolist(), start=1):
                 more = self.front(following).points
@@ -116,7 +116,7 @@ class _Search:
                     for k, s, plan in zip(findings, reached.tolist(), following, strict=False)
                 ]
                 step = step.looking(
-                    lattice.problem.clues[clue], float(lattice.problem.costs[clue]), branches
+                    lattice.problem.clues[clue], float(lattice.cost_of(move)), branches
                 )
             self.trees[state, at] = step
         return self.trees[state, at]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import product
 
@@ -12,15 +12,21 @@ from dsep.design.query.expressions import (
     COMPARISONS,
     LOGICAL,
     Apply,
+    Arrow,
     Constant,
     Expression,
     Outcome,
     conjuncts,
+    is_statement,
 )
-from dsep.design.query.grammar import Syntax, parse_query, quoted
+from dsep.design.query.grammar import Syntax, has_bar, parse_query, quoted
 from dsep.design.query.variables import Value, Variable
 from dsep.errors import DsepError, LimitError, unknown
+from dsep.graph import Edge
 from dsep.syntax import pointing_at
+
+THEORY = "theory"
+TRUTHS = {"TRUE": 1.0, "FALSE": 0.0}
 
 MAX_EXPANSION = 50_000
 """The most terms that wildcards and named queries may expand to."""
@@ -36,31 +42,80 @@ class Condition:
 
 @dataclass(frozen=True)
 class Query:
-    """A query, and the conditions written after its `:|:`."""
+    """A query, and the conditions written after its `:|:`.
+
+    If the query is just a node, in any world, or just `theory`, that is its `subject`.
+    """
 
     text: str
     expression: Expression
-    given: tuple[Condition, ...]
+    given: tuple[Condition, ...] = ()
+    subject: Variable | None = None
+
+    @property
+    def names(self) -> tuple[str, ...] | None:
+        """What its values 0, 1, 2... are called, if it asks which of some named values holds."""
+        if self.subject is None or not self.subject.is_named:
+            return None
+        pairs = sorted(zip(self.subject.numbers, self.subject.values, strict=True))
+        return tuple(str(value) for _, value in pairs)
 
 
-def read_query(text: str, variables: Mapping[str, Variable]) -> Query:
-    """Parse and check a query.
+@dataclass(frozen=True)
+class Context:
+    """What a text can speak of beside nodes.
+
+    `arrows` has each arrow's chance of being real. Among rival `theories`, a text is bound once
+    under each, and `theory` is the place of the one that is then true.
+    """
+
+    arrows: Callable[[Edge], float] | None = None
+    theories: tuple[str, ...] = ()
+    theory: int = 0
+
+    def variables(self, nodes: Mapping[str, Variable]) -> Mapping[str, Variable]:
+        """The nodes, and `theory` if there are rivals."""
+        return {**nodes, THEORY: Variable(THEORY, self.theories)} if self.theories else nodes
+
+
+NODES_ALONE = Context()
+
+
+def read_query(
+    text: str,
+    variables: Mapping[str, Variable],
+    context: Context = NODES_ALONE,
+    *,
+    others: Iterable[str] = (),
+) -> Query:
+    """Parse and check a query. `others` are further names that could have been meant.
 
     >>> read_query("Y[X=1] :|: X==0", {"X": Variable("X"), "Y": Variable("Y")}).expression
     Outcome(node='Y', world=(('X', 1),))
     """
-    query, given = parse_query(text)
-    binder = Binder(text, variables)
-    if given is None:
-        return Query(text.strip(), binder.scope(query), ())
-    head = text[: text.rindex(":|:", 0, given.position)]
-    return Query(head.strip(), binder.scope(query), binder.conditions(given))
+    try:
+        query, given = parse_query(text)
+        binder = Binder(text, context.variables(variables), context, others)
+        expression, conditions = binder.scope(query), binder.conditions(given) if given else ()
+    except DsepError as error:
+        if isinstance(text, str) and has_bar(text):
+            error.args = (f'{error}\nA bar means "or". For "given", write :|: instead.',)
+        raise
+    head = text[: text.rindex(":|:", 0, given.position)] if given else text
+    while query.kind == "parenthesis":
+        (query,) = query.parts
+    subject = binder.variables.get(query.text) if query.kind == "name" else None
+    return Query(head.strip(), expression, conditions, subject)
 
 
-def read_conditions(text: str, variables: Mapping[str, Variable]) -> tuple[Condition, ...]:
+def read_conditions(
+    text: str | None, variables: Mapping[str, Variable], context: Context = NODES_ALONE
+) -> tuple[Condition, ...]:
     """Parse and check a statement, split into the parts that must all hold."""
+    if not text or (text in ("ALL", "All") and text not in variables):  # as CausalQueries has it
+        return ()
     statement, given = parse_query(text)
-    binder = Binder(text, variables)
+    binder = Binder(text, context.variables(variables), context)
     if given is not None:
         raise binder.error(given, "Only a query takes :|:. Join conditions with &.")
     return binder.conditions(statement)
@@ -77,6 +132,8 @@ class Binder:
 
     text: str
     variables: Mapping[str, Variable]
+    context: Context = NODES_ALONE
+    others: Iterable[str] = ()
     wildcards: Mapping[str, int] = field(default_factory=dict)
     repeats: int = 1
 
@@ -112,6 +169,10 @@ class Binder:
         """The meaning of one piece."""
         kind, parts = syntax.kind, syntax.parts
         if kind == "name":
+            if syntax.text in TRUTHS and syntax.text not in self.variables:
+                return Constant(TRUTHS[syntax.text])
+            if self.is_theory(syntax) and not parts:
+                return Constant(self.context.theory)
             return self.outcome(syntax)
         if kind == "number":
             return Constant(float(syntax.text))
@@ -131,6 +192,10 @@ class Binder:
             operands = tuple(map(self.true_or_false, parts, operands))
         return Apply(kind, operands)
 
+    def is_theory(self, syntax: Syntax) -> bool:
+        """Whether `syntax` asks which of the rival theories is true."""
+        return bool(self.context.theories) and syntax.text == THEORY
+
     def variable(self, syntax: Syntax) -> Variable:
         """The node that `syntax` names."""
         name = syntax.text
@@ -141,11 +206,16 @@ class Binder:
                 raise self.error(syntax, f"Put this name in backticks: {quoted(other)}.")
         if any(name in variable.values for variable in self.variables.values()):
             raise self.error(syntax, f'Put a value in double quotes: "{name}".')
-        raise self.error(syntax, unknown(name, "a node", self.variables))
+        if name in self.others:
+            raise self.error(syntax, f"{name} is an item, which cannot stand in a statement.")
+        kind = "a node or an item" if self.others else "a node"
+        raise self.error(syntax, unknown(name, kind, [*self.variables, *self.others]))
 
     def outcome(self, syntax: Syntax) -> Outcome:
         """`Y`, or `Y[X=1, M=M[X=0]]`."""
         node = self.variable(syntax)
+        if any(map(self.is_theory, (syntax, *syntax.parts))):
+            raise self.error(syntax, 'A theory is no cause. Compare it, as in theory == "name".')
         world: dict[str, int | Outcome] = {}
         for setting in syntax.parts:
             if setting.text in world:
@@ -193,25 +263,36 @@ class Binder:
 
     def call(self, syntax: Syntax) -> Expression:
         """`te(X, Y)` and its like."""
-        if syntax.text not in EFFECTS:
-            raise self.error(syntax, unknown(syntax.text, "a function of queries", EFFECTS))
-        count, build = EFFECTS[syntax.text]
+        if syntax.text == "abs" and len(syntax.parts) == 1:
+            return Apply("abs", (self.bind(syntax.parts[0]),))
+        functions = {**EFFECTS, "arrow": (2, self.arrow)} if self.context.arrows else EFFECTS
+        if syntax.text not in functions:
+            raise self.error(syntax, unknown(syntax.text, "a function of queries", functions))
+        count, build = functions[syntax.text]
         names = {part.text for part in syntax.parts if part.text and not part.parts}
-        if len(names) != count or len(syntax.parts) != count:
+        if (
+            len(names) != count
+            or len(syntax.parts) != count
+            or any(map(self.is_theory, syntax.parts))
+        ):
             example = f"{syntax.text}({'X, Y' if count == 2 else 'X1, X2, Y'})"
             raise self.error(syntax, f"Name {count} different nodes, the outcome last: {example}.")
         nodes = [self.variable(part) for part in syntax.parts]
         self.check_expansion(self.repeats * math.prod(node.size for node in nodes[:-1]))
         return build(*nodes)
 
+    def arrow(self, cause: Variable, effect: Variable) -> Expression:
+        """`arrow(A, B)`, which is open only if that arrow is doubtful."""
+        assert self.context.arrows is not None
+        chance = self.context.arrows((cause.name, effect.name))
+        return Arrow(cause.name, effect.name, chance) if 0 < chance < 1 else Constant(chance)
+
     def true_or_false(self, syntax: Syntax, expression: Expression) -> Expression:
         """`expression`, if it is a statement or a node with the values 0 and 1."""
-        if isinstance(expression, Apply):
-            fits = expression.operator in LOGICAL
-        elif isinstance(expression, Outcome):
-            fits = self.variables[expression.node].numbers == (0, 1)
+        if isinstance(expression, Outcome):
+            fits = sorted(self.variables[expression.node].numbers) == [0, 1]
         else:
-            fits = expression.value in (0, 1)
+            fits = is_statement(expression) and not self.is_theory(syntax)
         if not fits:
             raise self.error(syntax, "This must be true or false. Compare it, as with == or >.")
         return expression

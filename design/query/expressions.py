@@ -11,6 +11,7 @@ import numpy as np
 
 from dsep.design.arrays import Flags, Floats, Integers
 from dsep.design.query.variables import Variable
+from dsep.errors import DsepError
 from dsep.graph import Graph
 
 
@@ -30,6 +31,15 @@ class Outcome:
 
 
 @dataclass(frozen=True)
+class Arrow:
+    """Whether a doubtful arrow is real, as it is with this `chance`."""
+
+    cause: str
+    effect: str
+    chance: float
+
+
+@dataclass(frozen=True)
 class Apply:
     """An operator of `UNARY` on one operand, or of `BINARY` folded over several."""
 
@@ -38,7 +48,7 @@ class Apply:
 
 
 World = tuple[tuple[str, int | Outcome], ...]
-Expression = Constant | Outcome | Apply
+Expression = Constant | Outcome | Arrow | Apply
 
 
 def _tidy(values: Any) -> Any:
@@ -60,7 +70,7 @@ BINARY = COMPARISONS | {
     "+": lambda a, b: _tidy(a + b),
     "*": lambda a, b: _tidy(a * b),
 }
-UNARY: dict[str, Callable[[Any], Any]] = {"!": np.logical_not, "-": np.negative}
+UNARY: dict[str, Callable[[Any], Any]] = {"!": np.logical_not, "-": np.negative, "abs": np.abs}
 LOGICAL = frozenset({*COMPARISONS, "&", "|", "!"})
 
 
@@ -78,6 +88,8 @@ def evaluate(expression: Expression, lookup: Callable[[Outcome], Floats]) -> Flo
         return np.asarray(expression.value, dtype=float)
     if isinstance(expression, Outcome):
         return np.asarray(lookup(expression), dtype=float)
+    if isinstance(expression, Arrow):
+        raise DsepError("arrow(...) of a doubtful arrow cannot be used here. Leave it out.")
     operands = [evaluate(operand, lookup) for operand in expression.operands]
     if len(operands) == 1:
         return operate(expression.operator, *operands)
@@ -94,6 +106,24 @@ def outcomes(expression: Expression) -> Iterator[Outcome]:
             if isinstance(setting, Outcome):
                 yield from outcomes(setting)
         yield expression
+
+
+def arrows(expression: Expression) -> Iterator[Arrow]:
+    """Every doubtful arrow that `expression` asks about."""
+    if isinstance(expression, Apply):
+        for operand in expression.operands:
+            yield from arrows(operand)
+    elif isinstance(expression, Arrow):
+        yield expression
+
+
+def is_statement(expression: Expression) -> bool:
+    """Whether `expression` is true or false by its form."""
+    if isinstance(expression, Apply):
+        return expression.operator in LOGICAL
+    if isinstance(expression, Constant):
+        return expression.value in (0, 1)
+    return isinstance(expression, Arrow)
 
 
 def mentioned(statement: Expression | None) -> frozenset[str]:
@@ -128,4 +158,5 @@ def deciding_nodes(graph: Graph, expression: Expression) -> frozenset[str]:
     asked: dict[frozenset[str], set[str]] = {}
     for outcome in outcomes(expression):
         asked.setdefault(frozenset(dict(outcome.world)), set()).add(outcome.node)
-    return frozenset().union(*(graph.ancestors(nodes, stop=cut) for cut, nodes in asked.items()))
+    doubted = frozenset(arrow.effect for arrow in arrows(expression))
+    return doubted.union(*(graph.ancestors(nodes, stop=cut) for cut, nodes in asked.items()))

@@ -38,11 +38,12 @@ GRAMMAR = r"""
     MINUS: "-"
     COMPARATOR.2: /[=!<>]=|[<>]/
     BACKTICKED: /`[^`]+`/
-    QUOTED: /"[^"]*"|'[^']*'/
+    QUOTED: /"[^"]*"|'[^']*'|“[^”]*”|‘[^’]*’|„[^“”]*[“”]/
     %ignore /\s+/
 """
 
 CURES = {
+    r"(?<=-)>": "Write a link as Y[X=1] > Y[X=0], or as increasing(X, Y).",
     "==": "Inside square brackets, set a node with one =, as in Y[X=1]. Join comparisons with &.",
     "=": "Compare with ==, as in X==1. A single = sets a node, inside brackets: Y[X=1].",
     ",|;": "Join conditions with &, as in X==1 & Y==1.",
@@ -89,6 +90,20 @@ def quoted(name: str) -> str:
     ('Aid', '`civil war`', '`10`')
     """
     return name if is_word(name) and not NUMBER.fullmatch(name) and name != "." else f"`{name}`"
+
+
+def has_bar(text: str) -> bool:
+    """Whether `text` has a bar that means "or", which statisticians also write for "given"."""
+    return spoken(text) != text
+
+
+def spoken(text: str) -> str:
+    """`text` for a sentence, in which a bar is read out.
+
+    >>> spoken('Y[X=1] > Y[X=0] | X==1 :|: A=="a|b"')
+    'Y[X=1] > Y[X=0] or X==1 :|: A=="a|b"'
+    """
+    return re.sub(r"""(`[^`]*`|"[^"]*"|'[^']*'|:\|:)|\s*\|+\s*""", lambda m: m[1] or " or ", text)
 
 
 def _parse(text: str, start: str) -> Any:

@@ -10,7 +10,7 @@ from dsep.design.value.answers import answer
 from dsep.design.value.case import Case
 from dsep.design.value.joints import Joints, Members
 from dsep.design.value.scores import Score, Verdict, best_first, score
-from dsep.design.value.sets import affordable_sets, ceiling, checked_amount, checked_size
+from dsep.design.value.sets import Costs, affordable_sets, ceiling, checked_amount, checked_size
 from dsep.errors import LimitError
 from dsep.progress import Progress, quietly
 
@@ -61,9 +61,8 @@ def rank(
 
 def candidate_sets(case: Case, clues: Sequence[str], size: int, cap: float) -> list[Members]:
     """The sets of one to `size` clues that cost at most `cap`, or a refusal of too many."""
-    costs = np.array([case.cost(clue) for clue in clues])
     counts = np.array(case.counts(clues), dtype=float)
-    layers = affordable_sets(costs, cap, size)[1:]
+    layers = affordable_sets(Costs.of(case, clues), cap, size)[1:]
     if sum(counts[layer.members].prod(axis=1).sum() for layer in layers) > MAX_FINDINGS:
         raise LimitError(
             f"These sets of clues have over {MAX_FINDINGS:,} findings to list. Ask for smaller "

@@ -3,15 +3,18 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import combinations, islice
 from typing import NamedTuple
 
 from dsep.design.ranking.advice import way_forward, why_settled
-from dsep.design.value.answers import Answer, in_words
+from dsep.design.ranking.dissent import Dissent, dissents
+from dsep.design.value.answers import Answer
 from dsep.design.value.case import Case
 from dsep.design.value.losses import LOSSES, NEGLIGIBLE
 from dsep.design.value.scores import Score, Verdict
 from dsep.design.value.screen import Screen
+from dsep.design.value.standings import in_cell
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.results import Result, Row, row_of
 from dsep.wording import listing, number, percent
@@ -63,7 +66,9 @@ class Ranking(Result):
 
     def summary(self) -> Row:
         """The recommendation, and the answer before any clue."""
-        return {"recommendation": self.recommendation(), "loss": self.loss, **self.answer.summary()}
+        rivals = {"dissents": list(map(row_of, self.dissents))} if self.dissents else {}
+        advice = {"recommendation": self.recommendation(), "loss": self.loss}
+        return {**advice, **self.answer.summary(), **rivals}
 
     def title(self, score: Score) -> str:
         """A score's clues, by their labels."""
@@ -122,6 +127,7 @@ class Ranking(Result):
         elif self.best is None:
             yield from way_forward(self.case.models[0], self.scores)
         yield self.answer.sentence()
+        yield from self.answer.details(distribution=False)
         shown = list(islice(self._lean(), SHOWN_ROWS))
         if shown:
             headers = ["clue", "verdict", f"expected {self.loss}", "learning", "cost", "per cost"]
@@ -141,7 +147,7 @@ class Ranking(Result):
                     self.title(score) * (not place),
                     listing(each.found),
                     each.chance,
-                    in_words(each.answer, each.likeliest),
+                    in_cell(each.answer, each.likeliest),
                 ]
                 for score in useful
                 for place, each in enumerate(score.findings)
@@ -150,6 +156,27 @@ class Ranking(Result):
         if useless := [score for score in shown if not score.learning]:
             why = [[self.title(score), self.reason(score)] for score in useless]
             yield Table(["clue", "why it teaches nothing"], why)
+        yield from self._by_theory()
+        yield from self.answer.notes
+
+    @cached_property
+    def dissents(self) -> tuple[Dissent, ...]:
+        """Each rival theory's own best clue, where the query is not which of them is true."""
+        rivals = self.answer.theories
+        if rivals is None or rivals.is_asked:
+            return ()
+        live = [each.theory for each in rivals.standings if each.after]
+        sets = [score.clues for score in self.scores if score.findings]
+        return tuple(dissents(self.case, live, sets, self.best and self.best.clues, self.loss))
+
+    def _by_theory(self) -> Iterator[Block]:
+        rows = [
+            [each.theory, self.case.title(*each.best), *map(percent, (each.learning, each.regret))]
+            for each in self.dissents[:SHOWN_ROWS]
+        ]
+        if rows:
+            headers = ["if the truth is", "its own best", "would remove", "the advice loses"]
+            yield Table(headers, rows, len(self.dissents) - len(rows))
 
     def _lean(self) -> Iterator[Score]:
         """The single clues, and the sets to which every member adds something."""

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from dsep.design.checks import Evaluation
     from dsep.design.data.reading import Data
     from dsep.design.fitting.estimates import Estimates
-    from dsep.design.fitting.posterior import Posterior
+    from dsep.design.studies.posterior import Posterior
 
 MAX_NODES = 40
 """How many nodes' beliefs are put in words."""
@@ -119,7 +119,7 @@ def compile_report(
 def _learned(study: Study, data: Data | Posterior, seed: Seed, progress: Progress) -> Learned:
     from dsep.design.checks import check
     from dsep.design.fitting.estimates import prior_estimates
-    from dsep.design.fitting.posterior import Posterior
+    from dsep.design.studies.posterior import Posterior
 
     if isinstance(data, Posterior):
         posterior = data.under(study.model)

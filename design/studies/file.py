@@ -1,16 +1,19 @@
 """The study file: TOML whose keys are those of `Study` and `Model`."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from dsep.design.model.keys import Keys
+from dsep.design.model.causal import CausalModel
 from dsep.design.model.spec import ModelSpec
-from dsep.design.value.inquiry import StudySpec
-from dsep.errors import DsepError, LimitError, at, unknown
+from dsep.design.studies.theories import TheorySpec, overlaid
+from dsep.design.studies.toml import read_toml, write_toml
+from dsep.design.value.inquiry import StudySpec, Theory
+from dsep.errors import DsepError, at, unknown
+from dsep.files import read_text
+from dsep.formats.files import parse_any
 from dsep.graph import MARKS, Graph
 
 FORMAT = 1
@@ -24,45 +27,135 @@ class FileSpec(StudySpec, ModelSpec):
     format: int = FORMAT
     graph: str | None = None
     graph_file: str | None = None
+    network_file: str | None = None
+    evidence_file: str | None = None
+    theories: Mapping[str, TheorySpec] | None = None
 
 
-def load(text: str, folder: Path, overrides: Mapping[str, Any]) -> tuple[Graph, FileSpec]:
-    """The graph and the other keys of a study file that lies in `folder`."""
-    keys = _toml(text)
+GRAPH_KEYS = ("graph", "graph_file", "network_file")
+
+
+class Stated(NamedTuple):
+    """What a file says of one model: its graph, its other keys, and remarks on how it was read."""
+
+    graph: Graph | None
+    keys: dict[str, Any]
+    remarks: tuple[str, ...] = ()
+
+
+def load(text: str, folder: Path, overrides: Mapping[str, Any]) -> tuple[Stated, FileSpec]:
+    """The model at the top of a study file that lies in `folder`, and all of the file's keys."""
+    keys = read_toml(text)
     if str(keys.get("format", FORMAT)) != str(FORMAT):
         raise DsepError(
             f"The file has format = {keys['format']!r}, and this dsep reads format {FORMAT}. "
             "Upgrade dsep."
         )
+    _check_sections(keys, text)
+    if overrides.keys() & GRAPH_KEYS:
+        keys = {key: value for key, value in keys.items() if key not in GRAPH_KEYS}
     keys |= overrides
-    if "graph" in overrides:
-        keys.pop("graph_file", None)
-    if isinstance(keys.get("graph"), Graph):
-        return keys.pop("graph"), FileSpec.checked(keys)
+    graph = keys.pop("graph") if isinstance(keys.get("graph"), Graph) else None
     spec = FileSpec.checked(keys)
-    if spec.graph is not None and spec.graph_file is not None:
-        raise DsepError("There is both a graph and a graph_file. Keep one.")
+    found = _beliefs(spec, folder, None if "graph" in overrides else text)
+    if (graph := graph or found.graph) is None and not spec.theories:
+        raise DsepError('There is no graph. Add one at the top, as in graph = "X -> M -> Y".')
+    return found._replace(graph=graph), spec
+
+
+def load_theory(spec: TheorySpec, folder: Path, text: str) -> Stated:
+    """What one theory says, over what any other study file that it names does."""
+    own = _beliefs(spec, folder, text)
+    if spec.study is None:
+        return own
+    with at(path := folder / spec.study):
+        under, whole = load(read_text(path), path.parent, {})
+        if whole.theories:
+            raise DsepError("This study has theories of its own. Name a study of one model.")
+    keys = overlaid(under.keys, own.keys)
+    return Stated(own.graph or under.graph, keys, (*under.remarks, *own.remarks))
+
+
+def _beliefs(spec: FileSpec | TheorySpec, folder: Path, text: str | None) -> Stated:
+    keys = {
+        key: getattr(spec, key) for key in spec.model_fields_set & ModelSpec.model_fields.keys()
+    }
+    if len(stated := [key for key in GRAPH_KEYS if getattr(spec, key) is not None]) > 1:
+        raise DsepError(f"There is both a {stated[0]} and a {stated[1]}. Keep one.")
     if spec.graph_file is not None:
         with at("graph_file"):
-            return Graph.read(folder / spec.graph_file), spec
+            return Stated(Graph.read(folder / spec.graph_file), keys)
     if spec.graph is None:
-        raise DsepError('There is no graph. Add one at the top, as in graph = "X -> M -> Y".')
+        return Stated(None, keys)
     with at("graph"):
-        return Graph.parse(spec.graph), spec
+        try:
+            return Stated(Graph.parse(spec.graph), keys)
+        except DsepError:
+            if text is None or not is_as_saved(text):
+                raise
+            return Stated(parse_any(spec.graph, stored=True), keys)
 
 
-def dump(graph: Graph, *specs: Keys) -> str:
-    """The text of a study file."""
-    import tomli_w
+def _check_sections(keys: Mapping[str, Any], text: str) -> None:
+    """Refuse a key that was meant for the top, but typed below a section that takes any name."""
+    for section in ("query", "maybe", "findings"):
+        table = keys.get(section)
+        for key in table.keys() & FileSpec.model_fields.keys() if isinstance(table, dict) else ():
+            is_node = section == "findings" and key not in ("given", "clues", "signs", "title")
+            is_below = re.search(rf"(?m)^\s*\[\s*{section}\s*\]", text)
+            if is_below and not (is_node or key == "query" or is_as_saved(text)):
+                raise DsepError(
+                    f'"{key}" stands below [{section}], and so is read as part of it. Move that '
+                    "line to the top of the file, above every [section]."
+                )
 
-    keys = {key: value for spec in specs for key, value in spec.stated().items()}
-    head = {"format": FORMAT, "graph": graph_text(graph)}
-    return tomli_w.dumps({**head, **keys}, multiline_strings=True)
+
+def is_as_saved(text: str) -> bool:
+    """Whether `text` is just as `save` writes a study, with no comment or layout of a person's."""
+    keys = read_toml(text)
+    return list(keys)[:1] == ["format"] and write_toml(keys) == text
+
+
+def supersedes(text: str, path: Path) -> bool:
+    """Whether the file at `path` is a saved study that states nothing that `text` does not."""
+    try:
+        old = read_text(path)
+        return is_as_saved(old) and _is_within(read_toml(old), read_toml(text))
+    except DsepError:
+        return False
+
+
+def _is_within(old: object, new: object) -> bool:
+    """Whether `new` has every key that `old` has, at any depth. Their values may differ."""
+    if not isinstance(old, dict):
+        return True
+    return isinstance(new, dict) and all(k in new and _is_within(old[k], new[k]) for k in old)
+
+
+def dump(spec: StudySpec, theories: Mapping[str, Theory]) -> str:
+    """The text of a study file. Each rival theory is written whole."""
+    keys = {"format": FORMAT, **spec.stated()}
+    if "" in theories:
+        model = _model_keys(theories[""].model)
+        return write_toml({"format": FORMAT, "graph": model["graph"], **keys, **model})
+    stated = {}
+    for name, theory in theories.items():
+        details = TheorySpec(weight=theory.weight, label=theory.label, note=theory.note)
+        stated[name] = details.stated() | _model_keys(theory.model)
+    return write_toml({**keys, "theories": stated})
+
+
+def _model_keys(model: CausalModel) -> dict[str, Any]:
+    return ({"graph": graph_text(model.graph)} if model.graph.nodes else {}) | model.spec.stated()
 
 
 def graph_text(graph: Graph) -> str:
     """Statements, unless marks or positions call for dagitty's code."""
-    annotated = graph.positions or any(getattr(graph, mark) for mark in MARKS if mark != "latent")
+    annotated = (
+        graph.positions
+        or graph.labels
+        or any(getattr(graph, mark) for mark in MARKS if mark != "latent")
+    )
     return graph.to_dagitty() if annotated else graph.to_statements()
 
 
@@ -77,39 +170,3 @@ def example_text(name: str) -> str:
     if name.casefold() not in (names := example_names()):
         raise unknown(name, "an example", names)
     return (EXAMPLES / f"{name.casefold()}.toml").read_text(encoding="utf-8")
-
-
-def _toml(text: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except RecursionError:
-        raise LimitError("The file's brackets are nested too deeply. Is it a study?") from None
-    except ValueError as error:
-        place = re.search(r"at line (\d+)", str(error))
-        line = text.split("\n")[int(place[1]) - 1].strip() if place else ""
-        shown = f"\n  {line:.120}" if line else ""
-        raise DsepError(
-            f"This is not valid TOML: {error}. {_cure(str(error), line)}{shown}"
-        ) from None
-
-
-def _cure(error: str, line: str) -> str:
-    if re.search("[“”‘’]", line):
-        return 'Use straight quotes ("), not curly ones.'
-    if "twice" in error or "overwrite" in error:
-        return "State each key and each [section] once."
-    if "\xa0" in line:
-        return "It holds a no-break space. Type the spaces again."
-    if re.search(r"[^\x00-\x7f][\w.]*\s*[]=]", re.sub(r'"[^"]*"|#.*', "", line)):
-        return 'Put a name with accents or other scripts in quotes, as in [nodes."Größe"].'
-    if re.search(r"=\s*(True|False|TRUE|FALSE|yes|no)\b", line):
-        return "Write true or false, in lower case."
-    if re.fullmatch(r'[^"]*"[^"]*', line):
-        return 'Close the quotes, or put text of several lines between """ and """.'
-    if re.match(r'\w+\s*=\s*"[^"]*"[^\s#]', line):
-        return "Put text that holds \"quotes\" between 'single quotes'."
-    if "\\" in line:
-        return "Write a path with / in place of \\."
-    if re.search(r"=\s*\d+,\d", line):
-        return "Write decimals with a point: 1.5."
-    return 'Write key = value, with text and unusual names in "quotes", and # before a comment.'

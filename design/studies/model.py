@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from dsep.design.data.reading import Data
     from dsep.design.fitting.estimates import Estimate
-    from dsep.design.fitting.posterior import Posterior
+    from dsep.design.studies.posterior import Posterior
     from dsep.design.views.description import Description
     from dsep.design.views.nodal_types import NodalTypes
 
@@ -44,11 +44,11 @@ class Model(CausalModel):
 
         return Study.read(path).model
 
-    def save(self, path: FilePath) -> None:
+    def save(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Write a study file that reads back as an equal model."""
         from dsep.design.studies.study import Study
 
-        Study(self).save(path)
+        Study(self).save(path, overwrite=overwrite)
 
     def case(
         self, query: str = "1", given: str | None = None, *, draws: Draws | None = None
@@ -86,7 +86,7 @@ class Model(CausalModel):
         Sampling goes on until R-hat is under 1.01 and the effective sample size reaches `ess`.
         If that would take more than `effort` times the usual limit, it raises `NotConverged`.
         """
-        from dsep.design.fitting.posterior import fit
+        from dsep.design.studies.posterior import fit
 
         return fit(self, data, seed=seed, ess=ess, effort=effort, progress=progress)
 

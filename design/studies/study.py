@@ -2,32 +2,38 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
-from dsep.design.model.spec import ModelSpec
 from dsep.design.ranking.rank import rank
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.seeds import Seed
 from dsep.design.studies import file
 from dsep.design.studies.model import Model
+from dsep.design.studies.theories import rival_theories
 from dsep.design.value.answers import Answer, Answers, answer
 from dsep.design.value.case import ModelCase
-from dsep.design.value.inquiry import Inquiry, StudySpec
-from dsep.errors import at
-from dsep.files import FilePath, read_text, write_text
+from dsep.design.value.inquiry import Inquiry, StudySpec, Theory, at_theory, with_changes
+from dsep.errors import DsepError, at
+from dsep.files import FilePath, check_replaceable, read_text, write_text
 from dsep.progress import Progress, quietly
 
 if TYPE_CHECKING:
+    from dsep.design.data.reading import Data
+    from dsep.design.inference.draws import Draws
     from dsep.design.planning.bundles import Bundle
     from dsep.design.planning.frontier import Frontier
     from dsep.design.planning.plans import Plan
     from dsep.design.planning.problem import Problem
     from dsep.design.planning.states import EvidenceStates
     from dsep.design.ranking.robustness import Robustness
+    from dsep.design.studies.posterior import Posterior
     from dsep.design.tracing.probative import ProbativeValues
     from dsep.design.tracing.teaching import TypeTable
     from dsep.design.tracing.trace import Trace
+    from dsep.design.value.rivals import RivalScreen
     from dsep.verdicts import ClueVerdicts
 
 
@@ -42,7 +48,35 @@ class Study(Inquiry):
     (('M',), 0.0625)
     """
 
-    model: Model
+    def __init__(
+        self,
+        model: Model | None = None,
+        query: str | Mapping[str, str] | None = None,
+        given: str | None = None,
+        *,
+        theories: Mapping[str, Any] | Iterable[Any] | None = None,
+        draws: Draws | Posterior | Mapping[str, Draws | Posterior] | None = None,
+        evidence_file: FilePath | None = None,
+        **keys: Any,
+    ) -> None:
+        if not isinstance(model, Model) and (model is not None or theories is None):
+            cure = " A study's own is its .model." if isinstance(model, Inquiry) else ""
+            raise DsepError(
+                f'A study starts from a model: Study(Model("X -> Y"), query=...).{cure}'
+            )
+        stated = {"query": query, "given": given, **keys}
+        spec = StudySpec.checked({key: to for key, to in stated.items() if to is not None})
+        if theories is not None:
+            rivals = _rivals(theories, model)
+        else:
+            assert model is not None
+            rivals = {"": Theory(model)}
+        super().__init__(with_changes(rivals, {"draws": draws}), *_with_items(spec, evidence_file))
+
+    @property
+    def model(self) -> Model:
+        """The one model. A study with rivals has none: see `under`."""
+        return cast(Model, super().model)
 
     @classmethod
     def read(cls, path: FilePath, **overrides: Any) -> Study:
@@ -53,10 +87,23 @@ class Study(Inquiry):
 
     @classmethod
     def parse(cls, text: str, *, folder: FilePath = ".", **overrides: Any) -> Study:
-        """Read the text of a study file, whose `graph_file` is relative to `folder`."""
-        graph, spec = file.load(text, Path(folder), overrides)
-        model = Model(graph, **{key: getattr(spec, key) for key in ModelSpec.model_fields})
-        return cls(model, **{key: getattr(spec, key) for key in StudySpec.model_fields})
+        """Read the text of a study file. The files that it names are relative to `folder`."""
+        top, whole = file.load(text, Path(folder), overrides)
+        remarks, stated = list(top.remarks), {}
+        for name, each in (whole.theories or {}).items():
+            with at(f"theories.{name}"):
+                own = file.load_theory(each, Path(folder), text)
+            details = {"weight": each.weight, "label": each.label, "note": each.note}
+            stated[name] = {"graph": own.graph or top.graph, **own.keys, **details}
+            remarks += own.remarks
+        if stated or top.graph is None:
+            theories = rival_theories(stated, top.graph, top.keys)
+        else:
+            theories = {"": Theory(Model(top.graph, **top.keys))}
+        own_keys = whole.model_fields_set & StudySpec.model_fields.keys()
+        spec = StudySpec.model_construct(**{key: getattr(whole, key) for key in own_keys})
+        spec, more = _with_items(spec, whole.evidence_file and Path(folder, whole.evidence_file))
+        return cls.of(theories, spec, [*remarks, *more])
 
     @classmethod
     def example(cls, name: str, **overrides: Any) -> Study:
@@ -65,11 +112,35 @@ class Study(Inquiry):
 
     def to_toml(self) -> str:
         """The text of a study file that reads back as an equal study, draws aside."""
-        return file.dump(self.model.graph, self.spec, self.model.spec)
+        return file.dump(self.spec, self._theories)
 
-    def save(self, path: FilePath) -> None:
-        """Write the study file."""
-        write_text(path, self.to_toml())
+    def save(self, path: FilePath, *, overwrite: bool = False) -> None:
+        """Write the study file. It replaces only a saved study that says no more than this one."""
+        text = self.to_toml()
+        check_replaceable(path, overwrite=overwrite, is_superseded=partial(file.supersedes, text))
+        write_text(path, text)
+
+    def replace(self, **keys: Any) -> Study:
+        """A study with another `model`, `draws` or `theories`, or other keys of a study file.
+
+        >>> Study(Model("X -> Y"), "Y[X=1] < Y[X=0]").replace(signs="+").answer().value
+        0.0
+        """
+        if "theories" in keys:
+            keys["theories"] = _rivals(keys["theories"], None if self.theories else self.model)
+        return super().replace(**keys)
+
+    def fit(self, data: Data, *, seed: Seed = None, progress: Progress = quietly) -> Study:
+        """The same study, once each of its theories has learned its shares from many cases.
+
+        Rival theories keep their stated weights.
+        """
+        draws = {}
+        for name, theory in self._theories.items():
+            with at_theory(name):
+                if theory.weight:
+                    draws[name] = cast(Model, theory.model).fit(data, seed=seed, progress=progress)
+        return self.replace(draws=draws)
 
     def answer(self, name: str | None = None) -> Answer:
         """The answer to the first query, or to a named one, given all that is known."""
@@ -80,13 +151,13 @@ class Study(Inquiry):
         self.case()
         return Answers(self.query_names, tuple(map(answer, self._cases.values())))
 
-    def verdicts(self) -> ClueVerdicts:
+    def verdicts(self) -> ClueVerdicts | RivalScreen:
         """Which clues can be informative and why, by the graph alone.
 
         >>> Study.example("three-clues", clues=["K3", "X"]).verdicts().verdicts
         {('K3',): 'connected', ('X',): 'observed'}
         """
-        return self.case().screen(self.clues).verdicts()
+        return cast("ClueVerdicts | RivalScreen", self.case().screen(self.clues).verdicts())
 
     def rank(
         self,
@@ -220,16 +291,41 @@ class Study(Inquiry):
         from dsep.design.tracing.teaching import ambiguities
 
         return ambiguities(
-            (self if self._cases else self.replace(query="1")).case(), updated=updated
+            (self if self.query_names else self.replace(query="1")).model_case(), updated=updated
         )
 
     def query_types(self, name: str | None = None) -> TypeTable:
         """The causal types of a small model that satisfy the first query, or a named one."""
         from dsep.design.tracing.teaching import query_types
 
-        return query_types(self.case(name))
+        return query_types(self.model_case(name))
 
     def _problem(self, budget: float | None, price: float | None, loss: str, seed: Seed) -> Problem:
         from dsep.design.planning.problem import Problem
 
         return Problem.of(self.case(), self.clues, budget=budget, price=price, loss=loss, seed=seed)
+
+    def _repr_svg_(self) -> str | None:
+        return None if self.has_rivals else self.model._repr_svg_()
+
+    def __repr__(self) -> str:
+        keys = "".join(f", {key}={value!r}" for key, value in self.spec.stated().items())
+        rivals = {name: theory.model for name, theory in self.theories.items()}
+        return f"Study(theories={rivals!r}{keys})" if rivals else f"Study({self.model!r}{keys})"
+
+
+def _rivals(theories: object, top: Model | None) -> dict[str, Theory]:
+    return rival_theories(theories, top and top.graph, top.spec.stated() if top else {})
+
+
+def _with_items(spec: StudySpec, path: FilePath | None) -> tuple[StudySpec, list[str]]:
+    """`spec` with the items of a spreadsheet too, and remarks on how that was read."""
+    if not path:
+        return spec, []
+    from dsep.design.studies.evidence_file import read_evidence
+
+    with at("evidence_file"):
+        items, remarks = read_evidence(path)
+        if twice := items.keys() & spec.evidence.keys():
+            raise DsepError(f"{min(twice)} is both in {path} and under [evidence]. Keep one.")
+    return spec.model_copy(update={"evidence": {**items, **spec.evidence}}), remarks

@@ -4,11 +4,10 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
-from dsep.design.inference.evidence import Evidence
 from dsep.design.query.variables import Value
 from dsep.design.tracing.probative import DECISIVE, ProbativeValues, probative_values, ratio
 from dsep.design.value.answers import Answer, answer
-from dsep.design.value.case import ModelCase
+from dsep.design.value.case import Case
 from dsep.display import Block, Cell, Table
 from dsep.results import Result, Row
 from dsep.wording import counted, number
@@ -98,7 +97,7 @@ class Trace(Result):
 
 
 def trace(
-    cases: Mapping[str, ModelCase],
+    cases: Mapping[str, Case],
     findings: Mapping[str, Value],
     clues: Sequence[str],
     *,
@@ -111,9 +110,9 @@ def trace(
     return Trace(tuple(beliefs), probative, {clue: nodes[clue].title for clue in findings})
 
 
-def _replay(name: str, case: ModelCase, findings: Mapping[str, Value]) -> Iterator[Belief]:
+def _replay(name: str, case: Case, findings: Mapping[str, Value]) -> Iterator[Belief]:
     def after(count: int) -> tuple[Answer, float]:
-        shorter = replace(case, evidence=Evidence(case.evidence.facts[:count]))
+        shorter = case.before(count)
         tables = shorter.pooled()
         return answer(shorter, tables), float(tables.log_evidence[0])
 

@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
 
 from dsep.design.inference.engine import Tables
+from dsep.design.query.grammar import spoken
 from dsep.design.value.case import Case
 from dsep.design.value.losses import LOSSES, Scale
+from dsep.design.value.remarks import remarks
+from dsep.design.value.standings import Standings, in_cell, standings
 from dsep.display import Block, Table
 from dsep.errors import DsepError, unknown
-from dsep.results import Result, Row, columns_of
+from dsep.results import Result, Row, columns_of, row_of
 from dsep.wording import number
 
 
@@ -31,6 +35,7 @@ class Answer(Result):
     error: float
     chances: dict[str, float] | None = field(hash=False)
     distribution: tuple[tuple[float, float], ...] = field(repr=False)
+    case: Case = field(repr=False, compare=False)
 
     @property
     def is_yes_no(self) -> bool:
@@ -47,6 +52,16 @@ class Answer(Result):
         """The values that are possible."""
         names = tuple(compress(self.chances, self.chances.values())) if self.chances else None
         return Scale(np.array([value for value, _ in self.distribution]), names)
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What must be said beside it: how the input was read, and what the answer rests on."""
+        return tuple(remarks(self.case))
+
+    @cached_property
+    def theories(self) -> Standings | None:
+        """How the rival theories stand, if there are any."""
+        return standings(self.case) if len(self.case.theories) > 1 else None
 
     def loss(self, name: str) -> float:
         """The loss of stopping here. Entropy is in bits."""
@@ -66,22 +81,27 @@ class Answer(Result):
         return loss
 
     def summary(self) -> Row:
-        """The same figures as the row."""
-        return next(iter(self.rows()))
+        """The row, the notes, and any rival theories."""
+        rivals = self.theories and {
+            "theories": list(self.theories.rows()),
+            **self.theories.summary(),
+        }
+        return {**row_of(self), "notes": self.notes, **(rivals or {})}
 
     def sentence(self) -> str:
         """The answer in words."""
-        opening = f"Given {self.given}, the" if self.given else "The"
+        opening = f"Given {spoken(self.given)}, the" if self.given else "The"
+        query = spoken(self.query)
         if self.settled:
             value = self.likeliest or number(self.value)
-            return f"{opening} query {self.query} is already settled: it is {value}."
+            return f"{opening} query {query} is already settled: it is {value}."
         error = f"; Monte Carlo error {self.error:.2g}" if self.error else ""
         figures = f"{number(self.value)} (variance {number(self.variance)}{error})"
         if self.chances:
-            subject = "theory" if self.query == "theory" else f"value of {self.query}"
+            subject = "theory" if self.query == "theory" else f"value of {query}"
             return f"{opening} likeliest {subject} is {self.likeliest}, with a chance of {figures}."
         what = "chance that" if self.is_yes_no else "expected value of"
-        return f"{opening} {what} {self.query} is {figures}."
+        return f"{opening} {what} {query} is {figures}."
 
     def look_no_further(self) -> str:
         """The advice where the query is settled."""
@@ -89,11 +109,18 @@ class Answer(Result):
         return f"Look no further: the query is already settled, at {value}."
 
     def blocks(self) -> Iterator[Block]:
-        """The sentence and, unless it says everything, the distribution."""
+        """The sentence, and the rest."""
         yield self.sentence()
-        if self.chances:
+        yield from self.details()
+        yield from self.notes
+
+    def details(self, *, distribution: bool = True) -> Iterator[Block]:
+        """The chance of each value, where the sentence leaves that out; and any rival theories."""
+        if self.theories:
+            yield from self.theories.blocks()
+        if self.chances and not (self.theories and self.theories.is_asked):
             yield Table([self.query, "chance"], list(self.chances.items()))
-        elif not (self.is_yes_no or self.settled):
+        elif distribution and not (self.chances or self.is_yes_no or self.settled):
             yield Table(["value", "chance"], self.distribution)
 
 
@@ -112,7 +139,7 @@ class Answers(Result):
     def rows(self) -> Iterator[Row]:
         """One row a query."""
         for name, each in zip(self.names, self.answers, strict=True):
-            yield {"name": name, **each.summary()}
+            yield {"name": name, **row_of(each)}
 
     def summary(self) -> Row:
         """The answer to the first query."""
@@ -120,18 +147,15 @@ class Answers(Result):
 
     def blocks(self) -> Iterator[Block]:
         """The first answer in words, then all of them."""
-        yield from self.answers[0].blocks()
+        yield self.answers[0].sentence()
+        yield from self.answers[0].details()
         if len(self.answers) > 1:
             rows = [
-                [name, each.query, each.given, in_words(each.value, each.likeliest), each.variance]
+                [name, each.query, each.given, in_cell(each.value, each.likeliest), each.variance]
                 for name, each in zip(self.names, self.answers, strict=True)
             ]
             yield Table(["name", "query", "given", "value", "variance"], rows)
-
-
-def in_words(answer: float, likeliest: str | None) -> str | float:
-    """An answer for a cell of a table: a number, or the likeliest value with its chance."""
-    return answer if likeliest is None else f"{likeliest} ({number(answer)})"
+        yield from dict.fromkeys(note for each in self.answers for note in each.notes)
 
 
 def answer(case: Case, tables: Tables | None = None) -> Answer:
@@ -146,4 +170,4 @@ def answer(case: Case, tables: Tables | None = None) -> Answer:
             zip(scale.names, table.tolist(), strict=True)
         )
     figures = float(now.answer), float(now.variance), len(distribution) == 1, case.error()
-    return Answer(case.text, case.evidence.text, *figures, chances, distribution)
+    return Answer(case.text, case.evidence.text, *figures, chances, distribution, case)

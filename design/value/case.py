@@ -12,21 +12,27 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from typing import Self
 
-from dsep.design.arrays import BATCH_CELLS
+import numpy as np
+
+from dsep.design.arrays import BATCH_CELLS, Floats
 from dsep.design.inference.draws import Draws
 from dsep.design.inference.engine import Tables, tabulate
 from dsep.design.inference.evidence import Evidence
 from dsep.design.model.causal import CausalModel
-from dsep.design.model.clues import Clue
-from dsep.design.query.binding import read_conditions, read_query
-from dsep.design.query.expressions import Constant, Expression, mentioned
+from dsep.design.model.clues import Clue, Trip
+from dsep.design.query.binding import Context, read_conditions, read_query
+from dsep.design.query.expressions import Constant, Expression, arrows, mentioned
 from dsep.design.query.variables import Value
 from dsep.design.value.losses import Scale
-from dsep.design.value.screen import Screen, screen
+from dsep.design.value.screen import ModelScreen, Screen
 from dsep.errors import DsepError, at
 from dsep.wording import listing
+
+MAX_LIFTED = 5000
+"""The most restrictions, times nodes, that are lifted in turn to explain impossible evidence."""
 
 
 class ImpossibleEvidence(DsepError):
@@ -34,10 +40,16 @@ class ImpossibleEvidence(DsepError):
 
 
 class Case(ABC):
-    """`text` is the query in the user's words, and `evidence` what is known so far."""
+    """`text` is the query in the user's words, and `evidence` what is known so far.
+
+    If the query asks which of some named values holds, those are its `names`. `remarks` are what
+    must be said beside any answer about how the study was read.
+    """
 
     text: str
     evidence: Evidence
+    names: tuple[str, ...] | None
+    remarks: tuple[str, ...]
 
     @property
     @abstractmethod
@@ -46,33 +58,62 @@ class Case(ABC):
 
     @property
     @abstractmethod
-    def models(self) -> Sequence[ModelCase]:
-        """The same question under each of its models, for results that speak of beliefs."""
-
-    @property
-    def names(self) -> tuple[str, ...] | None:
-        """What the query's values 0, 1, 2... are called, if it asks which of them holds."""
-        return None
+    def theories(self) -> Mapping[str, tuple[float, ModelCase]]:
+        """The same question under each rival theory, with its prior chance. One model is one."""
 
     @abstractmethod
     def screen(self, candidates: Iterable[str]) -> Screen:
         """Which clues could bear on the query at all, where `candidates` could yet be seen."""
 
     @abstractmethod
-    def tabulate(self, each: Sequence[str] = (), *, together: Sequence[str] = ()) -> Tables:
-        """The query jointly with the clues in `together`, and with each one of `each` as well."""
+    def tables(self, each: Sequence[str], together: Sequence[str], *, pool: bool) -> Tables:
+        """What `tabulate` or `pooled` gives, even if the evidence is impossible."""
 
     @abstractmethod
     def after(self, findings: Mapping[str, Value]) -> Self:
         """The same case, once these are found too."""
 
     @abstractmethod
-    def error(self) -> float:
-        """The Monte Carlo standard error of the answer: 0, unless the shares are drawn."""
+    def before(self, facts: int) -> Self:
+        """The same case, when only the first so many facts were known."""
+
+    def tabulate(self, each: Sequence[str] = (), *, together: Sequence[str] = ()) -> Tables:
+        """The query jointly with the clues in `together`, and with each one of `each` as well.
+
+        There is a table for each draw of the shares, or for each rival theory.
+        """
+        return self._possible(self.tables(each, together, pool=False))
 
     def pooled(self, each: Sequence[str] = (), *, together: Sequence[str] = ()) -> Tables:
-        """The tables for the case as a whole, and not draw by draw."""
-        return self.tabulate(each, together=together).pooled()
+        """The same tables, for the case as a whole."""
+        return self._possible(self.tables(each, together, pool=True))
+
+    def scale(self, tables: Tables) -> Scale:
+        """The values of the query in `tables`, with their names if it is a which-question."""
+        names = self.names and tuple(self.names[int(value)] for value in tables.values)
+        return Scale(tables.values, names)
+
+    def error(self) -> float:
+        """The Monte Carlo standard error of the answer: 0, unless the shares are drawn."""
+        if not any(case.draws for case in self.models):
+            return 0.0
+        whole, variance = self.pooled(), 0.0
+        likeliest = whole.values[whole.joint[0].argmax()]
+
+        def answers(tables: Tables) -> Floats:
+            return tables.joint @ (tables.values == likeliest if self.names else tables.values)
+
+        for weight, case in self.theories.values():
+            if case.draws:  # the delta method, for a ratio of means over each theory's draws
+                own = case.tables((), (), pool=False)
+                chances = weight * np.exp(own.log_evidence - whole.log_evidence)
+                variance += float(case.draws.error(chances * (answers(own) - answers(whole)))) ** 2
+        return math.sqrt(variance)
+
+    @property
+    def models(self) -> list[ModelCase]:
+        """The case under each of its models, for results that speak of beliefs."""
+        return [case for _, case in self.theories.values()]
 
     @property
     def draw_count(self) -> int:
@@ -84,27 +125,54 @@ class Case(ABC):
         """Roughly what one pass of the engine takes, counted in nodes."""
         return sum(max(len(c.model.nodes), 1) * (1 + c.draw_count / 100) for c in self.models)
 
-    def scale(self, tables: Tables) -> Scale:
-        """The values of the query in `tables`, with their names if it is a which-question."""
-        names = self.names and tuple(self.names[int(value)] for value in tables.values)
-        return Scale(tables.values, names)
-
     def counts(self, clues: Iterable[str]) -> list[int]:
         """How many things a search for each clue can turn up."""
         return [len(self.clues[clue].reports) for clue in clues]
 
+    def trips(self, *clues: str) -> list[Trip]:
+        """The trips that some clues need, but for those that a finding shows to be paid for."""
+        needed = dict.fromkeys(filter(None, (self.clues[clue].trip for clue in clues)))
+        return [trip for trip in needed if trip not in self._paid]
+
     def cost(self, *clues: str) -> float:
-        """What some clues cost together."""
-        return math.fsum(self.clues[clue].cost for clue in clues)
+        """What some clues cost together, with each trip counted once."""
+        own = [self.clues[clue] for clue in clues]
+        trips = self.trips(*clues) if any(clue.trip for clue in own) else ()
+        return math.fsum([*(clue.cost for clue in own), *(trip.cost for trip in trips)])
 
     def title(self, *clues: str) -> str:
         """Some clues, by their labels."""
         return listing((self.clues[clue].title for clue in clues), limit=20)
 
+    def first_impossible(self) -> str:
+        """The first fact that cannot hold beside those before it, where some fact cannot."""
+        facts = self.evidence.facts
+
+        def is_ruled_out(count: int) -> bool:
+            return not self.before(count + 1).tables((), (), pool=True).is_possible
+
+        first = bisect_left(range(len(facts) - 1), True, key=is_ruled_out)
+        return facts[first].text + (f" beside {Evidence(facts[:first]).text}" if first else "")
+
+    @abstractmethod
+    def impossible(self) -> ImpossibleEvidence:
+        """The error for evidence that has no chance."""
+
+    @cached_property
+    def _paid(self) -> set[Trip | None]:
+        return {self.clues[clue].trip for clue in self.evidence.sought}
+
+    def _possible(self, tables: Tables) -> Tables:
+        if not tables.is_possible:
+            raise self.impossible()
+        return tables
+
 
 @dataclass(frozen=True, eq=False)
 class ModelCase(Case):
     """A case under one model. Without `draws`, the shares are the means.
+
+    `items` are the clues that the study adds to the model's nodes, or states anew.
 
     >>> model = CausalModel("X -> M -> Y", signs="+")
     >>> case = ModelCase.of(model, "Y[X=1] > Y[X=0]", given="X==1 & Y==1")
@@ -118,6 +186,8 @@ class ModelCase(Case):
     draws: Draws | None = None
     text: str = ""
     items: Mapping[str, Clue] = field(default_factory=dict)
+    names: tuple[str, ...] | None = None
+    remarks: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -129,12 +199,13 @@ class ModelCase(Case):
         draws: Draws | None = None,
     ) -> ModelCase:
         """The case of a query and a condition, as they are typed."""
+        context = Context(model.arrow_chance)
         with at("query"):
-            asked = read_query(query, model.variables)
+            asked = read_query(query, model.variables, context)
         with at("given"):
-            conditions = read_conditions(given, model.variables) if given else ()
-        evidence = Evidence.given([*conditions, *asked.given], model.variables)
-        return cls(model, asked.expression, evidence, draws, asked.text)
+            conditions = read_conditions(given, model.variables, context)
+        evidence = Evidence.given([*conditions, *asked.given], model)
+        return cls(model, asked.expression, evidence, draws, asked.text, names=asked.names)
 
     @cached_property
     def clues(self) -> Mapping[str, Clue]:
@@ -142,41 +213,44 @@ class ModelCase(Case):
         return {**self.model.clues, **self.items}
 
     @property
-    def models(self) -> Sequence[ModelCase]:
-        """Just this."""
-        return (self,)
+    def theories(self) -> Mapping[str, tuple[float, ModelCase]]:
+        """Just this, with no name."""
+        return {"": (1.0, self)}
 
     def infallible(self) -> ModelCase:
         """The same case, in which a search for any node would show the truth."""
-        exact = {name: replace(clue, source=None) for name, clue in self.model.clues.items()}
+        exact = {name: replace(self.clues[name], source=None) for name in self.model.nodes}
         return replace(self, items={**self.items, **exact})
 
     def relevant(self, clues: Iterable[str] = ()) -> list[str]:
         """The nodes whose shares can bear on the query, the evidence or these clues."""
-        texts = (self.query, *self.evidence.statements, *(self.clues[c].about for c in clues))
-        seen = [fact.node for fact in self.evidence.observations]
-        return self.model.behind(frozenset(seen).union(*map(mentioned, texts)))
+        texts = (self.query, *self.evidence.expressions, *(self.clues[c].truth for c in clues))
+        seen = {fact.node for fact in self.evidence.observations}
+        seen.update(arrow.effect for text in texts for arrow in arrows(text))
+        return self.model.behind(seen.union(*map(mentioned, texts)))
 
-    def screen(self, candidates: Iterable[str]) -> Screen:
+    def screen(self, candidates: Iterable[str]) -> ModelScreen:
         """Proposition 1 on the model's θ graph."""
-        return screen(self.model, self.query, self.evidence, candidates)
+        return ModelScreen(self.model, self.query, self.evidence, self.items, tuple(candidates))
 
-    def tabulate(self, each: Sequence[str] = (), *, together: Sequence[str] = ()) -> Tables:
-        """One table a draw."""
-        return self._checked(self._tabulate(self.draws, each, together))
+    def tables(self, each: Sequence[str], together: Sequence[str], *, pool: bool) -> Tables:
+        """Draws are pooled a batch at a time, so that the tables of all are never held."""
+        apart, jointly = ([self.clues[name] for name in names] for names in (each, together))
 
-    def pooled(self, each: Sequence[str] = (), *, together: Sequence[str] = ()) -> Tables:
-        """Pooled a batch at a time, so that the tables of all the draws are never held."""
-        if self.draws is None:
-            return self.tabulate(each, together=together)
+        def over(draws: Draws | None) -> Tables:
+            asked = self.model, self.query, self.evidence
+            return tabulate(*asked, draws, each=apart, together=jointly)
+
+        if self.draws is None or not pool:
+            return over(self.draws)
         cells = math.prod(self.counts(together)) * (1 + sum(self.counts(each)))
-        total, done = None, 0
-        for batch in self.draws.batches(max(1, BATCH_CELLS // cells)):
-            part = self._tabulate(batch, each, together).pooled()
-            total = Tables.stacked([total, part], [done, batch.count]).pooled() if total else part
+        batches = self.draws.batches(max(1, BATCH_CELLS // cells))
+        first = next(batches)
+        total, done = over(first).pooled(), first.count
+        for batch in batches:
+            total = Tables.stacked([total, over(batch).pooled()], [done, batch.count]).pooled()
             done += batch.count
-        assert total is not None
-        return self._checked(total)
+        return total
 
     def after(self, findings: Mapping[str, Value]) -> Self:
         """The same case, once these are found too."""
@@ -185,32 +259,29 @@ class ModelCase(Case):
         found = [(self.clues[name], report) for name, report in findings.items()]
         return replace(self, evidence=self.evidence.after(found))
 
-    def error(self) -> float:
-        """Each draw counts by the chance that it gives the evidence."""
-        if self.draws is None:
-            return 0.0
-        tables = self.tabulate()
-        return float(self.draws.error(tables.joint @ tables.values, tables.log_evidence))
+    def before(self, facts: int) -> Self:
+        """The same case, when only the first so many facts were known."""
+        return replace(self, evidence=Evidence(self.evidence.facts[:facts]))
 
-    def _tabulate(
-        self, draws: Draws | None, each: Sequence[str] = (), together: Sequence[str] = ()
-    ) -> Tables:
-        apart, jointly = ([self.clues[name] for name in names] for names in (each, together))
-        return tabulate(self.model, self.query, self.evidence, draws, each=apart, together=jointly)
-
-    def _checked(self, tables: Tables) -> Tables:
-        """`tables`, or an error that names the first fact that cannot hold beside those before."""
-        if tables.is_possible:
-            return tables
-        facts = self.evidence.facts
-
-        def is_ruled_out(count: int) -> bool:
-            shorter = Evidence(facts[: count + 1])
-            return not tabulate(self.model, Constant(1), shorter, self.draws).is_possible
-
-        first = bisect_left(range(len(facts) - 1), True, key=is_ruled_out)
-        beside = f" beside {Evidence(facts[:first]).text}" if first else ""
-        raise ImpossibleEvidence(
-            f"The model gives no chance to {facts[first].text}{beside}. Check that evidence, "
-            "or loosen the signs, restrictions or shares that rule it out."
+    def impossible(self) -> ImpossibleEvidence:
+        """The error for evidence that has no chance, naming the restrictions that rule it out."""
+        nodes = map(self.model.nodes.__getitem__, reversed(self.relevant()))
+        every = ((node.name, each) for node in nodes for each in node.beliefs.restrictions())
+        tried = list(islice(every, max(1, MAX_LIFTED // len(self.model.nodes))))
+        culprits = [each.words for name, each in tried if self._allows(name, each.keys)]
+        cure = f"loosen {listing(culprits, last='or', limit=4)}, which rules it out"
+        if not culprits:  # no one of them is enough
+            named = listing((each.words for _, each in tried), limit=4)
+            cure = f"loosen several of {named}" if tried[1:] else "the beliefs that rule it out"
+        return ImpossibleEvidence(
+            f"The model gives no chance to {self.first_impossible()}. Check that evidence, "
+            f"or {cure}."
         )
+
+    def _allows(self, name: str, keys: Mapping[str, object]) -> bool:
+        """Whether the evidence would be possible, were these keys of one node changed."""
+        try:
+            looser = self.model.with_node(name, **keys)
+            return tabulate(looser, Constant(1), self.evidence).is_possible
+        except DsepError:
+            return False

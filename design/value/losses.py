@@ -64,6 +64,12 @@ class Scale:
         likeliest = table.argmax(axis=0) if self.names else None
         return Preposterior(chance, answer, variance, risk, likeliest)
 
+    def answer(self, chances: Floats) -> tuple[float, str | None]:
+        """The answer where the values have these chances, and a which-question's likeliest."""
+        return float(self.weigh(chances).answer), self.names[
+            chances.argmax()
+        ] if self.names else None
+
     def learning(self, tables: Floats, loss: str = "variance") -> Floats:
         """The share of the loss that each of some tables [value, ..., finding] would remove."""
         before = self.weigh(tables.sum(axis=-1), loss).risk

@@ -1,12 +1,17 @@
 """The sets of clues that a budget can buy."""
 
+from __future__ import annotations
+
 import math
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
+from dsep.design.model.clues import Trip
+from dsep.design.value.case import Case
 from dsep.errors import DsepError, LimitError
 
 MAX_SETS = 2**19
@@ -17,7 +22,43 @@ SLACK = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
-class Layer:
+class Costs:
+    """What each of some clues costs on its `own`, and the `fares` of the `trips` that they need.
+
+    Clues on the same trip have the same number in `trips`. One that needs none has a fare of 0.
+    """
+
+    own: Floats
+    trips: Integers
+    fares: Floats
+
+    @classmethod
+    def of(cls, case: Case, clues: Sequence[str]) -> Costs:
+        """The costs of `clues`, of which some trips may already be paid for."""
+        unpaid: dict[Trip | None, int] = {
+            trip: number for number, trip in enumerate(case.trips(*clues))
+        }
+        each = [case.clues[clue] for clue in clues]
+        return cls(
+            np.array([clue.cost for clue in each], dtype=float),
+            np.array([unpaid.get(clue.trip, -1) for clue in each], dtype=int),
+            np.array(
+                [clue.trip.cost if clue.trip and clue.trip in unpaid else 0 for clue in each],
+                dtype=float,
+            ),
+        )
+
+    def added(self, members: Integers, clues: Integers | int) -> Floats:
+        """What it costs to add a clue to each of some sets, which are [set, place]."""
+        costs = np.broadcast_to(self.own[clues], len(members))
+        if not self.fares.any():
+            return costs
+        is_paid = (self.trips[clues] == self.trips[members].T).any(axis=0)
+        return costs + np.where(is_paid, 0, self.fares[clues])
+
+
+@dataclass(frozen=True, eq=False)
+class SetsOfSize:
     """The sets of one size, as [set, place], each in rising order.
 
     `without[set, place]` is the row, in the layer before, of the set that lacks that member.
@@ -58,20 +99,23 @@ def ceiling(budget: float) -> float:
     return budget * (1 + SLACK)
 
 
-def affordable_sets(costs: Floats, cap: float, size: int | None = None) -> list[Layer]:
+def affordable_sets(costs: Costs, cap: float, size: int | None = None) -> list[SetsOfSize]:
     """Every set of at most `size` clues whose costs come to at most `cap`, the empty one first.
 
-    >>> [layer.members.tolist() for layer in affordable_sets(np.array([1.0, 2.0, 3.0]), 4)]
+    >>> costs = Costs(np.array([1.0, 2.0, 3.0]), np.full(3, -1), np.zeros(3))
+    >>> [layer.members.tolist() for layer in affordable_sets(costs, 4)]
     [[[]], [[0], [1], [2]], [[0, 1], [0, 2]]]
     """
     empty = np.zeros((1, 0), dtype=np.int32)
-    layers, total = [Layer(empty, empty, np.zeros(1))], 1
+    layers, total = [SetsOfSize(empty, empty, np.zeros(1))], 1
     keys, last = np.zeros(0, dtype=int), np.array([-1])
-    for _ in range(len(costs) if size is None else min(size, len(costs))):
+    count = len(costs.own)
+    for _ in range(count if size is None else min(size, count)):
         layer, grown = layers[-1], []
         # A layer is sorted by last member, so the sets that a clue can extend come first.
-        for cost, stop in zip(costs, np.searchsorted(last, range(len(costs))), strict=True):
-            grown.append((layer.costs[:stop] + cost <= cap).nonzero()[0])
+        for clue, stop in enumerate(np.searchsorted(last, range(count))):
+            totals = layer.costs[:stop] + costs.added(layer.members[:stop], clue)
+            grown.append((totals <= cap).nonzero()[0])
             if (total := total + len(grown[-1])) > MAX_SETS:
                 raise LimitError(
                     f"There are over {MAX_SETS:,} sets of clues to compare. Ask for smaller sets, "
@@ -79,10 +123,11 @@ def affordable_sets(costs: Floats, cap: float, size: int | None = None) -> list[
                 )
         if not len(stems := np.concatenate(grown)):
             break
-        last = np.repeat(np.arange(len(costs)), list(map(len, grown)))
+        last = np.repeat(np.arange(count), list(map(len, grown)))
         shorter = np.searchsorted(keys, last[:, None] * MAX_SETS + layer.without[stems])
         keys = last * MAX_SETS + stems
         members = np.column_stack([layer.members[stems], last]).astype(np.int32)
         without = np.column_stack([shorter, stems]).astype(np.int32)
-        layers.append(Layer(members, without, layer.costs[stems] + costs[last]))
+        totals = layer.costs[stems] + costs.added(layer.members[stems], last)
+        layers.append(SetsOfSize(members, without, totals))
     return layers

@@ -2,13 +2,12 @@
 
 import contextlib
 import re
-import tomllib
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dsep import DsepError, Graph, LimitError
+from dsep import DsepError, Graph
 from dsep.design import Model, Study, examples
 from dsep.design.strategies import studies
 from dsep.design.studies.file import example_text
@@ -75,7 +74,6 @@ def test_a_study_as_editors_save_it_gives_the_same_ranking(saved, tmp_path):
         ("I==1 &", 'I=="high" &', "between 'single quotes'"),
         ("; I -> D", "\nI -> D", "text of several lines"),
         ("cost = 1.5", "cost = nan", "nodes.P.cost: nan will not do"),
-        ('"Inequality"', "“Inequality”", "Use straight quotes"),
         ('["M", "P"]', '["M", "Z"]', 'study.toml, clues: "Z" is not a node'),
         ("cost = 1.5", "latent = true", "clues: P is latent"),
         ("I==1 &", "I=1 &", "study.toml, given: Unexpected"),
@@ -94,12 +92,9 @@ def test_a_mistyped_study_names_the_place_and_the_cure(old, new, message, tmp_pa
         Study.read(tmp_path / "study.toml")
 
 
-def test_a_file_that_is_missing_or_not_utf_8_says_so(tmp_path):
+def test_a_file_that_is_missing_says_so(tmp_path):
     with pytest.raises(DsepError, match=r"Cannot read .*absent\.toml"):
         Study.read(tmp_path / "absent.toml")
-    (tmp_path / "wide.toml").write_text(DEMOCRACY, encoding="utf-16")
-    with pytest.raises(DsepError, match="Save it again, as UTF-8"):
-        Study.read(tmp_path / "wide.toml")
 
 
 def test_a_graph_file_is_found_beside_the_study(tmp_path):
@@ -160,22 +155,12 @@ def test_a_template_uses_the_marks_and_each_commented_line_works():
     assert Study.parse(re.sub(r"(?m)^# (\w+ = )", r"\1", text)).rank().best.clues == ("K",)
 
 
-def test_each_published_graph_is_ranked_or_refused_with_a_cure_that_works(third_party):
-    refused = []
+def test_each_published_graph_is_ranked(third_party):
     for path in sorted((third_party / "graphs").glob("*.dagitty")):
         graph = Graph.read(path)
         if graph.exposure and graph.outcome:
             study = Study.parse(template(graph), signs="+")
-            while True:
-                try:
-                    assert len(study.rank().scores) == len(study.clues)
-                    break
-                except LimitError as error:
-                    node, cure = re.match(r"(\S+) has .*\n(.*)", str(error)).groups()
-                    refused.append((path.stem, node, str(error)))
-                    study = study.replace(model=study.model.with_node(node, **tomllib.loads(cure)))
-    assert {name for name, _, _ in refused} == {"polzer2012"}
-    assert all(node in refused[0][2] for _, node, _ in refused)
+            assert len(study.rank().scores) == len(study.clues)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from dsep.design.planning import undominated
 from dsep.design.value import case as cases
 from dsep.design.value import joints
-from dsep.design.value.sets import affordable_sets
+from dsep.design.value.sets import Costs, affordable_sets
 from tests.planning.twins import Exhaustive, budgets, documents, reference, studies, walked
 
 losses = st.sampled_from(["variance", "entropy", "error"])
@@ -104,7 +104,9 @@ def test_every_evidence_state_has_its_answer_and_an_optimal_next_step(study, bud
 
 @given(st.lists(st.integers(0, 4), max_size=7), st.integers(0, 12))
 def test_affordable_sets_are_all_listed_with_their_subsets(costs, cap):
-    layers = affordable_sets(np.array(costs, dtype=float), cap)
+    layers = affordable_sets(
+        Costs(np.array(costs, float), np.full(len(costs), -1), np.zeros(len(costs))), cap
+    )
     every = (s for k in range(8) for s in combinations(range(len(costs)), k))
     listed = [tuple(row) for layer in layers for row in layer.members.tolist()]
     assert sorted(listed) == sorted(s for s in every if sum(costs[at] for at in s) <= cap)

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from dsep import Graph
 from dsep.design import Model, Study
-from dsep.design.inference import elimination, ordering, responses
-from dsep.design.model.beliefs import listed
+from dsep.design.inference import elimination, ordering
+from dsep.design.model.beliefs import listed, summing
 from dsep.design.model.beliefs.kinds import Listed
 from dsep.design.strategies import studies
 from tests.oracle import Enumeration
@@ -34,9 +34,9 @@ def test_the_engine_equals_enumeration(study):
 @given(studies(max_nodes=4))
 def test_diagrams_counting_and_the_careful_order_equal_enumeration_too(study):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(listed, "SMALL", 0)
-        patch.setattr(listed, "DIAGRAM_OVERHEAD", 0)
-        patch.setattr(responses, "FEW_TYPES", 0)
+        patch.setattr(summing, "SMALL", 0)
+        patch.setattr(summing, "DIAGRAM_OVERHEAD", 0)
+        patch.setattr(listed, "FEW_TYPES", 0)
         patch.setattr(ordering, "CHEAP", -(10**9))
         assert_equals_enumeration(study)
 

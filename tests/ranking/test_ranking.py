@@ -164,7 +164,7 @@ def test_a_value_called_nothing_is_a_finding_like_any_other(value, typed):
 
 
 def test_each_cure_for_a_flat_node_of_many_causes_works():
-    graph = 'graph = "{A B C D E F X} -> Y"\n[nodes.Y]\n'
+    graph = f'graph = "{{{" ".join("ABCDEFGHIJKLMNOPX")}}} -> Y"\n[nodes.Y]\n'
     question = {"query": EFFECT, "given": "X==1 & Y==1"}
     advice = str(Study.parse(graph, **question).rank())
     lines = [line for line in advice.splitlines() if "  # " in line]

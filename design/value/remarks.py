@@ -1,0 +1,40 @@
+"""What must be said beside an answer: how its input was read, and what it rests on."""
+
+from collections.abc import Iterator
+
+from dsep.design.model.clues import NOTHING
+from dsep.design.query.grammar import quoted
+from dsep.design.value.case import Case, ImpossibleEvidence
+from dsep.design.value.standings import in_words
+from dsep.wording import listing
+
+SHOWN_SEARCHES = 3
+
+
+def remarks(case: Case) -> Iterator[str]:
+    """Every remark on the answer in `case`."""
+    yield from case.remarks
+    yield from _searches_in_vain(case)
+
+
+def _searches_in_vain(case: Case) -> Iterator[str]:
+    """People also write "nothing" for "I looked, and it was not there", which is evidence."""
+    vain = case.evidence.in_vain
+    if not vain:
+        return
+    read = listing(f"{quoted(name)}={NOTHING}" for name in vain)
+    others = []
+    for name in vain[:SHOWN_SEARCHES]:
+        variable = case.clues[name].variable
+        absent = variable.values[variable.numbers.index(min(variable.numbers))]
+        try:
+            tables = case.after({name: absent}).pooled()
+            value, likeliest = case.scale(tables).answer(tables.joint[0])
+            outcome = f"would make the answer {in_words(value, likeliest)}"
+        except ImpossibleEvidence:
+            outcome = "has no chance in this model"
+        others.append(f"{quoted(name)}={absent}, which {outcome}")
+    yield (
+        f'{read} is read as "could not find out", which teaches nothing. If you looked and it was '
+        f"not there, the finding is {listing(others)}."
+    )
