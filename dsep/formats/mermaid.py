@@ -21,7 +21,7 @@ from dsep.syntax import WORD, pointing_at
 KEYWORDS = "classDef|class|style|linkStyle|click|direction|accTitle|accDescr|subgraph|end"
 ID = rf"{WORD}(?:-(?![-.>]){WORD})*".replace("w.", "w")
 
-HEADING = re.compile(r"(?ms).*?^\s*(?:flowchart|graph)\b[ \t]*(?:TB|TD|BT|LR|RL)?")
+HEADING = re.compile(r"(?ms).*?^[ \t]*(?:flowchart|graph)\b[ \t]*(?:TB|TD|BT|LR|RL)?")
 BETWEEN = re.compile(r"(?:[\s;]|%%[^\n]*|```)*+")
 END = re.compile(r"[ \t\r]*(?:[;\n]|%%|\Z)")
 COMMAND = re.compile(rf'({KEYWORDS})(?=[\s;:]|\Z)((?:"[^"]*"|\{{[^}}]*\}}|[^;\n])*)')

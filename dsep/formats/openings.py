@@ -5,7 +5,7 @@ import re
 from dsep.errors import DsepError
 
 COMMENTS = r"(?:\s|(?:\#|//|%)[^\n]*+|/\*.*?\*/)*+"
-XML = r"\s*(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+<"
+XML = r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+<"
 NAME = r'(?:"[^"]*"|[\w.-]+)'
 
 OPENINGS = {
@@ -18,11 +18,11 @@ OPENINGS = {
     "XMLBIF": rf"{XML}BIF\b",
     "GeNIe": rf"{XML}smile\b",
     "Hugin": rf"{COMMENTS}(?:net|class\s+\w+){COMMENTS}\{{{COMMENTS}(?:\}}|\w+\s*=|node\s)",
-    "Mermaid": rf"\s*(?:```[^\n]*+)?{COMMENTS}(?:---.*?---)?{COMMENTS}"
-    r"(?-i:flowchart|graph)(?:[ \t]+(?:TB|TD|BT|LR|RL)\b|\s*\n.*?-->)",
-    "Tetrad": r"\s*Graph Nodes:",
-    "bnlearn": r"""\s*(?:(?:[\w.]+\s*(?:<-|=)\s*)?model2network\()?["'“]?\[[^][{}",]+\]""",
-    "old dagitty": r"\s*[^\s\#<>;*]+[ \t]+(?-i:[\dEOAU]+)(?:[ \t]+@\S+)?[ \t\r]*\n(?!.*(?:->|<-))",
+    "Mermaid": rf"\s*+(?:```[^\n]*+)?{COMMENTS}(?:---.*?---)?{COMMENTS}"
+    r"(?-i:flowchart|graph)(?:[ \t]+(?:TB|TD|BT|LR|RL)\b|[ \t\r]*\n.*?-->)",
+    "Tetrad": r"\s*+Graph Nodes:",
+    "bnlearn": r"""\s*+(?:(?:[\w.]+\s*(?:<-|=)\s*)?model2network\()?["'“]?\[[^][{}",]+\]""",
+    "old dagitty": r"\s*+[^\s\#<>;*]+[ \t]+(?-i:[\dEOAU]+)(?:[ \t]+@\S+)?[ \t\r]*\n(?!.*(?:->|<-))",
     "dagify": r"""(?:\#[^\n]*+|"(?:\\.|[^"\\])*+"|[^\#"])*?\bdagify\s*\(""",
 }
 
@@ -36,20 +36,20 @@ UNREAD = {
     "a document in RTF": r"\{\\rtf",
     "Netica's DNE": rf"{COMMENTS}bnet\s+\w+\s*\{{",
     "Microsoft's DSC": rf"{COMMENTS}belief\s+network\s+\"",
-    "a network in the UAI format": r"\s*(?-i:BAYES|MARKOV)\s+\d+\s+\d",
+    "a network in the UAI format": r"\s*+(?-i:BAYES|MARKOV)\s+\d+\s+\d",
     "Pajek's NET": rf"{COMMENTS}\*(?:Vertices|Network)\b",
-    "PlantUML": r"\s*@startuml",
+    "PlantUML": r"\s*+@startuml",
     "LaTeX or TikZ": rf"{COMMENTS}\\(?:begin|documentclass|tikz|usepackage|node)",
-    "JSON": r'\s*(?:\{\s*"[^"]*"\s*:|\[\s*[\[{"])',
+    "JSON": r'\s*+(?:\{\s*"[^"]*"\s*:|\[\s*[\[{"])',
     "a Mermaid diagram of another kind": rf"{COMMENTS}(?:sequence|class|state|er)Diagram\b",
-    "a table of edges": r'\s*"?(?:from|source|cause|parent)"?[,;\t]"?(?:to|target|effect|child)\b',
+    "a table of edges": r'\s*+"?(?:from|source|cause|parent)"?[,;\t]"?(?:to|target|effect|child)\b',
     "an adjacency matrix": r"[^\n]*\n(?:[^\n,;\t ]*(?:[,;\t ]+[01])++[ \t\r]*(?:\n|\Z)){2,}+\s*\Z",
 }
 
 OTHER_TEXTS = {
-    rf"{COMMENTS}[\w.+ ]+(?:=~|~)": "These are formulas, as lavaan's are. Of those, dsep reads "
+    rf"{COMMENTS}[\w.+ ]++=?~": "These are formulas, as lavaan's are. Of those, dsep reads "
     "only dagify(y ~ x + z, x ~ z). Write them so, or as statements such as X -> Y.",
-    r"(?:[^\n]*\n)*?\s*graph(?:_file)?\s*=": "This is a study, and not only a graph. Open it as "
+    r"(?:[^\n]*+\n)*?[ \t]*+graph(?:_file)?\s*=": "This is a study, and not only a graph. Open it as "
     "a study, or keep only the text of its graph.",
 }
 
