@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import inspect
-import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from dsep.cli.loading import READING, is_study, load_study
 from dsep.cli.output import SeedOption, Showing, check_plot, progress_bar
 from dsep.errors import DsepError, at
-from dsep.files import read_text
 from dsep.graph import Graph
 from dsep.results import Result
 from dsep.wording import listing
@@ -22,10 +21,10 @@ from dsep.wording import listing
 if TYPE_CHECKING:
     from dsep.design import Study
     from dsep.design.data.cases import Cases
+    from dsep.design.model.causal import CausalModel
     from dsep.design.studies.posterior import Posterior
 
 QUESTION = ("query", "given", "found")
-READING = ("count_column", "case_column", "sheet", "missing")
 LEARNING = ("data", "fit", "seed", *READING)
 """Groups of the fields of `Inputs` that only some commands have a use for."""
 
@@ -41,6 +40,7 @@ FileArgument = Annotated[
 ]
 ExampleOption = Annotated[str | None, option("--example", "NAME", "A bundled study.")]
 GraphOption = Annotated[str | None, option("--graph", "TEXT", 'A graph: "X -> M -> Y".')]
+TheoryOption = Annotated[str | None, option("--theory", "NAME", "One of the rival theories.")]
 OutputOption = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to this file.")
 ]
@@ -53,6 +53,7 @@ class Inputs:
     file: FileArgument = None
     example: ExampleOption = None
     graph: GraphOption = None
+    theory: TheoryOption = None
     query: Annotated[
         str | None, option("--query", "TEXT", 'As in "Y[X=1] > Y[X=0]", or the name of a query.')
     ] = None
@@ -96,7 +97,15 @@ class Inputs:
     @property
     def names_a_study(self) -> bool:
         """Whether there is a study, and not only a graph."""
-        return self.example is not None or (self.file is not None and _is_study(self.file))
+        return self.example is not None or (self.file is not None and is_study(self.file))
+
+    @property
+    def names_a_query(self) -> bool:
+        """Whether `--query` is the name of one of the study's own queries."""
+        if self.query is None or not self.names_a_study:
+            return False
+        queries = replace(self, query=None).stated_study().spec.query
+        return isinstance(queries, Mapping) and self.query in queries
 
     def bare_graph(self) -> Graph:
         """The graph of `--graph`, or else of a graph file."""
@@ -114,7 +123,12 @@ class Inputs:
 
     def study(self) -> Study:
         """The study that the arguments name, with the posterior's draws if there are data."""
-        study, cases = self._stated_study, self.cases()
+        study = self._stated_study
+        if study.has_rivals and self.data is not None and self.case is None:
+            vars(self)["_notes"] = ["The data taught each theory its shares, not its weight."]
+            with progress_bar("Fitting") as progress:
+                return study.fit(self.data, seed=self.seed, progress=progress)
+        cases = self.cases()
         with at("--case"):  # before the work of fitting
             name = cases.known(self.case) if cases and self.case is not None else None
         if (posterior := self.posterior()) is None:
@@ -132,40 +146,65 @@ class Inputs:
 
     def cases(self) -> Cases | None:
         """The cases of `--data` or `--fit`, without fitting anything."""
-        return self._cases
+        if self.data is not None and self._stated_study.has_rivals:
+            raise DsepError("This reads the data for one model. Pick a theory with --theory.")
+        return self._readings.get("")
 
     def posterior(self) -> Posterior | None:
         """The saved fit, or a fit to `--data` that is made on the first call."""
         return self._posterior
 
     @property
+    def total(self) -> int | None:
+        """The number of cases, if there are data."""
+        return max((cases.total for cases in self._readings.values()), default=None)
+
+    @property
     def notes(self) -> list[str]:
         """What must be said beside a result: of signs that stood, the data, and the draws."""
-        nodes = self._stated_study.model.nodes.values() if self.signs else ()
-        kept = [node.name for node in nodes if set(node.signs) - {self.signs}]
-        stood = [f"--signs leaves the signs that the study gives {listing(kept)}."] if kept else []
-        return [*stood, *(self._cases.notes if self._cases else ()), *vars(self).get("_notes", ())]
+        models = self._models.values() if self.signs else ()
+        nodes = (node for model in models for node in model.nodes.values())
+        kept = dict.fromkeys(node.name for node in nodes if set(node.signs) - {self.signs})
+        notes = [f"--signs leaves the signs that the study gives {listing(kept)}."] if kept else []
+        for theory, cases in self._readings.items():
+            for note in cases.notes:
+                is_shared = all(note in each.notes for each in self._readings.values())
+                notes.append(note if is_shared else f"Under {theory}: {note}")
+        return [*dict.fromkeys(notes), *vars(self).get("_notes", ())]
 
     @cached_property
-    def _cases(self) -> Cases | None:
-        if self.fit is not None:
-            return self._posterior.cases if self._posterior else None
-        if self.data is None:
-            return None
-        from dsep.design.data.reading import read_cases
+    def _models(self) -> dict[str, CausalModel]:
+        study = self._stated_study
+        if not study.has_rivals:
+            return {"": study.model}
+        return {name: theory.model for name, theory in study.theories.items() if theory.weight}
 
-        return read_cases(self._stated_study.model, self.data)
+    @cached_property
+    def _readings(self) -> dict[str, Cases]:
+        """The cases as each theory sees them, since rivals may have other nodes."""
+        if self.fit is not None:
+            return {"": self._posterior.cases} if self._posterior else {}
+        if self.data is None:
+            return {}
+        from dsep.design.data.reading import read_cases
+        from dsep.design.value.inquiry import at_theory
+
+        readings = {}
+        for name, model in self._models.items():
+            with at_theory(name):
+                readings[name] = read_cases(model, self.data)
+        return readings
 
     @cached_property
     def _posterior(self) -> Posterior | None:
-        model = self._stated_study.model
         if self._saved is not None:
+            model = self._stated_study.model
             with at(self.fit):
                 return self._saved.under(model)
-        if self._cases is None:
+        if (cases := self.cases()) is None:
             return None
         with progress_bar("Fitting") as progress:
-            return model.fit(self._cases, seed=self.seed, progress=progress)
+            return self._stated_study.model.fit(cases, seed=self.seed, progress=progress)
 
     @cached_property
     def _saved(self) -> Posterior | None:
@@ -177,60 +216,29 @@ class Inputs:
 
         return Posterior.read(self.fit)
 
-    @property
-    def names_a_query(self) -> bool:
-        """Whether `--query` is the name of one of the study's own queries."""
-        return self.query in self._named_queries
-
-    @cached_property
-    def _named_queries(self) -> Mapping[str, str]:
-        if not (self.names_a_study and re.fullmatch(r"[^][=<>]+", self.query or "")):
-            return {}
-        queries = self._study_with(query=None).spec.query
-        return queries if isinstance(queries, Mapping) else {}
-
     @cached_property
     def _stated_study(self) -> Study:
-        from dsep.design.studies.template import with_selection
-
-        if self.query is not None and self.query in self._named_queries:
-            study = self._study_with(query={self.query: self._named_queries[self.query]})
-        elif self._named_queries:
-            with at(f"--query names none of the study's queries ({listing(self._named_queries)})"):
-                study = self._study_with()
-        else:
-            study = self._study_with()
+        study = load_study(self, self._saved.model if self._saved else None)
+        if self.theory is not None:
+            with at("--theory"):
+                study = study.under(self.theory)
         if self.found:
-            study = study.replace(
-                findings={**study.spec.findings, **settings("--found", self.found)}
+            findings = {**study.spec.findings, **settings("--found", self.found)}
+            study = study.replace(findings=findings)
+        if study.has_rivals and self.fit is not None:
+            raise DsepError(
+                "A saved fit is of one model, and the study has rival theories. Pick one with "
+                "--theory, or fit them all with --data."
             )
-        return study if self.names_a_study else with_selection(study)
-
-    def _study_with(self, **changes: Any) -> Study:
-        from dsep.design import Study
-        from dsep.design.studies.template import marked_query
-
-        if self.file is not None and self.example is not None:
-            raise DsepError("Name either a file or --example, not both.")
-        stated = {key: getattr(self, key) for key in ("graph", "query", "given", "signs", *READING)}
-        keys = {key: each for key, each in (stated | changes).items() if each is not None}
-        if self.example is not None:
-            return Study.example(self.example, **keys)
-        if self.file is not None and self.names_a_study:
-            return Study.read(self.file, **keys)
-        if self.file is None and self.graph is None and self._saved is not None:
-            return Study.parse(Study(self._saved.model).to_toml(), **keys)
-        graph = keys["graph"] = self.bare_graph()
-        keys.setdefault("query", marked_query(graph))
-        return Study.parse("", **keys)
+        return study
 
 
 def read_graph(
-    file: Path | None, example: str | None, graph: str | None
+    file: Path | None, example: str | None, graph: str | None, theory: str | None = None
 ) -> tuple[Graph, Study | None]:
     """The graph that the arguments name, and its study if it comes from one."""
-    inputs = Inputs(file, example, graph)
-    if not inputs.names_a_study:
+    inputs = Inputs(file, example, graph, theory)
+    if theory is None and not inputs.names_a_study:
         return inputs.bare_graph(), None
     study = inputs.study()
     return study.model.graph, study
@@ -286,8 +294,8 @@ def study_command(
             typed = {key: flags[key] for key in options if arguments[key] != options[key].default}
             inputs, showing = Inputs(**picked(shared), typed=typed), Showing(**picked(shown))
             _check_options(inputs, showing, arguments.get("output"))
-            result, cases = function(inputs, **picked(own)), inputs.cases()
-            showing.show(result, inputs.notes, cases.total if cases else None)
+            result = function(inputs, **picked(own))
+            showing.show(result, inputs.notes, inputs.total)
 
         parameters = [_parameters(command)[0], *options.values()]
         parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in parameters]
@@ -305,6 +313,8 @@ def _parameters(function: Callable[..., object]) -> list[inspect.Parameter]:
 
 def _check_options(inputs: Inputs, showing: Showing, output: Path | None) -> None:
     """Refuse, before the work, options that would go unused and a figure that cannot be saved."""
+    if inputs.theory is not None and not inputs.names_a_study:
+        inputs.refuse("Only a study has rival theories.", "theory")
     if inputs.data is None:
         inputs.refuse("There is no --data to read.", *READING)
     if inputs.data is None and inputs.fit is None:
@@ -316,14 +326,3 @@ def _check_options(inputs: Inputs, showing: Showing, output: Path | None) -> Non
     if showing.plot is not None and showing.plot in (output, inputs.file, inputs.fit, inputs.data):
         raise DsepError(f"--plot would overwrite {showing.plot}. Give the figure its own name.")
     check_plot(showing.plot, force=showing.force, width=showing.width)
-
-
-def _is_study(file: Path) -> bool:
-    if file.suffix.lower() in ("", ".txt") and file.is_file():  # as Notepad saves either kind
-        return (
-            re.search(
-                r"(?m)^\s*((graph|graph_file|network_file)\s*=|\[theories\.)", read_text(file)
-            )
-            is not None
-        )
-    return file.suffix.lower() == ".toml"

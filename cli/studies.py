@@ -1,6 +1,7 @@
 """Commands that start a study, show its beliefs and answer its query."""
 
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import typer
@@ -10,14 +11,16 @@ from dsep.cli.inputs import (
     GraphOption,
     Inputs,
     OutputOption,
+    TheoryOption,
     option,
     settings,
     study_command,
 )
 from dsep.cli.output import ForceOption, Format, FormatOption, SeedOption, show, write_new
+from dsep.display import Block, Heading
 from dsep.errors import DsepError
 from dsep.files import read_text
-from dsep.results import Result
+from dsep.results import Result, Row
 
 commands = typer.Typer()
 
@@ -52,19 +55,60 @@ def example(
 def new(
     file: FileArgument = None,
     graph: GraphOption = None,
+    evidence: Annotated[
+        bool, option("--evidence", "", "Instead, a CSV table of items of evidence.")
+    ] = False,
+    theory: TheoryOption = None,
     output: OutputOption = None,
     force: ForceOption = False,
 ) -> None:
-    """Make a study file to fill in, from a graph."""
+    """Make a study file to fill in, from a graph; or a table of evidence, for a study."""
+    from dsep.design.studies.evidence_file import evidence_template
     from dsep.design.studies.template import template
 
-    write_new(template(Inputs(file, graph=graph).bare_graph()), output, force=force)
+    inputs = Inputs(file, graph=graph, theory=theory)
+    if evidence:
+        text = evidence_template(inputs.study().model)
+    elif inputs.names_a_study or theory is not None:
+        raise DsepError("A new study starts from a graph. For a study's evidence, add --evidence.")
+    else:
+        text = template(inputs.bare_graph())
+    write_new(text, output, force=force)
+
+
+@dataclass(frozen=True, repr=False)
+class ByTheory(Result):
+    """One result for each of the rival theories, in turn."""
+
+    results: Mapping[str, Result]
+
+    @property
+    def columns(self) -> Sequence[str]:
+        """The theory, and then the keys of its own rows."""
+        return ("theory", *next(iter(self.results.values())).columns)
+
+    def rows(self) -> Iterator[Row]:
+        """Every row of every theory."""
+        for name, result in self.results.items():
+            yield from ({"theory": name, **row} for row in result.rows())
+
+    def blocks(self) -> Iterator[Block]:
+        """Each result under the name of its theory."""
+        for name, result in self.results.items():
+            yield Heading(f"Theory {name}")
+            yield from result.blocks()
 
 
 @study_command(commands, asks=False, learns=False)
 def describe(inputs: Inputs) -> Result:
     """Show what the beliefs imply for each arrow and node."""
-    return inputs.study().model.describe()
+    study = inputs.study()
+    if not study.has_rivals:
+        return study.model.describe()
+    names = [name for name, theory in study.theories.items() if theory.model.nodes]
+    if not names:
+        raise DsepError("The theories are bare hypotheses, with no arrows. Try dsep query.")
+    return ByTheory({name: study.under(name).model.describe() for name in names})
 
 
 @study_command(commands, asks=False, learns=False)
@@ -104,7 +148,10 @@ def query(
         return study.answers()
     from dsep.design.fitting.estimates import prior_estimates
 
-    study.case()  # a study without a query is refused before the work of fitting
+    cases = [study.case(name) for name in study.query_names or [None]]
+    if study.has_rivals or any(case.names or case.evidence.reports for case in cases):
+        inputs.refuse("This question is about one case, not a population.", "prior")
+        return inputs.study().answers()
     if (posterior := inputs.posterior()) is None:
         return prior_estimates(study, seed=inputs.seed)
     found = posterior.estimates(study)

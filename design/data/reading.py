@@ -131,11 +131,10 @@ def _checked(
 def _refuse(model: CausalModel, cases: Cases, pattern: int) -> None:
     """Say why a pattern has no chance: the beliefs rule it out or, failing that, it is censored."""
     ModelCase(model, evidence=case_evidence(model, cases.seen(pattern), entered=False)).tabulate()
-    rules = [f'no case with "{rule}" enters the data' for rule in model.spec.censored]
-    rules += [f"{name} is selected, so 1 in every case" for name in sorted(model.graph.selected)]
     raise DsepError(
-        f"A case with {cases.label(pattern, model.variables)} is censored: the study says that "
-        f"{listing(rules)}. Correct the row, or the study."
+        f"A case with {cases.label(pattern, model.variables)} is censored: the study says that no "
+        f"case with {listing(model.censoring, last='or')} enters the data. Correct the row, or "
+        "change censored or the selected marks."
     )
 
 

@@ -55,6 +55,37 @@ def test_a_named_case_counts_once_from_the_data_and_from_a_saved_fit(cli, tmp_pa
     assert 'Did you mean "Laos"?' in cli("plan", *EFFECT, *source, "--case", "Loas").err
 
 
+def test_rival_theories_each_read_the_data_and_one_can_be_picked(cli, tmp_path):
+    (tmp_path / "rivals.txt").write_text(
+        'query = "Y"\n[theories.direct]\ngraph = "X -> Y"\n[theories.other]\ngraph = "Z -> Y"\n'
+    )
+    (tmp_path / "z.csv").write_text("X,Z,Y,count\n1,0,1,90\n0,1,0,10\n")
+    run = cli("query", "rivals.txt", "--data", "z.csv", "--format", "json")
+    assert json.loads(run.out)["rows"][0]["value"] == pytest.approx(0.88, abs=0.02)
+    assert "This rests on 100 cases" in run.err
+    assert 'Under other: Columns ignored: "X".' in run.err
+    rows = json.loads(cli("describe", "rivals.txt", "--format", "json").out)["rows"]
+    arrows = [(row["theory"], row["other"]) for row in rows if row["kind"] == "arrow"]
+    assert arrows == [("direct", "X"), ("other", "Z")]
+    assert "--theory" in cli("simulate", "rivals.txt").err
+    assert cli("simulate", "rivals.txt", "--theory", "other", "--format", "csv").out[:4] == "Z,Y\n"
+    assert cli("fit", "rivals.txt", "--theory", "direct", "--data", "z.csv", "-o", "f").status == 0
+    assert "Pick one with --theory" in cli("query", "rivals.txt", "--fit", "f").err
+    assert cli("rank", "rivals.txt", "--fit", "f", "--theory", "direct").status == 0
+
+
+def test_a_table_of_evidence_has_a_row_for_each_node_and_link(cli):
+    lines = cli("new", "named.toml", "--evidence").out.splitlines()
+    assert [line.split(",")[0] for line in lines[1:]] == ["X record", "Y record", "X to Y"]
+
+
+def test_a_query_is_chosen_while_an_item_is_about_another(cli, tmp_path):
+    item = '[evidence.memo]\nabout = "helps"\nsensitivity = 1\nfalse_positive = 0\n'
+    (tmp_path / "item.toml").write_text(NAMED + item)
+    run = cli("query", "item.toml", "--query", "X", "--found", "memo=0", "--format", "json")
+    assert json.loads(run.out)["rows"][0]["value"] == pytest.approx(2 / 3)
+
+
 def test_a_query_is_chosen_by_its_name_before_a_node_is(cli):
     def answers(text):
         run = cli("query", "named.toml", "--query", text, "--format", "json")

@@ -100,6 +100,11 @@ def test_a_case_never_becomes_the_header(read, graph, case):
     assert read(f"Survey\n{case}\n{case}\n", Model(graph)).total == 1
 
 
+def test_a_selected_node_is_1_in_every_case(read):
+    with pytest.raises(DsepError, match=r"row 3.*X=1, Y=0 is censored.*Y==1 being false"):
+        read("X,Y\n0,1\n1,0\n", Model("X -> Y; Y [selected]"))
+
+
 def test_options_that_cannot_apply_are_refused(read):
     with pytest.raises(DsepError, match="no sheets"):
         read("X,Y\n0,1\n", sheet="Cases")
