@@ -7,16 +7,19 @@ Inside this module every table is [*variables in order of elimination, draw].
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 import numpy as np
 
 from dsep.design.arrays import BATCH_CELLS, Floats
-from dsep.design.inference.ordering import elimination_order
+from dsep.design.inference.ordering import Step, elimination_order
 from dsep.design.model.network import Network
 
 FLOOR = -1e300
+FEW_CELLS = 2**10
+WHOLE = slice(None)
 
 FAINTEST = -700.0
 """The log of the least weight that is told apart from others: about 1e-304."""
@@ -43,7 +46,22 @@ class _Clique:
     summed: int
     parent: _Clique | None = None
     factors: list[int] = field(default_factory=list)
-    wanted: bool = False
+    asked: list[int] = field(default_factory=list)
+    wanted_children: list[_Clique] = field(default_factory=list)
+
+    @property
+    def shared(self) -> list[int]:
+        """The variables that it has in common with its parent."""
+        return self.scope[self.summed :]
+
+    def axes_for(self, variables: Sequence[int]) -> tuple[slice | None, ...]:
+        """The index that gives a table over some of its variables an axis for each of the rest."""
+        return tuple([WHOLE if variable in variables else None for variable in self.scope])
+
+    @property
+    def is_wanted(self) -> bool:
+        """Whether the way down must come here, for a variable of its own or of a clique below."""
+        return bool(self.asked or self.wanted_children)
 
 
 def marginals(
@@ -62,9 +80,8 @@ def marginals(
         log_total[part], conditionals = tree.up(part)
         joint[part] = conditionals[tree.root].transpose(-1, *range(len(kept)))
         if each:
-            beliefs = tree.down(conditionals)
-            for variable, table in tables.items():
-                table[part] = tree.marginal(variable, beliefs).T.reshape(-1, *table.shape[1:])
+            for variable, table in tree.down(conditionals):
+                tables[variable][part] = table.transpose(2, 0, 1).reshape(-1, *kept, table.shape[1])
     return Marginals(log_total, joint, tables)
 
 
@@ -74,7 +91,7 @@ class _Tree:
     def __init__(
         self,
         network: Network,
-        steps: list[tuple[list[int], set[int]]],
+        steps: list[Step],
         keep: Sequence[int],
         each: Sequence[int],
     ) -> None:
@@ -88,63 +105,65 @@ class _Tree:
         for number, (scope, _) in enumerate(network.factors):
             self._first_to_sum(scope).factors.append(number)
         for variable in each:
-            self.home[variable].wanted = True
+            self.home[variable].asked.append(variable)
         for clique in self.cliques[:-1]:
-            clique.parent = self._first_to_sum(clique.scope[clique.summed :])
-            clique.parent.wanted |= clique.wanted
+            clique.parent = self._first_to_sum(clique.shared)
+            if clique.is_wanted:
+                clique.parent.wanted_children.append(clique)
 
     def _first_to_sum(self, scope: Sequence[int]) -> _Clique:
         return self.home[min(scope, key=self.rank)] if scope else self.root
 
     def up(self, draws: slice) -> tuple[Floats, dict[_Clique, Floats]]:
         """The log of the total, and each clique's summed variables given the rest of it."""
-        sizes = self.network.sizes
-        inbox: dict[_Clique, list[tuple[Sequence[int], Floats]]] = {c: [] for c in self.cliques}
+        inbox: dict[_Clique, list[Floats]] = {clique: [] for clique in self.cliques}
         conditionals = {}
         with np.errstate(divide="ignore"):
             for clique in self.cliques:
                 terms = inbox.pop(clique)
-                terms += [self._log_factor(number, draws) for number in clique.factors]
-                terms.sort(key=lambda term: term[1].size)  # so that the sum stays small for longer
-                logs = sum(
-                    table.reshape([sizes[v] if v in scope else 1 for v in clique.scope] + [-1])
-                    for scope, table in terms
-                )
-                assert isinstance(logs, np.ndarray)
+                terms += [self._log_factor(number, clique, draws) for number in clique.factors]
+                terms.sort(key=attrgetter("size"))  # so that the sum stays small for longer
+                logs = sum(terms[1:], start=terms[0])
                 flat = logs.reshape(-1, *logs.shape[clique.summed :])
                 peak = flat.max(axis=0, initial=FLOOR)
                 weights = _exponentiate(flat, peak)
                 total = weights.sum(axis=0)
                 message = np.log(total) + peak
-                if clique.wanted or clique.parent is None:
+                if clique.is_wanted or clique.parent is None:
                     weights /= np.maximum(total, 1)  # a total is at least 1, or else 0
                     conditionals[clique] = weights.reshape(logs.shape)
                 if clique.parent is not None:
-                    inbox[clique.parent].append((clique.scope[clique.summed :], message))
+                    inbox[clique.parent].append(message[clique.parent.axes_for(clique.shared)])
         return message, conditionals
 
-    def _log_factor(self, number: int, draws: slice) -> tuple[Sequence[int], Floats]:
+    def _log_factor(self, number: int, clique: _Clique, draws: slice) -> Floats:
         scope, table = self.network.factors[number]
         axes = map(scope.index, sorted(scope, key=self.rank))
-        return scope, np.log(table(draws).transpose(*axes, -1), order="C")
+        logs: Floats = np.log(table(draws).transpose(*axes, -1), order="C")
+        return logs[clique.axes_for(scope)]
 
-    def down(self, conditionals: dict[_Clique, Floats]) -> dict[_Clique, Floats]:
-        """Each wanted clique jointly with the kept variables: [*scope, kept (flat), draw]."""
-        top = conditionals.pop(self.root)
+    def down(self, conditionals: dict[_Clique, Floats]) -> Iterator[tuple[int, Floats]]:
+        """Each wanted variable jointly with the kept ones: [kept (flat), variable, draw]."""
+        top = conditionals[self.root]
         columns = math.prod(top.shape[:-1])
-        beliefs = {self.root: np.eye(columns).reshape(*top.shape[:-1], -1, 1) * top[..., None, :]}
+        inbox = {self.root: np.eye(columns).reshape(columns, *top.shape[:-1], 1)}
         for clique, conditional in reversed(conditionals.items()):
-            assert clique.parent is not None
-            others = tuple([a for a, v in enumerate(clique.parent.scope) if v not in clique.scope])
-            beliefs[clique] = conditional[..., None, :] * beliefs[clique.parent].sum(axis=others)
-        return beliefs
+            belief = inbox.pop(clique) * conditional  # [kept (flat), *scope, draw]
+            for variable in clique.asked:
+                yield variable, _summed_to([variable], clique.scope, belief)
+            for child in clique.wanted_children:
+                table = _summed_to(child.shared, clique.scope, belief)
+                inbox[child] = table[:, *child.axes_for(child.shared)]
 
-    def marginal(self, variable: int, beliefs: dict[_Clique, Floats]) -> Floats:
-        """[variable, kept (flat), draw]."""
-        home = self.home[variable]
-        others = tuple([axis for axis, v in enumerate(home.scope) if v != variable])
-        table: Floats = beliefs[home].sum(axis=others)
-        return table
+
+def _summed_to(variables: Sequence[int], scope: Sequence[int], belief: Floats) -> Floats:
+    """A table that is [kept, *scope, draw], with all but `variables` of its scope summed out."""
+    axes = [axis for axis, variable in enumerate(scope, start=1) if variable not in variables]
+    while axes and belief.size > FEW_CELLS:
+        # One at a time from the outside in, NumPy adds long runs of numbers, many times faster.
+        belief, axes = belief.sum(axis=axes[0]), [axis - 1 for axis in axes[1:]]
+    table: Floats = np.add.reduce(belief, axis=tuple(axes))
+    return table
 
 
 def _exponentiate(logs: Floats, peak: Floats) -> Floats:

@@ -13,6 +13,7 @@ CHEAP = 2**18
 MAX_WIDTH = 40
 """No table has more axes than this, so a variable with more neighbours is not worth scoring."""
 
+Step = tuple[list[int], set[int]]
 Neighbours = list[set[int]]
 Cost = Callable[[int, Neighbours, list[int]], int]
 
@@ -21,7 +22,7 @@ Cost = Callable[[int, Neighbours, list[int]], int]
 class Order:
     """Each step sums out some variables, from a table over them and the rest of their clique."""
 
-    steps: list[tuple[list[int], set[int]]]
+    steps: list[Step]
     cells: int
 
 
@@ -34,23 +35,42 @@ def elimination_order(network: Network, keep: Sequence[int], *, columns: int = 1
             rival = _greedy(network, keep, cost, min(limit, order.cells))
             order = min(order, rival, key=lambda each: each.cells)
     if order.cells > limit:
-        cliques = [[*summed, *rest] for summed, rest in order.steps] + [list(keep)]
+        cliques = [[*summed, *rest] for summed, rest in order.steps]
         widest = max(cliques, key=lambda clique: math.prod(network.sizes[v] for v in clique))
         raise too_wide(network.owners[variable] for variable in widest)
-    return order
+    return Order(_ending_at(set(keep), order.steps), order.cells)
+
+
+def _ending_at(keep: set[int], steps: list[Step]) -> list[Step]:
+    """The same cliques, with the way from `keep` to the last of them walked backwards.
+
+    To hold `keep` back from the start would carry it through all the cliques on that way.
+    """
+    aside, way, link = [], [], keep
+    for summed, rest in steps:
+        if link.isdisjoint(summed):
+            aside.append((summed, rest))
+            continue
+        if others := rest.union(summed) - link:
+            way.append((list(others), link))
+        link = rest
+    return aside + way[::-1]
 
 
 def _greedy(network: Network, keep: Sequence[int], cost: Cost, limit: int) -> Order:
-    """Take the cheapest variable again and again, giving up once past `limit` cells."""
+    """Take the cheapest variable again and again, giving up once past `limit` cells.
+
+    The variables of `keep` are summed out too, but all lie in one clique.
+    """
     sizes = network.sizes
     neighbours: Neighbours = [set() for _ in sizes]
     for scope in [keep, *(scope for scope, _ in network.factors)]:
         for variable in scope:
             neighbours[variable].update(scope)  # each counts as its own neighbour
-    costs = {v: cost(v, neighbours, sizes) for v in range(len(sizes)) if v not in keep}
+    costs = {v: cost(v, neighbours, sizes) for v in range(len(sizes))}
     heap = [(price, variable) for variable, price in costs.items()]
     heapq.heapify(heap)
-    steps, cells = [], math.prod(sizes[variable] for variable in keep)
+    steps, cells = [], 0
     while heap and cells <= limit:
         price, variable = heapq.heappop(heap)
         if costs.get(variable) != price:
@@ -58,7 +78,7 @@ def _greedy(network: Network, keep: Sequence[int], cost: Cost, limit: int) -> Or
         clique = neighbours[variable]
         cells += math.prod(map(sizes.__getitem__, clique))
         # Whatever has no neighbour outside the clique goes in the same step, for free.
-        summed = [v for v in clique if v in costs and neighbours[v] <= clique]
+        summed = [v for v in clique if neighbours[v] <= clique]
         rest = clique.difference(summed)
         steps.append((summed, rest))
         for v in summed:
@@ -67,9 +87,8 @@ def _greedy(network: Network, keep: Sequence[int], cost: Cost, limit: int) -> Or
             neighbours[v] |= rest
             neighbours[v].difference_update(summed)
         for v in rest:
-            if v in costs:
-                costs[v] = cost(v, neighbours, sizes)
-                heapq.heappush(heap, (costs[v], v))
+            costs[v] = cost(v, neighbours, sizes)
+            heapq.heappush(heap, (costs[v], v))
     return Order(steps, cells)
 
 
