@@ -70,7 +70,7 @@ def _greedy(network: Network, keep: Sequence[int], cost: Cost, limit: int) -> Or
     costs = {v: cost(v, neighbours, sizes) for v in range(len(sizes))}
     heap = [(price, variable) for variable, price in costs.items()]
     heapq.heapify(heap)
-    steps, cells = [], 0
+    steps, cells = [], math.prod(sizes[variable] for variable in keep)
     while heap and cells <= limit:
         price, variable = heapq.heappop(heap)
         if costs.get(variable) != price:
