@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, get_args
 
-import numpy as np
 from matplotlib.axes import Axes
 
 from dsep.errors import DsepError, LimitError, at, unknown
@@ -13,9 +12,9 @@ from dsep.graph import Edge, Graph, Names
 from dsep.paths import OpenPath
 from dsep.plotting import marks
 from dsep.plotting.layout import Arrangement, Density, Layout, lay_out, thetas_of
-from dsep.plotting.paper import page_height, page_of
+from dsep.plotting.paper import page_of
 from dsep.plotting.routing import sign_spots
-from dsep.plotting.scene import MARGIN, Pen, Scene, Words, scene_width
+from dsep.plotting.scene import Pen, Scene, Words, scene_height, scene_width
 from dsep.plotting.shapes import Size
 from dsep.plotting.style import SMALL, shade
 from dsep.plotting.tags import Pinboard
@@ -100,7 +99,7 @@ def _room(title: str, key: list[Scene]) -> Size:
     blank = Scene(words=[Words("")])
     marks.add_key(blank, key)
     blank.headed(title)
-    return scene_width() - 4, page_height() - 2 * MARGIN - float(np.ptp(blank.corners()[:, 1]))
+    return scene_width() - 2 * marks.SIGN_RADIUS, scene_height() - blank.size[1]
 
 
 @dataclass(frozen=True)
@@ -188,7 +187,7 @@ class _Notes:
                 faces[node] = marks.theta_face(thetas[node], notes, least=density.least)
             else:
                 # A very long label makes a wide box, and not a tower.
-                wrap_at = density.wrap_at * max((len(label) / 30) ** 0.5, 1)
+                wrap_at = density.wrap_at * max((len(label) / 45) ** 0.5, 1)
                 faces[node] = marks.face(
                     label, wrap_at, notes, size=density.size, least=density.least
                 )

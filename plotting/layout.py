@@ -20,9 +20,9 @@ Arrangement = Literal["auto", "right", "down"]
 MAX_SQUEEZED = 50
 """A graph of more nodes would be a tangle on one page, so it is not set tighter to fit one."""
 
-_GRID_LINES = (130, 100, 74, 64, 52, 40)
+_GRID_LINES = range(136, 35, -5)
 """The widths to which labels may be wrapped on a grid."""
-_VERGE = 26.0
+_VERGE = 20.0
 """The points across a grid that are left for edges to pass around the outside."""
 
 
@@ -90,13 +90,16 @@ def lay_out(
     `slack` is more space between the nodes, for what will be written there.
     """
     densities = [replace(d, gap=d.gap + slack, spacing=d.spacing + slack / 2) for d in DENSITIES]
-    tried = []
+    tried, near_misses = [], []
     for attempt in _attempts(graph, measure, room, arrangement, densities):
         tried.append(attempt)
         if attempt.overflow(room) <= 1:
             bounds = Box(*attempt.corners().mean(axis=0), *room)
             if (routed := _routed(graph, replace(attempt, bounds=bounds))).overflow(room) <= 1:
                 return routed
+            near_misses.append(routed)
+    if near_misses:
+        return min(near_misses, key=lambda attempt: attempt.overflow(room))
     roomy = [attempt for attempt in tried if attempt.density == densities[0]]
     return _routed(graph, min(roomy, key=lambda attempt: attempt.overflow(room)))
 
@@ -117,15 +120,14 @@ def _attempts(
     if arrangement != "auto" or not is_small:
         return
     inside = (room[0] - _VERGE, room[1] - _VERGE)
-    edges = ((), ()) if saved else (graph.edges, graph.confounds)  # own positions are not tidied
     grids = []
     for wrap_at in _GRID_LINES:
         sizes = measure(density := replace(densities[-1], wrap_at=wrap_at))
-        grids.append((grid.cells(sizes, inside, density.gap), density, sizes))
+        grids.append((grid.cell_centres(sizes, inside), density, sizes))
     centres, density, sizes = max(grids, key=lambda each: len(each[0]))
     if len(centres) >= len(sizes):
         start = {node: Box(box.x, box.y, *sizes[node]) for node, box in last.boxes.items()}
-        yield Layout(density, grid.on_grid(start, centres, *edges), {})
+        yield Layout(density, grid.on_grid(graph, start, centres, by_hand=bool(saved)), {})
 
 
 def _routed(graph: Graph, placed: Layout) -> Layout:

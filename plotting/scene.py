@@ -44,6 +44,11 @@ def scene_width() -> float:
     return page_width() - 2 * MARGIN
 
 
+def scene_height() -> float:
+    """The points down that it may take."""
+    return page_height() - 2 * MARGIN
+
+
 @dataclass(frozen=True)
 class Pen:
     """How a shape is stroked and filled."""
@@ -121,10 +126,10 @@ class Scene:
         points = np.vstack([*parts, *(line.corners() for line in self.words)])
         return np.array([points.min(axis=0), points.max(axis=0)])
 
-    def fits_page(self) -> bool:
-        """Whether its figure will be no larger than the page."""
-        width, height = np.ptp(self.corners(), axis=0) + 2 * MARGIN
-        return bool(width <= page_width() + 1e-6 and height <= page_height())
+    @property
+    def size(self) -> Array:
+        """Shape (2,): the width and height of all that is drawn."""
+        return np.asarray(np.ptp(self.corners(), axis=0))
 
     def headed(self, title: str, note: str = "") -> None:
         """Put a title and a note above the rest, flush left and wrapped to its width."""

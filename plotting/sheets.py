@@ -17,9 +17,9 @@ from dsep.graph import Edge, Graph, Names, as_names
 from dsep.plotting import marks
 from dsep.plotting.layout import spread
 from dsep.plotting.lettering import LEADING, text_height, text_width, widest_word, wrap
-from dsep.plotting.paper import page_height, page_of, page_width
+from dsep.plotting.paper import page_of, page_width
 from dsep.plotting.routing import Router
-from dsep.plotting.scene import Pen, Scene, Words, scene_width
+from dsep.plotting.scene import Pen, Scene, Words, scene_height, scene_width
 from dsep.plotting.shapes import Box
 from dsep.plotting.style import GREY, ICE, INK, NAVY, NOTE, SILVER, SMALL, PictureAxes
 from dsep.wording import counted
@@ -29,8 +29,7 @@ MAX_PANELS = 36 * MAX_PAGES
 MAX_PANEL_NODES = 10
 
 _GUTTER = 12.0
-_AROUND_PANELS = 95.0
-"""About the points down that a heading and a page number take."""
+_FOOTER = 14.0
 _CLUE = replace(marks.PLAIN, fill=ICE)
 
 
@@ -72,7 +71,9 @@ class Sheet(Sequence[Axes]):
         if len(self) > 1:
             (_, bottom), (right, _) = scene.corners()
             footer = f"Page {page + 1} of {len(self)}"
-            scene.words.append(Words(footer, right, bottom - 14, NOTE, GREY, "right"))
+            scene.words.append(
+                Words(footer, right, bottom - _FOOTER + NOTE / 2, NOTE, GREY, "right")
+            )
         return scene.paint(ax)
 
     def __repr__(self) -> str:
@@ -139,9 +140,11 @@ def sheet_of(
     across = int(np.clip((scene_width() + _GUTTER) // (least + _GUTTER), 1, 6))
     width = max((scene_width() + _GUTTER) / across - _GUTTER, least)
     over = max(text_height(wrap(title, width - indent, SMALL), SMALL) for title in titles) + 9
-    under = max(text_height(wrap(n, width, NOTE, bold=True), NOTE) + 5 if n else 0 for n in notes)
-    pitch = over + stencil.height + under + _GUTTER
-    down = int(np.clip((page_height() - _AROUND_PANELS + _GUTTER) // pitch, 1, 6))
+    under = max(text_height(wrap(n, width, NOTE, bold=True), NOTE) if n else 0 for n in notes)
+    pitch = over + stencil.height + max(under + 8, _GUTTER)
+    rule = Scene([("background", Path([(0, 0), (min(across, len(panels)) * width, 0)]), Pen())])
+    rule.headed(heading, caption)
+    down = int(np.clip((scene_height() - rule.size[1] - _FOOTER) // pitch, 1, 6))
     if len(panels) > MAX_PAGES * across * down:
         raise LimitError(
             f"A sheet has at most {MAX_PAGES} pages, which hold {MAX_PAGES * across * down:,} of "
@@ -159,7 +162,7 @@ def sheet_of(
             scene.place(stencil.draw(panel.graph), left + (width - stencil.width) / 2, base)
             if panel.note:
                 scene.words += Words(
-                    panel.note, left + width / 2, base - 10, NOTE, NAVY, bold=True
+                    panel.note, left + width / 2, base - 8, NOTE, NAVY, bold=True
                 ).wrapped(width)
         with page_of(inches):  # a page is drawn when it is asked for, which may be much later
             scene.headed(heading, caption)

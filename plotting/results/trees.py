@@ -17,7 +17,7 @@ from dsep.plotting import marks
 from dsep.plotting.charts import about, remark
 from dsep.plotting.dispatch import plot
 from dsep.plotting.lettering import LEADING
-from dsep.plotting.scene import Pen, Scene, Words, scene_width
+from dsep.plotting.scene import Pen, Scene, Words, scene_height, scene_width
 from dsep.plotting.shapes import Box
 from dsep.plotting.style import GREY, ICE, LABEL, MIST, NAVY, SMALL, WHITE
 from dsep.wording import listing, number, percent
@@ -89,14 +89,16 @@ def draw_plan(plan: Plan, *, ax: Axes | None = None) -> Axes:
     """
     if plan.tree.clue is None:
         return remark(plan.recommendation(), ax)
+    tried = []
     for scene in _attempts(plan):
-        if scene.fits_page():
-            break
-    return scene.paint(ax)
+        if scene.size[0] <= scene_width() + 1e-6 and scene.size[1] <= scene_height():
+            return scene.paint(ax)
+        tried.append(scene)
+    return min(tried, key=lambda scene: round(scene.size[0])).paint(ax)
 
 
 def _attempts(plan: Plan) -> Iterator[Scene]:
-    """Pictures of the plan, the best first. The last is the narrowest."""
+    """Pictures of the plan, the best first."""
     is_small = not any(islice(plan.tree.walk(), MAX_UNMERGED, None))
     outline = _unmerged(plan.tree) if is_small else plan.outline
     title = plan.problem.title
@@ -105,8 +107,8 @@ def _attempts(plan: Plan) -> Iterator[Scene]:
         for naming, width, indented in (
             (title, 100, False),
             (title, 70, False),
-            (str, 56, False),
             (title, 0, True),
+            (str, 56, False),
         ):
             scene = Scene()
             if indented:
