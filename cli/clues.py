@@ -32,21 +32,24 @@ def clues(
 
     Here --query and --given may also be plain names, as in --query theta_Y --given X,Y.
     """
-    plain_query = _is_plain(inputs.query) and not inputs.names_a_query
+    plain_query = _is_plain(inputs.query) and not inputs.names_a_query and inputs.query != "theory"
     plain_given = _is_plain(inputs.given)
     labels, offered, roles = dict[str, str](), None, {"cause": cause, "outcome": outcome}
     has_values = inputs.found or (inputs.given and not plain_given)
     if plain_query and not (inputs.names_a_study or has_values):
         inputs.refuse("Which clues can teach depends on the graph alone.", "signs")
-        graph, query, given = inputs.bare_graph(), frozenset[str](), frozenset[str]()
-        if re.search(rf"\b{theta('')}", f"{inputs.query} {inputs.given}") and not any(
-            node.startswith(theta("")) for node in graph.nodes
-        ):
-            graph = graph.with_thetas()
+        graph, query, given = _bare_graph(inputs), frozenset[str](), frozenset[str]()
     else:
         asked = "1" if plain_query else inputs.query
         study = replace(inputs, query=asked, given="" if plain_given else inputs.given).study()
-        found = study.case().screen(study.clues)
+        if plain_query and study.has_rivals and not plain_given:  # which share no one graph
+            study, plain_query = inputs.study(), False
+        is_single = all(text in study.case().clues for text in clue or ())
+        if is_single and not (plain_query or plain_given or over or cause or outcome):
+            with at("--clue"):
+                study = study.replace(clues=clue) if clue else study
+            return study.verdicts()
+        found = study.model_case().screen(study.clues)
         graph, query, given, labels = found.graph, found.query, found.given, found.titles
         offered = study.clues if study.spec.clues else None
         roles = {"cause": cause or found.cause, "outcome": outcome or found.outcome}
@@ -67,6 +70,14 @@ def clues(
     singles = frozenset().union(*sets) or None
     ordered = [node for node in graph.nodes if node in varied]
     return informativeness_table(graph, query, over=ordered, given=given - varied, clues=singles)
+
+
+def _bare_graph(inputs: Inputs) -> Graph:
+    """The graph, with its θ nodes if the question names one that it lacks."""
+    graph = inputs.bare_graph()
+    is_asked = re.search(rf"\b{theta('')}", f"{inputs.query} {inputs.given}")
+    has_them = any(node.startswith(theta("")) for node in graph.nodes)
+    return graph.with_thetas() if is_asked and not has_them else graph
 
 
 def _is_plain(text: str | None) -> bool:

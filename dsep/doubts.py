@@ -23,7 +23,7 @@ from dsep.wording import counted, listing
 Outcomes = Iterable[tuple[str, Names]]
 """The nodes that a statement asks about, each with the nodes that it sets: Y[X=1] is ("Y", "X")."""
 
-ORDER = ("all", "some", "none")
+ORDER = ("some", "all", "none")
 
 
 class DoubtfulVerdict(NamedTuple):
@@ -58,7 +58,7 @@ class DoubtfulVerdicts(Result):
 
     @property
     def verdicts(self) -> dict[str, str]:
-        """Each clue's verdict, with the surest clues first."""
+        """Each clue's verdict, starting with the clues that depend on the doubts."""
         words = {self.size: "all", 0: "none"}
         found = {clue: words.get(mask.bit_count(), "some") for clue, mask in self.masks.items()}
         return dict(sorted(found.items(), key=lambda item: ORDER.index(item[1])))
@@ -75,16 +75,16 @@ class DoubtfulVerdicts(Result):
     def blocks(self) -> Iterator[Block]:
         """The clues that are worth considering in any case, then the arrows that the rest need."""
         records = self.records()
-        sure, unsure = (
+        unsure, sure = (
             [self._title(each.clue) for each in records if each.verdict == verdict]
             for verdict in ORDER[:2]
         )
         given = listing(map(self._title, sorted(self.given)), limit=6)
+        graphs = counted(self.size, "possible graph")
         yield (
-            f"With {counted(len(self.doubtful), 'arrow')} in doubt there are "
-            f"{counted(self.size, 'possible graph')}. Given {given}, "
-            f"{listing(sure) if sure else 'no clue'} can be informative in all of them"
+            f"{listing(sure) if sure else 'No clue'} can be informative in all {graphs}"
             + (f", and {listing(unsure)} in some." if unsure else ".")
+            + f" That is with {counted(len(self.doubtful), 'arrow')} in doubt, and given {given}."
         )
         shown = [
             [self._title(each.clue), each.verdict, each.when, ", ".join(each.deciding)]
@@ -138,7 +138,7 @@ def doubtful_verdicts(
 
     >>> graph = Graph.parse("X -> Y -> K; X -> B").with_thetas()
     >>> doubtful_verdicts(graph, "Y -> K", outcomes=[("Y", "X")], given="X").verdicts
-    {'Y': 'all', 'K': 'some', 'B': 'none'}
+    {'K': 'some', 'Y': 'all', 'B': 'none'}
     """
     graph = as_graph(graph)
     arrows = _checked(graph, doubtful)

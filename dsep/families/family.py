@@ -16,7 +16,6 @@ from dsep.families.census import Census, Survey
 from dsep.families.diagram import Diagram, Stem
 from dsep.families.members import Member, members_of
 from dsep.families.rules import Filter, Rules
-from dsep.formats.spelling import spellings
 from dsep.graph import Graph, Names, as_names
 from dsep.masks import nth_bit
 from dsep.progress import Progress, quietly
@@ -178,10 +177,7 @@ class Family(Result):
             )
 
     def _row(self, member: Member) -> Row:
-        linked = {node for edge in member.edges for node in edge}
-        statements = [f"{self._spelled[a]} -> {self._spelled[b]}" for a, b in member.edges]
-        statements += [self._spelled[node] for node in self.nodes if node not in linked]
-        row = {"number": member.number, "graph": "; ".join(statements)}
+        row = {"number": member.number, "graph": member.statements}
         row |= {"informative_given": member.label, "roles": member.roles}
         return {column: row[column] for column in self.columns}
 
@@ -228,7 +224,3 @@ class Family(Result):
     @cached_property
     def _counts(self) -> dict[Stem, int]:
         return {}
-
-    @cached_property
-    def _spelled(self) -> dict[str, str]:
-        return spellings(self.nodes)

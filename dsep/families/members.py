@@ -33,6 +33,14 @@ class Member:
         return self._rules.graph(self.edges)
 
     @property
+    def statements(self) -> str:
+        """The graph as one line of text, without its marks."""
+        spelled = self._rules.spelled
+        linked = {node for edge in self.edges for node in edge}
+        arrows = [f"{spelled[a]} -> {spelled[b]}" for a, b in self.edges]
+        return "; ".join([*arrows, *(spelled[node] for node in spelled if node not in linked)])
+
+    @property
     def label(self) -> str:
         """When the clue can be informative, as in "0, X, Y, XY"; or each clue, if several."""
         labels = {clue: conditions_label(sets) for clue, sets in self.conditions.items()}

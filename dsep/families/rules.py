@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import permutations
 
+from dsep.formats.spelling import spellings
 from dsep.graph import Edge, Graph
 
 Pair = tuple[int, int]
@@ -41,6 +43,11 @@ class Rules:
     def has_labels(self) -> bool:
         """Whether enough parts are named to judge informativeness."""
         return bool(self.clues and self.query)
+
+    @cached_property
+    def spelled(self) -> dict[str, str]:
+        """Each node's name, as a graph's text spells it."""
+        return spellings(self.nodes)
 
     def names(self, nodes: Iterable[int]) -> tuple[str, ...]:
         """The names of these nodes."""

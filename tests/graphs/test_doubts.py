@@ -59,8 +59,8 @@ def test_the_words_name_the_arrows_that_a_clue_needs():
     assert when["L"] == "if M -> Y and M -> K are real; or if M -> Y and M -> L are real"
     assert (when["S"], when["Z"]) == ("always", "never")
     assert " ".join(str(result).split()).startswith(
-        "With 3 arrows in doubt there are 8 possible graphs. Given X, Y and Spoor (S) can be "
-        "informative in all of them, and M, K and L in some."
+        "Y and Spoor (S) can be informative in all 8 possible graphs, and M, K and L in some. "
+        "That is with 3 arrows in doubt, and given X."
     )
 
 
