@@ -1,0 +1,120 @@
+"""A node's signs, chances and strengths, and keeping them in step with its parents."""
+
+import math
+from contextlib import suppress
+from itertools import product
+from typing import Any, Literal
+
+import tomli_w
+
+from dsep.app.draft import Draft
+from dsep.app.keys import Keys, listed, table
+from dsep.app.statements import Setting, conjunction, read_conjunction
+from dsep.design import Model
+from dsep.design.query.grammar import quoted
+from dsep.design.query.variables import Value, spelled
+from dsep.errors import DsepError, LimitError
+
+MAX_ROWS = 64
+FIRST_STRENGTH = 0.5
+FIRST_LEAK = 0.1
+
+BELIEF_KEYS = ("chances", "coupling", "strengths", "leak")
+TYPE_KEYS = ("keep", "drop", "shares", "ranges", "alpha", "when", "parents")
+
+
+def set_sign(draft: Draft, cause: str, effect: str, sign: Literal["+", "-", "?"]) -> None:
+    """Sign one arrow, and leave the others as they are."""
+    stated = draft.node(effect).get("signs", {})
+    if not isinstance(stated, dict):
+        stated = dict.fromkeys(draft.graph.parents(effect), stated)
+    draft.set_node(effect, signs={**stated, cause: sign})
+
+
+def state_beliefs(
+    draft: Draft, name: str, beliefs: Literal["signs", "chances", "strengths"]
+) -> None:
+    """State a node's beliefs in another way. A table starts from what the old beliefs implied."""
+    parents = draft.graph.parents(name)
+    keys: Keys = dict.fromkeys(BELIEF_KEYS if beliefs == "signs" else BELIEF_KEYS + TYPE_KEYS)
+    if beliefs == "chances":
+        keys |= {"chances": _implied_chances(draft, name), "signs": None}
+    elif beliefs == "strengths":
+        keys |= {"strengths": dict.fromkeys(parents, FIRST_STRENGTH), "leak": FIRST_LEAK}
+    draft.set_node(name, **keys)
+
+
+def gain_parent(draft: Draft, name: str, parent: str) -> None:
+    """Make room for a new parent. In a table of chances, it makes no difference at first."""
+    stated, values = draft.node(name), draft.values()
+    if "parents" in stated:
+        draft.set_node(name, parents=[*listed(stated, "parents"), parent])
+    if "strengths" in stated:
+        draft.set_node(name, strengths=table(stated, "strengths") | {parent: FIRST_STRENGTH})
+    rows = _rows(draft, name)
+    if rows and len(rows) * len(values[parent]) <= MAX_ROWS:
+        split = {
+            conjunction({**setting, parent: value}): chance
+            for setting, chance in rows
+            for value in values[parent]
+        }
+        draft.set_node(name, chances=split)
+
+
+def lose_parent(draft: Draft, name: str, parent: str) -> None:
+    """Drop what is said of a former parent. A table keeps the rows in which it was absent."""
+    stated, lowest = draft.node(name), draft.values()[parent][0]
+    for key in ("signs", "strengths"):
+        if parent in (entries := table(stated, key)):
+            draft.set_node(name, **{key: {p: v for p, v in entries.items() if p != parent} or None})
+    if "strengths" not in draft.node(name):
+        draft.set_node(name, leak=None)
+    if parent in (parents := listed(stated, "parents")):
+        draft.set_node(name, parents=[each for each in parents if each != parent] or None)
+    if rows := _rows(draft, name):
+        kept = {
+            conjunction({p: value for p, value in setting.items() if p != parent}): chance
+            for setting, chance in rows
+            if setting.get(parent, lowest) == lowest
+        }
+        draft.set_node(name, chances=kept.get("", kept))
+
+
+def _rows(draft: Draft, name: str) -> list[tuple[Setting, Any]]:
+    """A node's table of chances, if each row is a plain setting of parents."""
+    chances, values = draft.node(name).get("chances"), draft.values()
+    if not isinstance(chances, dict):
+        return [] if chances is None else [({}, chances)]
+    rows = [(read_conjunction(statement, values), each) for statement, each in chances.items()]
+    plain = [(setting, each) for setting, each in rows if setting is not None]
+    return plain if len(plain) == len(rows) else []
+
+
+def _implied_chances(draft: Draft, name: str) -> Any:
+    parents, values = draft.graph.parents(name), draft.values()
+    if math.prod(len(values[parent]) for parent in parents) > MAX_ROWS:
+        raise LimitError(
+            f"A table for {name} would have over {MAX_ROWS} rows. Give each cause a strength."
+        )
+    model = None
+    with suppress(DsepError):
+        model = draft.desk.model(tomli_w.dumps(draft.keys), draft.theory)
+    settings = [
+        dict(zip(parents, each, strict=True)) for each in product(*map(values.__getitem__, parents))
+    ]
+    rows = {conjunction(each): _row(model, name, values[name], each) for each in settings}
+    return rows.get("", rows)
+
+
+def _row(model: Model | None, name: str, values: list[Value], setting: Setting) -> Any:
+    """The chance of each value at a setting, to two places; even chances if there is no model."""
+    world = ", ".join(f"{quoted(parent)}={spelled(value)}" for parent, value in setting.items())
+    outcome = f"{quoted(name)}[{world}]" if world else quoted(name)
+    chances = [
+        model.query(f"{outcome}=={spelled(value)}").value if model else 1 / len(values)
+        for value in values
+    ]
+    rounded = [round(chance, 2) for chance in chances]
+    likeliest = rounded.index(max(rounded))
+    rounded[likeliest] = round(rounded[likeliest] + 1 - sum(rounded), 2)
+    return rounded[1] if len(values) == 2 else rounded

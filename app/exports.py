@@ -1,0 +1,88 @@
+"""What can be taken away: the field guide, the report, figures and tables."""
+
+import html
+from collections.abc import Iterator
+from importlib.resources import files
+from typing import Literal
+
+from dsep.app.desk import Desk
+from dsep.app.draft import Draft
+from dsep.app.keys import read_keys
+from dsep.app.results import SEED, read_budget
+from dsep.app.uploads import Upload, scratch_file
+from dsep.design import Study
+from dsep.display import Block, Cell, Heading, Hint, Table, as_html
+from dsep.wording import listing, percent
+
+Export = Literal[
+    "field-guide.html",
+    "report.html",
+    "theory.svg",
+    "theory.png",
+    "theory.pdf",
+    "ranking.png",
+    "plan.png",
+    "ranking.csv",
+    "graph.dagitty",
+]
+
+
+def export(
+    desk: Desk,
+    text: str,
+    name: Export,
+    budget: str = "",
+    fit: str | None = None,
+    theory: str | None = None,
+) -> Upload:
+    """The file of that name."""
+    if name == "graph.dagitty":
+        graph = Draft(read_keys(text), desk, theory).graph
+        return Upload.of(name, graph.to_dagitty().encode())
+    study, limit = desk.study(text, fit), read_budget(budget)
+    if name == "ranking.csv":
+        return Upload.of(name, study.rank().to_csv().encode("utf-8-sig"))
+    if name == "field-guide.html":
+        return Upload.of(name, _guide_page(desk, study, limit).encode())
+
+    from dsep import plotting
+
+    with scratch_file(name) as file:
+        if file.stem == "report":
+            stated, data = desk.study(text), desk.posterior(fit) if fit else None
+            plotting.write_report(
+                stated, file, data, budget=limit, seed=SEED, source=text, progress=desk.progress
+            )
+        elif file.stem == "plan":
+            plotting.save(plotting.plot(study.plan(limit, seed=SEED, progress=desk.progress)), file)
+        else:
+            plotting.save(plotting.plot(study.rank() if file.stem == "ranking" else study), file)
+        return Upload.of(name, file.read_bytes())
+
+
+def _guide_page(desk: Desk, study: Study, budget: float | None) -> str:
+    """A sheet to print and take along. Unlike the report, it needs no library for figures."""
+    title = html.escape(study.title or "What evidence to seek")
+    style = (files("dsep.app") / "page" / "styles" / "guide.css").read_text(encoding="utf-8")
+    blocks = (block for block in _guide(desk, study, budget) if not isinstance(block, Hint))
+    return (
+        '<!doctype html>\n<html lang="en"><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"<title>{title}</title><style>{style}</style>\n"
+        f"<header>Field guide</header><h1>{title}</h1>\n{as_html(blocks)}</html>\n"
+    )
+
+
+def _guide(desk: Desk, study: Study, budget: float | None) -> Iterator[Block]:
+    yield Heading("The plan")
+    yield from study.plan(budget, seed=SEED, progress=desk.progress).blocks()
+    ranking = study.rank()
+    rows: list[list[Cell]] = []
+    for score, row in zip(ranking.scores, ranking.rows(), strict=True):
+        clue: list[Cell] = [ranking.title(score), percent(score.learning), score.cost]
+        for each in row["findings"] if score.learning else ():
+            rows.append([*clue, f"☐ {listing(each['found'])}", each["answer"], " "])
+            clue = ["", "", None]
+    if rows:
+        yield Heading("What each clue would mean on its own")
+        yield Table(["clue", "learning", "cost", "found", "answer then", "where and when"], rows)

@@ -1,0 +1,167 @@
+"""A study as the page shows it. A study that is not yet valid has an outline too."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from dsep.app.desk import Desk
+from dsep.app.draft import Draft
+from dsep.app.editing.arrows import doubts
+from dsep.app.keys import Keys, Place, read_keys, table, value_at
+from dsep.app.layout import positions
+from dsep.app.problems import Problem, located
+from dsep.app.statements import Form, Setting, Values, read_conjunction, read_effect_query
+from dsep.design.query.variables import Value
+from dsep.errors import DsepError
+
+Beliefs = Literal["signs", "chances", "strengths"]
+
+UNCONTROLLED = ("keep", "drop", "shares", "ranges", "alpha", "when", "sought_when")
+"""The keys of a node that the page mentions, and leaves to the study's text."""
+
+
+@dataclass(frozen=True)
+class ChanceRow:
+    """A row of a node's table of chances: where it is, and the `setting` of parents, if plain."""
+
+    place: Place
+    setting: Setting | None
+
+
+@dataclass(frozen=True)
+class Node:
+    """A node, and where it is drawn. `others` are stated keys that the page has no control for."""
+
+    name: str
+    label: str
+    x: float
+    y: float
+    values: list[Value]
+    latent: bool
+    parents: list[str]
+    beliefs: Beliefs
+    rows: list[ChanceRow]
+    others: list[str]
+
+
+@dataclass(frozen=True)
+class Arrow:
+    """An arrow or a confound. If it is doubtful, its chance of being real is at `doubt`."""
+
+    cause: str
+    effect: str
+    confound: bool = False
+    sign: str = "?"
+    doubt: Place | None = None
+
+
+@dataclass(frozen=True)
+class Question:
+    """A query that the plain questions can state."""
+
+    form: Form
+    cause: str
+    outcome: str
+
+
+@dataclass(frozen=True)
+class Searchable:
+    """A node or an item of evidence, what looking for it can turn up, and what it did."""
+
+    name: str
+    label: str
+    reports: list[Value]
+    found: str | None
+
+
+@dataclass(frozen=True)
+class Outline:
+    """All that the editors show. `known` is None if `given` is more than nodes and their values.
+
+    With a `problem`, the text or its graph cannot be read, and the rest may be empty.
+    """
+
+    keys: Keys
+    problem: Problem | None = None
+    theory: str | None = None
+    nodes: list[Node] = field(default_factory=list)
+    arrows: list[Arrow] = field(default_factory=list)
+    query_place: Place = field(default_factory=lambda: ["query"])
+    question: Question | None = None
+    known: Setting | None = None
+    searchable: list[Searchable] = field(default_factory=list)
+
+
+def outline(desk: Desk, text: str, theory: str | None) -> Outline:
+    """The outline of a study's text, with the graph and beliefs of one of its theories."""
+    keys: Keys = {}
+    try:
+        draft = Draft(keys := read_keys(text), desk, theory)
+        values = draft.values()
+    except DsepError as error:
+        return Outline(keys, located(error, text))
+    asked = read_effect_query(value_at(keys, *draft.query_place()), values)
+    return Outline(
+        keys,
+        theory=draft.theory,
+        nodes=list(_nodes(draft, values)),
+        arrows=list(_arrows(draft)),
+        query_place=draft.query_place(),
+        question=Question(*asked) if asked else None,
+        known=read_conjunction(keys.get("given"), values),
+        searchable=list(_searchable(draft, values)),
+    )
+
+
+def _nodes(draft: Draft, values: Values) -> Iterator[Node]:
+    places = positions(draft.graph)
+    for name in draft.graph.nodes:
+        stated = draft.node(name)
+        beliefs: Beliefs = "signs"
+        if "strengths" in stated:
+            beliefs = "strengths"
+        elif "chances" in stated:
+            beliefs = "chances"
+        place = [*draft.scope, "nodes", name, "chances"]
+        rows = [
+            ChanceRow([*place, statement], read_conjunction(statement, values))
+            for statement in table(stated, "chances")
+        ]
+        yield Node(
+            name,
+            str(stated.get("label") or name),
+            *places[name],
+            values=list(values[name]),
+            latent=draft.is_latent(name),
+            parents=list(draft.graph.parents(name)),
+            beliefs=beliefs,
+            rows=rows or [ChanceRow(place, {})],
+            others=[key for key in UNCONTROLLED if key in stated],
+        )
+
+
+def _arrows(draft: Draft) -> Iterator[Arrow]:
+    doubtful = doubts(draft)
+    for cause, effect in draft.graph.edges:
+        yield Arrow(cause, effect, False, draft.sign(cause, effect), doubtful.get((cause, effect)))
+    for first, second in draft.graph.confounds:
+        yield Arrow(first, second, confound=True)
+
+
+def _searchable(draft: Draft, values: Values) -> Iterator[Searchable]:
+    findings = table(draft.keys, "findings")
+
+    def entry(name: str, stated: Keys, reports: list[Value]) -> Searchable:
+        found = table(findings, name).get("found", findings.get(name))
+        label = str(stated.get("label") or name)
+        return Searchable(name, label, reports, None if found is None else str(found))
+
+    items = table(draft.keys, "evidence")
+    for name in items:
+        yield entry(name, table(items, name), [0, 1])
+    for name in draft.graph.nodes:
+        if name in findings or not draft.is_latent(name):
+            yield entry(name, draft.node(name), list(values[name]))
+    for name in findings:
+        if name not in items and name not in values:
+            yield entry(name, {}, [0, 1])

@@ -1,0 +1,41 @@
+"""An error, and the place in the study that it is about."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from dsep.app.keys import Keys, Place, read_keys
+from dsep.errors import DsepError
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`place` leads to the key at fault; `line` is known instead if the text is not TOML."""
+
+    message: str
+    place: Place
+    line: int | None = None
+
+
+def located(error: DsepError, text: str) -> Problem:
+    """Split an error into the keys that it opens with, and the rest.
+
+    >>> located(DsepError("nodes.M.cost: too high."), "nodes.M.cost = 9")
+    Problem(message='too high.', place=['nodes', 'M', 'cost'], line=None)
+    """
+    with suppress(DsepError):
+        place, rest = _opening_keys(str(error), read_keys(text))
+        return Problem(rest, place)
+    line = re.search(r"at line (\d+)", str(error))
+    return Problem(str(error), [], int(line[1]) if line else None)
+
+
+def _opening_keys(message: str, keys: Keys) -> tuple[Place, str]:
+    for key in sorted(keys, key=len, reverse=True):
+        if found := re.match(rf"{re.escape(key)}(\.|, |: )", message):
+            rest, inner = message[found.end() :], keys[key]
+            if found[1] == ": " or not isinstance(inner, dict):
+                return [key], rest
+            deeper, rest = _opening_keys(rest, inner)
+            return [key, *deeper], rest
+    return [], message

@@ -1,0 +1,161 @@
+"""The requests that follow every edit: the ranking, one clue's reason, and one node's effects."""
+
+from dataclasses import dataclass, field
+from itertools import takewhile
+
+from dsep.app.desk import Desk
+from dsep.app.keys import read_keys, table
+from dsep.app.passages import Passage, passages, shown
+from dsep.design import Answer, Ranking
+from dsep.design.value.scores import Verdict
+from dsep.display import Table
+from dsep.graph import theta
+from dsep.wording import listing, number, percent
+
+
+@dataclass(frozen=True)
+class Chance:
+    """A figure to show as a bar. `share` is its length, if the figure is a chance."""
+
+    name: str
+    shown: str
+    share: float | None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a search might turn up, its chance, and the answer after it."""
+
+    found: str
+    chance: str
+    answer: str
+
+
+@dataclass(frozen=True)
+class RankedClue:
+    """A clue's score. `share` is its learning as a share of the best clue's.
+
+    `node` is the node that it is, or that it is evidence about.
+    """
+
+    name: str
+    title: str
+    node: str
+    verdict: Verdict
+    learning: str
+    share: float
+    cost: str
+    outcomes: list[Outcome]
+    reason: str
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """The answer, the advice, and the clues, best first. All are empty if there is no query."""
+
+    answer: list[Chance] = field(default_factory=list)
+    sentence: str = ""
+    advice: list[Passage] = field(default_factory=list)
+    clues: list[RankedClue] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Reason:
+    """Why the graph lets a clue through or not.
+
+    An open `path` runs through these nodes, and through the nodal `types` of those.
+    """
+
+    sentence: str
+    path: list[str]
+    types: list[str]
+    blockers: list[str]
+
+
+@dataclass(frozen=True)
+class Effect:
+    """The chances that a cause raises a node, lowers it, or does neither."""
+
+    cause: str
+    chances: list[Chance]
+
+
+@dataclass(frozen=True)
+class Implied:
+    """What the beliefs about a node imply."""
+
+    effects: list[Effect]
+    base_rates: list[Chance]
+
+
+def rank(desk: Desk, text: str, fit: str | None = None) -> Ranked:
+    """Check the study, and rank its clues."""
+    study = desk.study(text, fit)
+    if not study.query_names:
+        return Ranked()
+    ranking = study.rank(progress=desk.progress)
+    sentence = ranking.answer.sentence()
+    opening = takewhile(lambda block: not isinstance(block, Table), ranking.blocks())
+    advice = passages(block for block in opening if block != sentence)
+    return Ranked(_figures(ranking.answer), sentence, advice, _clues(ranking, text))
+
+
+def explain(desk: Desk, text: str, clue: str) -> Reason:
+    """The graph's verdict on a clue, as a path to light."""
+    study = desk.study(text)
+    reasons = study.replace(clues=[clue]).verdicts().reasons
+    path = reasons.path(clue)
+    steps = path.nodes if path else ()
+    nodes = {theta(node): node for node in reasons.graph.nodes}
+    return Reason(
+        reasons.sentence(clue),
+        path=list(dict.fromkeys(nodes.get(step, step) for step in steps)),
+        types=[nodes[step] for step in steps if step in nodes],
+        blockers=list(reasons.blockers(clue)),
+    )
+
+
+def implied(desk: Desk, text: str, node: str, theory: str | None = None) -> Implied:
+    """The effects of a node's causes, and how often it has each value."""
+    words = {"positive": "raises it", "no_effect": "no effect", "negative": "lowers it"}
+    effects, base_rates = [], []
+    for row in desk.model(text, theory).describe().rows():
+        if row["node"] == node and row["kind"] == "arrow":
+            effects.append(Effect(row["other"], [_share(words[key], row[key]) for key in words]))
+        elif row["node"] == node and row["kind"] == "node":
+            base_rates = [_share(str(value), rate) for value, rate in row["base_rate"].items()]
+    return Implied(effects, base_rates)
+
+
+def _share(name: str, share: float) -> Chance:
+    return Chance(name, percent(round(share, 14)), share)
+
+
+def _figures(answer: Answer) -> list[Chance]:
+    return [Chance("", number(answer.value), answer.value if answer.is_yes_no else None)]
+
+
+def _clues(ranking: Ranking, text: str) -> list[RankedClue]:
+    items = table(read_keys(text), "evidence")
+    most = ranking.best.learning if ranking.best else 1
+    clues = []
+    for score, row in zip(ranking.scores, ranking.rows(), strict=True):
+        (name,) = score.clues
+        outcomes = [
+            Outcome(listing(each["found"]), number(each["chance"]), shown(each["answer"]))
+            for each in row["findings"]
+        ]
+        clues.append(
+            RankedClue(
+                name,
+                ranking.title(score),
+                node=str(table(items, name).get("about", name)).strip("`"),
+                verdict=score.verdict,
+                learning=percent(score.learning),
+                share=score.learning / most,
+                cost=number(score.cost),
+                outcomes=outcomes,
+                reason=row["reason"],
+            )
+        )
+    return clues
