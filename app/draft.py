@@ -1,33 +1,46 @@
 """A study that is being worked on, seen through one of its theories."""
 
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 from dsep.app.desk import Desk
 from dsep.app.graph_text import read_graph_text, revised
 from dsep.app.keys import Keys, Place, listed, put, table, value_at
+from dsep.design import Model
 from dsep.design.query.variables import Value
+from dsep.design.studies.file import GRAPH_KEYS
+from dsep.design.studies.theories import overlaid
+from dsep.design.studies.toml import write_toml
 from dsep.errors import DsepError, at
 from dsep.graph import Graph
 
-GRAPH_KEYS = ("graph", "graph_file")
 
-
-@dataclass
 class Draft:
     """`keys`, which edits change in place. They need not make a valid study.
 
     With a `theory`, the graph and beliefs are that rival theory's, over those at the top.
     """
 
-    keys: Keys
-    desk: Desk
-    theory: str | None = None
+    def __init__(self, keys: Keys, desk: Desk, theory: str | None = None) -> None:
+        self.keys, self.desk, self.theory = keys, desk, theory
 
-    def __post_init__(self) -> None:
-        if self.theory not in (theories := table(self.keys, "theories")):
-            self.theory = next(iter(theories), None)
+    @classmethod
+    def of(cls, desk: Desk, keys: Keys, theory: str | None) -> "Draft":
+        """The draft with this theory in view; or the first, if the study has no such theory."""
+        theories = table(keys, "theories")
+        return cls(keys, desk, theory if theory in theories else next(iter(theories), None))
+
+    def rivals(self) -> list["Draft"]:
+        """The same draft, through each of its other theories."""
+        others = (name for name in table(self.keys, "theories") if name != self.theory)
+        return [Draft(self.keys, self.desk, name) for name in others]
+
+    def model(self) -> Model | None:
+        """The theory's model, if the study is valid."""
+        with suppress(DsepError):
+            return self.desk.model(write_toml(self.keys), self.theory)
+        return None
 
     @property
     def scope(self) -> Place:
@@ -37,6 +50,8 @@ class Draft:
     @cached_property
     def graph(self) -> Graph:
         """The theory's graph, which has no nodes if there is none yet."""
+        if self.stated("study") and self._filed_model:
+            return self._filed_model.graph
         for scope in (self.scope, []):
             for key in GRAPH_KEYS:
                 if isinstance(stated := value_at(self.keys, *scope, key), str):
@@ -63,7 +78,10 @@ class Draft:
 
     def node(self, name: str) -> Keys:
         """All that is stated of a node. To change it, use `set_node`."""
-        return table(self.keys, "nodes", name) | table(self.keys, *self.scope, "nodes", name)
+        top, own = (table(self.keys, *scope, "nodes", name) for scope in ([], self.scope))
+        if self.theory is None:
+            return top
+        return table(overlaid({"nodes": {name: top}}, {"nodes": {name: own}}), "nodes", name)
 
     def set_node(self, name: str, **keys: Any) -> None:
         """Set a node's keys in this theory. None removes one."""
@@ -73,6 +91,10 @@ class Draft:
     def values(self) -> dict[str, list[Value]]:
         """Each node's values, in order."""
         return {name: self._values(name) for name in self.graph.nodes}
+
+    def label(self, name: str) -> str:
+        """What to call a node."""
+        return str(self.node(name).get("label") or self.graph.labels.get(name, name))
 
     def is_latent(self, name: str) -> bool:
         """Whether a node can never be seen."""
@@ -91,6 +113,13 @@ class Draft:
         """Where the query is: the first, if there are several."""
         return ["query", *list(table(self.keys, "query"))[:1]]
 
+    @cached_property
+    def _filed_model(self) -> Model | None:
+        """The model, where the keys alone do not tell its nodes because a file states them."""
+        return self.model() if self.stated("study") or self.stated("network_file") else None
+
     def _values(self, name: str) -> list[Value]:
+        if self._filed_model and name in self._filed_model.variables:
+            return list(self._filed_model.variables[name].values)
         stated = listed(self.node(name), "values")
         return [value for value in stated if isinstance(value, Value)] or [0, 1]

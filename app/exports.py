@@ -7,10 +7,11 @@ from typing import Literal
 
 from dsep.app.desk import Desk
 from dsep.app.draft import Draft
-from dsep.app.keys import read_keys
 from dsep.app.results import SEED, read_budget
 from dsep.app.uploads import Upload, scratch_file
 from dsep.design import Study
+from dsep.design.studies.toml import read_toml
+from dsep.design.value.standings import in_cell
 from dsep.display import Block, Cell, Heading, Hint, Table, as_html
 from dsep.wording import listing, percent
 
@@ -37,7 +38,7 @@ def export(
 ) -> Upload:
     """The file of that name."""
     if name == "graph.dagitty":
-        graph = Draft(read_keys(text), desk, theory).graph
+        graph = Draft.of(desk, read_toml(text), theory).graph
         return Upload.of(name, graph.to_dagitty().encode())
     study, limit = desk.study(text, fit), read_budget(budget)
     if name == "ranking.csv":
@@ -49,7 +50,8 @@ def export(
 
     with scratch_file(name) as file:
         if file.stem == "report":
-            stated, data = desk.study(text), desk.posterior(fit) if fit else None
+            data = desk.posteriors(fit, study).get("") if fit else None
+            stated = desk.study(text) if data else study
             plotting.write_report(
                 stated, file, data, budget=limit, seed=SEED, source=text, progress=desk.progress
             )
@@ -81,7 +83,14 @@ def _guide(desk: Desk, study: Study, budget: float | None) -> Iterator[Block]:
     for score, row in zip(ranking.scores, ranking.rows(), strict=True):
         clue: list[Cell] = [ranking.title(score), percent(score.learning), score.cost]
         for each in row["findings"] if score.learning else ():
-            rows.append([*clue, f"☐ {listing(each['found'])}", each["answer"], " "])
+            rows.append(
+                [
+                    *clue,
+                    f"☐ {listing(each['found'])}",
+                    in_cell(each["answer"], each.get("likeliest")),
+                    " ",
+                ]
+            )
             clue = ["", "", None]
     if rows:
         yield Heading("What each clue would mean on its own")

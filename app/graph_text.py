@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from dsep.errors import DsepError
-from dsep.formats.writing import quoted
+from dsep.formats.spelling import in_quotes, quoted, spellings
 from dsep.graph import MARKS, Graph
 
 Fact = tuple[object, ...]
@@ -29,19 +29,28 @@ def revised(text: str, graph: Graph, renames: dict[str, str]) -> str:
     Z
     <BLANKLINE>
     """
-    wanted = _facts(graph)
-    lines = list(_surviving(_renamed(text, renames), wanted))
+    wanted, spelled = _facts(graph), spellings(graph.nodes)
+    lines = list(_surviving(_renamed(text, renames), wanted, spelled))
     stated = {fact for line in lines for fact in _facts_of_line(line)}
-    end = len(lines) - (lines[-1:] == ["}"])
-    lines[end:end] = _statements(fact for fact in wanted if fact not in stated)
+    for line in _statements((fact for fact in wanted if fact not in stated), spelled):
+        lines.insert(_place_for(line, lines), line)
     if _facts_of_text(patched := "".join(f"{line}\n" for line in lines)) == wanted:
         return patched
     # The text was in another language, such as DOT, or its statements span lines.
     comments = [comment.strip() for comment in _split(text)[1] if comment]
-    return "".join(f"{line}\n" for line in [*comments, *_statements(wanted)])
+    return "".join(f"{line}\n" for line in [*comments, *_statements(wanted, spelled)])
 
 
-def _surviving(text: str, wanted: dict[Fact, None]) -> Iterator[str]:
+def _place_for(line: str, lines: list[str]) -> int:
+    """A new arrow goes below the last one, and anything else at the end."""
+    end = len(lines) - (lines[-1:] == ["}"])
+    if "->" not in line:
+        return end
+    below_links = (at for at in range(end, 0, -1) if "->" in lines[at - 1])
+    return next(below_links, end if end < len(lines) else 0)
+
+
+def _surviving(text: str, wanted: dict[Fact, None], spelled: dict[str, str]) -> Iterator[str]:
     for line in text.rstrip().splitlines():
         facts = _facts_of_line(line)
         if facts.keys() <= wanted.keys():
@@ -49,7 +58,7 @@ def _surviving(text: str, wanted: dict[Fact, None]) -> Iterator[str]:
         else:
             (comment,) = _split(line)[1]
             kept = [fact for fact in facts if fact in wanted and fact[0] != "node"]
-            if remains := ("; ".join(_statements(kept)) + comment).strip():
+            if remains := ("; ".join(_statements(kept, spelled)) + comment).strip():
                 yield remains
 
 
@@ -60,6 +69,7 @@ def _facts(graph: Graph) -> dict[Fact, None]:
     facts += [("<->", *pair) for pair in graph.confounds]
     facts += [(mark, node) for mark in MARKS for node in sorted(getattr(graph, mark))]
     facts += [("pos", node, position) for node, position in graph.positions.items()]
+    facts += [("label", node, label) for node, label in graph.labels.items()]
     return dict.fromkeys(facts)
 
 
@@ -73,23 +83,25 @@ def _facts_of_text(text: str) -> dict[Fact, None]:
 _facts_of_line = lru_cache(maxsize=8192)(_facts_of_text)
 
 
-def _statements(facts: Iterable[Fact]) -> list[str]:
+def _statements(facts: Iterable[Fact], spelled: dict[str, str]) -> list[str]:
     links: list[str] = []
     linked: set[str] = set()
     attributes: dict[str, list[str]] = {}
     for fact in facts:
         match fact:
             case ("->" | "<->" as arrow, str(first), str(second)):
-                links.append(f"{quoted(first)} {arrow} {quoted(second)}")
+                links.append(f"{spelled[first]} {arrow} {spelled[second]}")
                 linked |= {first, second}
             case ("node", str(node)):
                 attributes.setdefault(node, [])
             case ("pos", str(node), (x, y)):
                 attributes.setdefault(node, []).append(f'pos="{x:.15g},{y:.15g}"')
+            case ("label", str(node), str(label)):
+                attributes.setdefault(node, []).append(f"label={in_quotes(label)}")
             case (str(mark), str(node)):
                 attributes.setdefault(node, []).append(mark)
     nodes = [
-        f"{quoted(node)} [{','.join(marks)}]" if marks else quoted(node)
+        f"{spelled[node]} [{','.join(marks)}]" if marks else spelled[node]
         for node, marks in attributes.items()
         if marks or node not in linked
     ]
@@ -97,9 +109,9 @@ def _statements(facts: Iterable[Fact]) -> list[str]:
 
 
 def _renamed(text: str, renames: dict[str, str]) -> str:
-    spellings = {quoted(old): quoted(new) for old, new in renames.items()}
+    respelled = {quoted(old): quoted(new) for old, new in renames.items()}
     tokens = rf"#.*|\[(?:{_QUOTED}|[^]\n])*\]|{_QUOTED}|[\w.]+"  # marks and comments are no names
-    return re.sub(tokens, lambda token: spellings.get(token[0], token[0]), text)
+    return re.sub(tokens, lambda token: respelled.get(token[0], token[0]), text)
 
 
 def _split(text: str) -> tuple[list[str], list[str]]:

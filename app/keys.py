@@ -3,16 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from dsep.design.studies.file import _toml as read_keys
-
 Keys = dict[str, Any]
 Place = list[str]
 """The keys that lead to a value, as in ["nodes", "M", "cost"]."""
 
 ROWS = ("evidence", "trips", "informants", "theories")
 """The tables whose rows mean something even when they are empty."""
-
-__all__ = ["ROWS", "Keys", "Place", "listed", "put", "read_keys", "table", "value_at"]
 
 
 def value_at(keys: Keys, *place: str) -> Any:

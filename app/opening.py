@@ -7,9 +7,9 @@ from dsep.app.desk import Desk
 from dsep.app.draft import Draft
 from dsep.app.editing.document import rewritten
 from dsep.app.editing.question import ask
-from dsep.app.keys import read_keys
 from dsep.app.uploads import Upload
 from dsep.design.studies.file import example_names, example_text
+from dsep.design.studies.toml import read_toml
 from dsep.files import read_text
 from dsep.graph import Graph
 
@@ -26,7 +26,7 @@ class Example:
 def examples(desk: Desk) -> list[Example]:
     """The bundled studies."""
     texts = {name: example_text(name) for name in example_names()}
-    return [Example(name, read_keys(text).get("title", name), text) for name, text in texts.items()]
+    return [Example(name, read_toml(text).get("title", name), text) for name, text in texts.items()]
 
 
 def open_text(desk: Desk, pasted: str) -> str:

@@ -1,17 +1,27 @@
 """A study as the page shows it. A study that is not yet valid has an outline too."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
 from dsep.app.desk import Desk
 from dsep.app.draft import Draft
 from dsep.app.editing.arrows import doubts
-from dsep.app.keys import Keys, Place, read_keys, table, value_at
+from dsep.app.keys import Keys, Place, table, value_at
 from dsep.app.layout import positions
 from dsep.app.problems import Problem, located
-from dsep.app.statements import Form, Setting, Values, read_conjunction, read_effect_query
+from dsep.app.statements import (
+    Form,
+    Setting,
+    Values,
+    effect_query,
+    read_conjunction,
+    read_effect_query,
+)
+from dsep.design.query.grammar import quoted
 from dsep.design.query.variables import Value
+from dsep.design.studies.toml import read_toml, write_toml
 from dsep.errors import DsepError
 
 Beliefs = Literal["signs", "chances", "strengths"]
@@ -75,6 +85,14 @@ class Searchable:
 
 
 @dataclass(frozen=True)
+class Subject:
+    """Something that an item of evidence can be `about`, and the `words` for it."""
+
+    about: str
+    words: str
+
+
+@dataclass(frozen=True)
 class Outline:
     """All that the editors show. `known` is None if `given` is more than nodes and their values.
 
@@ -90,13 +108,14 @@ class Outline:
     question: Question | None = None
     known: Setting | None = None
     searchable: list[Searchable] = field(default_factory=list)
+    subjects: list[Subject] = field(default_factory=list)
 
 
 def outline(desk: Desk, text: str, theory: str | None) -> Outline:
     """The outline of a study's text, with the graph and beliefs of one of its theories."""
     keys: Keys = {}
     try:
-        draft = Draft(keys := read_keys(text), desk, theory)
+        draft = Draft.of(desk, keys := read_toml(text), theory)
         values = draft.values()
     except DsepError as error:
         return Outline(keys, located(error, text))
@@ -110,6 +129,7 @@ def outline(desk: Desk, text: str, theory: str | None) -> Outline:
         question=Question(*asked) if asked else None,
         known=read_conjunction(keys.get("given"), values),
         searchable=list(_searchable(draft, values)),
+        subjects=list(_subjects(draft, values)),
     )
 
 
@@ -129,7 +149,7 @@ def _nodes(draft: Draft, values: Values) -> Iterator[Node]:
         ]
         yield Node(
             name,
-            str(stated.get("label") or name),
+            draft.label(name),
             *places[name],
             values=list(values[name]),
             latent=draft.is_latent(name),
@@ -157,11 +177,26 @@ def _searchable(draft: Draft, values: Values) -> Iterator[Searchable]:
         return Searchable(name, label, reports, None if found is None else str(found))
 
     items = table(draft.keys, "evidence")
+    if "evidence_file" in draft.keys:
+        with suppress(DsepError):
+            filed = draft.desk.study(write_toml(draft.keys)).spec.evidence
+            items = {name: {"label": item.label} for name, item in filed.items()}
     for name in items:
         yield entry(name, table(items, name), [0, 1])
     for name in draft.graph.nodes:
         if name in findings or not draft.is_latent(name):
-            yield entry(name, draft.node(name), list(values[name]))
+            yield entry(name, {"label": draft.label(name)}, list(values[name]))
     for name in findings:
         if name not in items and name not in values:
             yield entry(name, {}, [0, 1])
+
+
+def _subjects(draft: Draft, values: Values) -> Iterator[Subject]:
+    if draft.theory is not None:
+        yield Subject("theory", "Which theory is right")
+    for name in draft.graph.nodes:
+        yield Subject(quoted(name), draft.label(name))
+    for cause, effect in draft.graph.edges:
+        form: Form = "lowered" if draft.sign(cause, effect) == "-" else "raised"
+        words = f"{draft.label(cause)} {form} {draft.label(effect)}"
+        yield Subject(effect_query(form, cause, effect, values), words)

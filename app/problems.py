@@ -4,7 +4,8 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-from dsep.app.keys import Keys, Place, read_keys
+from dsep.app.keys import Keys, Place
+from dsep.design.studies.toml import read_toml
 from dsep.errors import DsepError
 
 
@@ -24,7 +25,7 @@ def located(error: DsepError, text: str) -> Problem:
     Problem(message='too high.', place=['nodes', 'M', 'cost'], line=None)
     """
     with suppress(DsepError):
-        place, rest = _opening_keys(str(error), read_keys(text))
+        place, rest = _opening_keys(str(error), read_toml(text))
         return Problem(rest, place)
     line = re.search(r"at line (\d+)", str(error))
     return Problem(str(error), [], int(line[1]) if line else None)

@@ -18,9 +18,9 @@ from dsep.app.desk import Desk
 from dsep.app.draft import Draft
 from dsep.app.editing import EDITS
 from dsep.app.editing.document import rewritten
-from dsep.app.keys import read_keys
 from dsep.app.outline import Outline, outline
 from dsep.app.problems import Problem, located
+from dsep.design.studies.toml import read_toml
 from dsep.errors import DsepError, look_up
 
 
@@ -43,7 +43,7 @@ class Edited:
 def edit(desk: Desk, text: str, edits: list[Call], theory: str | None = None) -> Edited:
     """Make all of the edits or none. With no edits, the text comes back as it is."""
     for call in edits:
-        draft = Draft(read_keys(text), desk, theory)
+        draft = Draft.of(desk, read_toml(text), theory)
         _checked(look_up(call.name, "an edit", EDITS))(draft, **call.arguments)
         text, theory = rewritten(text, draft.keys), draft.theory
     return Edited(text, outline(desk, text, theory))

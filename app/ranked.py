@@ -4,13 +4,18 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from dsep.app.desk import Desk
-from dsep.app.keys import read_keys, table
+from dsep.app.keys import table
 from dsep.app.passages import Passage, passages, shown
 from dsep.design import Answer, Ranking
+from dsep.design.studies.toml import read_toml
 from dsep.design.value.scores import Verdict
-from dsep.display import Table
+from dsep.design.value.standings import in_cell
 from dsep.graph import theta
+from dsep.verdicts import ClueVerdicts
 from dsep.wording import listing, number, percent
+
+SHOWN_VALUES = 8
+ARROWS = {" -> ": " → ", " <- ": " ← ", " <-> ": " ↔ "}
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,7 @@ class Ranked:
     sentence: str = ""
     advice: list[Passage] = field(default_factory=list)
     clues: list[RankedClue] = field(default_factory=list)
+    notes: list[Passage] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -94,21 +100,27 @@ def rank(desk: Desk, text: str, fit: str | None = None) -> Ranked:
     if not study.query_names:
         return Ranked()
     ranking = study.rank(progress=desk.progress)
-    sentence = ranking.answer.sentence()
-    opening = takewhile(lambda block: not isinstance(block, Table), ranking.blocks())
-    advice = passages(block for block in opening if block != sentence)
-    return Ranked(_figures(ranking.answer), sentence, advice, _clues(ranking, text))
+    answer, sentence = ranking.answer, ranking.answer.sentence()
+    advice = passages(takewhile(lambda block: block != sentence, ranking.blocks()))
+    notes = passages([*answer.details(distribution=False), *answer.notes])
+    return Ranked(_figures(answer), sentence, advice, _clues(ranking, text), notes)
 
 
-def explain(desk: Desk, text: str, clue: str) -> Reason:
+def explain(desk: Desk, text: str, clue: str, theory: str | None = None) -> Reason:
     """The graph's verdict on a clue, as a path to light."""
     study = desk.study(text)
-    reasons = study.replace(clues=[clue]).verdicts().reasons
+    sentence = next((r["reason"] for r in study.verdicts().rows() if r["clues"] == (clue,)), "")
+    for typed, drawn in ARROWS.items():
+        sentence = sentence.replace(typed, drawn)
+    verdicts = (study if theory is None else study.under(theory)).verdicts()
+    if not isinstance(verdicts, ClueVerdicts) or clue not in verdicts.graph:
+        return Reason(sentence, [], [], [])
+    reasons = verdicts.reasons
     path = reasons.path(clue)
     steps = path.nodes if path else ()
     nodes = {theta(node): node for node in reasons.graph.nodes}
     return Reason(
-        reasons.sentence(clue),
+        sentence,
         path=list(dict.fromkeys(nodes.get(step, step) for step in steps)),
         types=[nodes[step] for step in steps if step in nodes],
         blockers=list(reasons.blockers(clue)),
@@ -132,17 +144,24 @@ def _share(name: str, share: float) -> Chance:
 
 
 def _figures(answer: Answer) -> list[Chance]:
+    if answer.chances:
+        likeliest = sorted(answer.chances.items(), key=lambda pair: -pair[1])[:SHOWN_VALUES]
+        return [Chance(name, number(chance), chance) for name, chance in likeliest]
     return [Chance("", number(answer.value), answer.value if answer.is_yes_no else None)]
 
 
 def _clues(ranking: Ranking, text: str) -> list[RankedClue]:
-    items = table(read_keys(text), "evidence")
+    items = table(read_toml(text), "evidence")
     most = ranking.best.learning if ranking.best else 1
     clues = []
     for score, row in zip(ranking.scores, ranking.rows(), strict=True):
         (name,) = score.clues
         outcomes = [
-            Outcome(listing(each["found"]), number(each["chance"]), shown(each["answer"]))
+            Outcome(
+                listing(each["found"]),
+                number(each["chance"]),
+                shown(in_cell(each["answer"], each.get("likeliest"))),
+            )
             for each in row["findings"]
         ]
         clues.append(

@@ -1,19 +1,17 @@
 """A node's signs, chances and strengths, and keeping them in step with its parents."""
 
 import math
-from contextlib import suppress
+from copy import deepcopy
 from itertools import product
 from typing import Any, Literal
 
-import tomli_w
-
 from dsep.app.draft import Draft
-from dsep.app.keys import Keys, listed, table
+from dsep.app.keys import Keys, listed, put, table
 from dsep.app.statements import Setting, conjunction, read_conjunction
 from dsep.design import Model
 from dsep.design.query.grammar import quoted
 from dsep.design.query.variables import Value, spelled
-from dsep.errors import DsepError, LimitError
+from dsep.errors import LimitError
 
 MAX_ROWS = 64
 FIRST_STRENGTH = 0.5
@@ -41,6 +39,8 @@ def state_beliefs(
         keys |= {"chances": _implied_chances(draft, name), "signs": None}
     elif beliefs == "strengths":
         keys |= {"strengths": dict.fromkeys(parents, FIRST_STRENGTH), "leak": FIRST_LEAK}
+    elif draft.theory is not None:
+        _hand_down(draft, name)
     draft.set_node(name, **keys)
 
 
@@ -80,6 +80,15 @@ def lose_parent(draft: Draft, name: str, parent: str) -> None:
         draft.set_node(name, chances=kept.get("", kept))
 
 
+def _hand_down(draft: Draft, name: str) -> None:
+    """Move beliefs that all theories share into each rival, so that this one can do without."""
+    for key in table(draft.keys, "nodes", name).keys() & BELIEF_KEYS:
+        for rival in draft.rivals():
+            if name in rival.graph:
+                rival.set_node(name, **{key: deepcopy(rival.node(name).get(key))})
+        put(draft.keys, ["nodes", name, key], None)
+
+
 def _rows(draft: Draft, name: str) -> list[tuple[Setting, Any]]:
     """A node's table of chances, if each row is a plain setting of parents."""
     chances, values = draft.node(name).get("chances"), draft.values()
@@ -96,9 +105,7 @@ def _implied_chances(draft: Draft, name: str) -> Any:
         raise LimitError(
             f"A table for {name} would have over {MAX_ROWS} rows. Give each cause a strength."
         )
-    model = None
-    with suppress(DsepError):
-        model = draft.desk.model(tomli_w.dumps(draft.keys), draft.theory)
+    model = draft.model()
     settings = [
         dict(zip(parents, each, strict=True)) for each in product(*map(values.__getitem__, parents))
     ]

@@ -11,7 +11,8 @@ from tomlkit.container import Container
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AbstractTable, AoT, InlineTable, Table
 
-from dsep.app.keys import ROWS, Keys, Place, read_keys
+from dsep.app.keys import ROWS, Keys, Place
+from dsep.design.studies.toml import STRAIGHT, read_toml
 from dsep.errors import DsepError
 
 SECTIONS = ("nodes", *ROWS)
@@ -29,9 +30,13 @@ def rewritten(text: str, keys: Keys) -> str:
     cost = 2  # days
     <BLANKLINE>
     """
-    if (old := read_keys(text)) == keys and not any(_renames(old, keys, [])):
+    if read_toml(text) == keys:
         return text
     with suppress(TOMLKitError, tomllib.TOMLDecodeError):
+        try:
+            old = tomllib.loads(text)
+        except tomllib.TOMLDecodeError:  # only dsep reads the quotes that Word makes
+            old = tomllib.loads(text := text.translate(STRAIGHT))
         tucked, comments = _tuck_comments(text)
         document = tomlkit.parse(tucked)
         if renames := list(_renames(old, keys, [])):
@@ -129,13 +134,20 @@ def _item(value: Any, place: Place, *, inline: bool) -> Any:
         array.extend(_item(each, place, inline=True) for each in value)
         return array
     if not isinstance(value, dict):
-        return value
+        return tomlkit.item(value)
     within = place[2:] if place[0] == "theories" and len(place) > 2 else place
-    inline = inline or within[0] not in SECTIONS or len(within) > 2
-    written = tomlkit.inline_table() if inline else tomlkit.table(len(within) == 1)
+    is_section = within[0] in SECTIONS and len(within) <= 2
+    is_long = within[-1] == "chances" and len(value) > 3
+    if inline or not (is_section or is_long):
+        pairs = (
+            f"{tomlkit.key(key).as_string()} = {_item(each, place, inline=True).as_string()}"
+            for key, each in value.items()
+        )
+        return tomlkit.value(f"{{ {', '.join(pairs)} }}")
+    section = tomlkit.table(is_super_table=len(within) == 1)
     for key, each in value.items():
-        written[key] = _item(each, [*place, key], inline=inline)
-    return written
+        section[key] = _item(each, [*place, key], inline=False)
+    return section
 
 
 def _string(text: str) -> Any:

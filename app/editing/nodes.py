@@ -53,8 +53,7 @@ def delete_node(draft: Draft, name: str) -> None:
         unlink(draft, name, child)
     for parent in draft.graph.parents(name):
         unlink(draft, parent, name)
-    rivals = (Draft(draft.keys, draft.desk, each) for each in table(draft.keys, "theories"))
-    if not any(name in rival.graph for rival in rivals if rival.theory != draft.theory):
+    if not any(name in rival.graph for rival in draft.rivals()):
         forget(draft, name)
         put(draft.keys, ["nodes", name], None)
     put(draft.keys, [*draft.scope, "nodes", name], None)
@@ -86,5 +85,6 @@ def rebuilt(graph: Graph, names: dict[str, str]) -> Graph:
         nodes=names.values(),
         confounds=among(graph.confounds),
         positions={names[node]: at for node, at in graph.positions.items() if node in names},
+        labels={names[node]: label for node, label in graph.labels.items() if node in names},
         **{mark: [names[node] for node in getattr(graph, mark) & names.keys()] for mark in MARKS},
     )

@@ -2,8 +2,6 @@
 
 from typing import Literal
 
-import tomli_w
-
 from dsep.app.draft import Draft
 from dsep.app.editing.fields import read
 from dsep.app.keys import listed as list_at
@@ -18,6 +16,7 @@ from dsep.app.statements import (
     read_effect_query,
 )
 from dsep.design.query.variables import Value
+from dsep.design.studies.toml import write_toml
 from dsep.errors import DsepError
 
 
@@ -43,7 +42,7 @@ def know(draft: Draft, name: str, value: Value | None) -> None:
 def offer(draft: Draft, name: str, offered: bool) -> None:
     """Say whether a clue is within reach."""
     if "clues" not in draft.keys:
-        draft.keys["clues"] = list(draft.desk.study(tomli_w.dumps(draft.keys)).clues)
+        draft.keys["clues"] = list(draft.desk.study(write_toml(draft.keys)).clues)
     list_clue(draft, name, listed=offered)
 
 

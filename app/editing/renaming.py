@@ -12,7 +12,9 @@ from dsep.app.editing.nodes import free_name, rebuilt
 from dsep.app.editing.question import record
 from dsep.app.keys import Keys, put, table
 from dsep.app.statements import with_node_renamed, with_values_renamed
+from dsep.design.query.grammar import quoted
 from dsep.design.query.variables import Value, Variable
+from dsep.design.studies.file import GRAPH_KEYS
 
 Rewrite = Callable[[str], str]
 
@@ -20,9 +22,8 @@ Rewrite = Callable[[str], str]
 def rename_node(draft: Draft, name: str, to: str) -> None:
     """Rename a node, in every theory that has it."""
     draft.graph.known(name)
-    theories = list(table(draft.keys, "theories"))
-    drafts = [Draft(draft.keys, draft.desk, each) for each in theories] or [draft]
-    holders = [each for each in drafts if name in each.graph]
+    views = [draft, *draft.rivals()] + [Draft(draft.keys, draft.desk)] * bool(draft.theory)
+    holders = [each for each in views if name in each.graph]
     for each in holders:
         to = free_name(each, to, but=name)
     for each in holders:
@@ -37,6 +38,9 @@ def rename_everywhere(keys: Keys, old: str, new: str) -> None:
         return new if text == old else text
 
     rewrite_statements(keys, lambda text: with_node_renamed(text, old, new))
+    for item in _entries(keys, "evidence"):
+        if item.get("about") == old:  # which may name a node without its backticks
+            item["about"] = quoted(new)
     for scope in _scopes(keys):
         _rewrite(scope, name, texts=("clues", "order"), heads=("nodes", "findings", "evidence"))
         for node in _entries(scope, "nodes"):
@@ -104,6 +108,8 @@ def _rename_in_graph(draft: Draft, old: str, new: str) -> None:
         if old in edge:
             arrow = arrow_text(*(names.get(end, end) for end in edge))
             rename_key(table(draft.keys, *outer), text, arrow)
+    if table(draft.keys, *draft.scope).keys().isdisjoint([*GRAPH_KEYS, "study"]):
+        return  # the graph is the one at the top, which is renamed in its turn
     draft.redraw(rebuilt(graph, names), {old: new})
     # Names break ties in causal order, which decides which end of a confound comes first.
     before = {(names[a], names[b]) for a, b in graph.directed_confounds()}

@@ -54,6 +54,8 @@ def delete_row(draft: Draft, rows: Rows, name: str) -> None:
     if rows == "evidence":
         forget(draft, name)
     put(draft.keys, [rows, name], None)
+    if "theories" not in draft.keys and draft.keys.get("query") == "theory":
+        del draft.keys["query"]
     for item in _items(draft):
         if item.get(NOUNS[rows]) == name:
             del item[NOUNS[rows]]
@@ -83,7 +85,9 @@ def _add_theory(draft: Draft, name: str) -> None:
         draft.keys.setdefault("query", "theory")
         draft.theory, name = name, _unused(draft, "theories")
     copied = deepcopy(table(draft.keys, *draft.scope))
-    put(draft.keys, ["theories", name], {k: copied[k] for k in copied if k not in ("label", "note")})
+    put(
+        draft.keys, ["theories", name], {k: copied[k] for k in copied if k not in ("label", "note")}
+    )
     draft.theory = name
     for item in _items(draft):
         if item.get("about") == "theory":

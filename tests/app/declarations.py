@@ -59,7 +59,8 @@ def declarations():
     bodies = {"Requests": requests, "Edits": edits, **dict(sorted(interfaces.items()))}
     return (
         "// Generated from app/protocol.py by: python -m tests.app.declarations\n\n"
-        "export type Edit = { [N in keyof Edits]: { name: N; arguments: Edits[N] } }[keyof Edits];\n"
+        "export type Edit = { [N in keyof Edits]: { name: N; arguments: Edits[N] } }"
+        "[keyof Edits];\n"
     ) + "".join(f"\nexport interface {name} {{\n{body}}}\n" for name, body in bodies.items())
 
 

@@ -1,0 +1,216 @@
+// The theory as a picture: nodes shaded by what they teach, and the chosen clue's path lit.
+
+/** @import { Arrow, Node, RankedClue, Reason } from "../protocol.d.ts" */
+/** @import { Box, Point } from "../types.d.ts" */
+
+import { h } from "../dom.js";
+import { currentProblem, isAtFault } from "../parts/problems.js";
+import { state } from "../state.js";
+import { labelOf, ranking, stated, valueInWords } from "../study/reading.js";
+import { watch } from "../study/watching.js";
+import { select } from "./actions.js";
+import { camera, view } from "./camera.js";
+import { LINE_HEIGHT, boxOf, course, head, line, widthOf } from "./geometry.js";
+import { pointerHandlers, selectionAt } from "./pointer.js";
+
+/** @type {Record<string, string>} */
+const SIGNS = { "+": "+", "-": "−" };
+
+/** The reason for the verdict on the chosen clue, if it is in the ranking. */
+export function reason() {
+  const { clue, text, theory } = state;
+  const isRanked = !currentProblem() && ranking()?.value?.clues.some(({ name }) => name === clue);
+  return clue && isRanked ? watch("explain", { text, clue, theory }, clue).value : null;
+}
+
+export function drawing() {
+  const { nodes = [], arrows = [] } = state.outline ?? {};
+  const { dragged, linking } = state;
+  const boxes = new Map(
+    nodes.map((node) => [
+      node.name,
+      boxOf(dragged?.name === node.name ? { ...node, ...dragged } : node),
+    ]),
+  );
+  const all = [...boxes.values()];
+  const clues = Map.groupBy(currentProblem() ? [] : (ranking()?.value?.clues ?? []), (c) => c.node);
+  const why = reason();
+  const { x, y, zoom } = camera();
+  const start = boxes.get(linking?.from ?? "");
+  const pointed = start && linking?.to && [start, linking.to];
+
+  /** @param {Arrow} each */
+  function drawnArrow(each) {
+    const [from, to] = [boxes.get(each.cause), boxes.get(each.effect)];
+    return from && to && arrow(each, course(from, to, all, each.confound), why);
+  }
+  /** @param {Node} each */
+  const drawnNode = (each) =>
+    node(each, boxes.get(each.name) ?? boxOf(each), clues.get(each.name) ?? [], why);
+
+  return h(
+    "svg.drawing",
+    { role: "group", "aria-label": "The theory", class: linking && "linking", ...pointerHandlers },
+    h(
+      "g",
+      {
+        transform: `translate(${view.width / 2 - x * zoom} ${view.height / 2 - y * zoom}) scale(${zoom})`,
+      },
+      h("g", { key: "arrows" }, arrows.map(drawnArrow)),
+      pointed && h("path.pointed", { d: line(pointed) + head(pointed) }),
+      h("g", { key: "nodes" }, nodes.map(drawnNode)),
+    ),
+  );
+}
+
+/** @param {FocusEvent} event */
+function onfocus({ target }) {
+  if (target instanceof Element && target.matches(":focus-visible") && !state.linking) {
+    select(selectionAt(target));
+  }
+}
+
+/**
+ * @param {Node} each
+ * @param {Box} box
+ * @param {RankedClue[]} clues the node and the items about it, best first
+ * @param {Reason | null} why
+ */
+function node(each, { x, y, width, height, lines }, clues, why) {
+  const { name, label, latent } = each;
+  const { selection, linking, outline } = state;
+  const { verdict, tag, share } = standing(each, clues);
+  const role = ["cause", "outcome"].find((key) => Object(outline?.question)[key] === name);
+  const words = lines.map((text, at) =>
+    h("text", { y: LINE_HEIGHT * (at - (lines.length - 1) / 2) }, text),
+  );
+  /** @param {number} margin */
+  const frame = (margin) => ({
+    x: -width / 2 - margin,
+    y: -height / 2 - margin,
+    width: width + 2 * margin,
+    height: height + 2 * margin,
+    rx: 10 + margin,
+  });
+  return h(
+    "g.node",
+    {
+      key: name,
+      "data-node": name,
+      transform: `translate(${x} ${y})`,
+      tabindex: 0,
+      role: "button",
+      "aria-label": [label, role, latent && "cannot be seen", verdict, tag]
+        .filter(Boolean)
+        .join(", "),
+      onfocus,
+      class: [
+        verdict,
+        latent && "latent",
+        why?.path.includes(name) && "lit",
+        why?.blockers.includes(name) && "blocking",
+        isAtFault(["nodes", name]) && "faulty",
+        ((selection?.kind === "node" && selection.name === name) || linking?.from === name) &&
+          "selected",
+      ],
+    },
+    h("title", {}, label === name ? name : `${label} (${name})`),
+    h("rect.halo", frame(5)),
+    h("rect.body", { ...frame(0), style: { fill: share ? shade(share) : "" } }),
+    words,
+    role && h("text.role", { y: -height / 2 - 12 }, role),
+    tag && pill("tag", tag, { x: 0, y: height / 2 + 3 }),
+    why?.types.includes(name) && pill("theta", "θ", { x: -width / 2, y: -height / 2 }),
+    h(
+      "g.handle",
+      { key: "handle", transform: `translate(${width / 2 + 2} 0)` },
+      h("circle.reach", { r: 18 }),
+      h("circle", { r: 10 }),
+      h("path", { d: "M-4.5 0h9M1-3.5 4.5 0 1 3.5" }),
+    ),
+  );
+}
+
+/**
+ * What is known of a node or, if nothing is, what its best clue would teach.
+ * @param {Node} each
+ * @param {RankedClue[]} clues
+ */
+function standing({ name, values }, clues) {
+  const { known, searchable = [] } = state.outline ?? {};
+  const found = searchable.find((each) => each.name === name)?.found;
+  if (known && Object.hasOwn(known, name)) {
+    return { verdict: "observed", tag: `known: ${valueInWords(known[name], values)}` };
+  }
+  if (found) return { verdict: "observed", tag: `found: ${valueInWords(found, values)}` };
+  const [best] = clues.filter(({ verdict }) => verdict !== "observed");
+  if (best?.verdict !== "informative") return { verdict: best?.verdict };
+  const tag = best.name === name ? best.learning : `evidence: ${best.learning}`;
+  return { verdict: best.verdict, tag, share: best.share };
+}
+
+/** @param {number} share */
+function shade(share) {
+  return `hsl(203 78% ${94 - 22 * Math.sqrt(share)}%)`;
+}
+
+/**
+ * @param {string} kind
+ * @param {string} text
+ * @param {Point} at
+ */
+function pill(kind, text, { x, y }) {
+  const shown = text.length > 24 ? `${text.slice(0, 23)}…` : text;
+  const width = Math.max(18, shown.length > 1 ? 0.88 * widthOf(shown) + 14 : 0);
+  return h(
+    "g.pill",
+    { key: kind, class: kind, transform: `translate(${x} ${y})` },
+    h("rect", { x: -width / 2, y: -9, width, height: 18, rx: 9 }),
+    h("text", {}, shown),
+  );
+}
+
+/**
+ * @param {Arrow} each
+ * @param {Point[]} points
+ * @param {Reason | null} why
+ */
+function arrow({ cause, effect, confound, sign, doubt }, points, why) {
+  const { selection } = state;
+  const [from = -1, to = -1] = [cause, effect].map((name) => why?.path.indexOf(name));
+  const isTypeToType = [cause, effect].every((name) => why?.types.includes(name));
+  const isLit = from >= 0 && to >= 0 && Math.abs(from - to) === 1 && isTypeToType === confound;
+  const isSelected =
+    selection?.kind === "arrow" &&
+    selection.cause === cause &&
+    selection.effect === effect &&
+    selection.confound === confound;
+  const mark = [SIGNS[sign], doubt && `${stated(...doubt)}?`].filter(Boolean).join(" ");
+  const middle = points[Math.floor(points.length / 2)];
+  const ends = [labelOf(cause), labelOf(effect)];
+  return h(
+    "g.arrow",
+    {
+      key: JSON.stringify([cause, effect, confound]),
+      "data-cause": cause,
+      "data-effect": effect,
+      "data-confound": confound,
+      tabindex: 0,
+      role: "button",
+      "aria-label": confound
+        ? `Confound of ${ends.join(" and ")}`
+        : `Arrow from ${ends.join(" to ")}`,
+      onfocus,
+      class: [
+        confound && "confound",
+        doubt && "doubtful",
+        isLit && "lit",
+        isSelected && "selected",
+      ],
+    },
+    h("path.reach", { d: line(points) }),
+    h("path.shaft", { d: line(points) }),
+    h("path.head", { d: head(points) + (confound ? head(points.toReversed()) : "") }),
+    mark && middle && pill("sign", mark, middle),
+  );
+}
