@@ -46,11 +46,27 @@ class Tables:
                 row[values.searchsorted(part.values)] = table[0]
             return whole
 
-        with np.errstate(divide="ignore"):
-            logs = np.log(np.divide(weights, np.mean(weights)))
+        logs = np.log(np.divide(weights, np.mean(weights)))
         logs += np.concatenate([part.log_evidence for part in parts])
         each = {clue: stack([part.each[clue] for part in parts]) for clue in parts[0].each}
         return cls(values, logs, stack([part.joint for part in parts]), each)
+
+    @classmethod
+    def mixed(cls, parts: Sequence[Tables], weights: Sequence[float]) -> Tables:
+        """Draw by draw, the mixture of some tables whose prior `weights` add up to 1."""
+        values = np.unique(np.concatenate([part.values for part in parts]))
+        logs = np.log(weights)[:, None] + [part.log_evidence for part in parts]
+        total = np.logaddexp.reduce(logs)
+        shares = np.exp(logs - np.where(np.isfinite(total), total, 0))
+
+        def mix(tables: Sequence[Floats]) -> Floats:
+            whole = np.zeros((len(total), len(values), *tables[0].shape[2:]))
+            for share, part, table in zip(shares, parts, tables, strict=True):
+                whole[:, values.searchsorted(part.values)] += (share * table.T).T
+            return whole
+
+        each = {clue: mix([part.each[clue] for part in parts]) for clue in parts[0].each}
+        return cls(values, total, mix([part.joint for part in parts]), each)
 
     @property
     def is_possible(self) -> bool:

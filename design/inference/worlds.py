@@ -9,7 +9,6 @@ from dsep.design.arrays import Floats
 from dsep.design.model.network import Network, Slot, constant
 from dsep.design.model.nodes import Node
 from dsep.design.query.expressions import (
-    Apply,
     Arrow,
     Constant,
     Expression,
@@ -40,6 +39,7 @@ class Worlds:
     ) -> None:
         self.graph, self.nodes, self.observed = graph, nodes, observed
         self.network = Network()
+        self._places = {name: place for place, name in enumerate(graph.nodes)}
         self.copies: dict[str, dict[tuple[Slot, ...], int]] = {}
         self.real: dict[str, int] = {}
         self._slots: dict[World, dict[str, Slot]] = {}
@@ -60,7 +60,7 @@ class Worlds:
     def _build(self, world: World, names: set[str]) -> None:
         slots = {name: self._setting(name, to) for name, to in world}
         needed = self.graph.ancestors(names, stop=slots)
-        for name in filter(needed.__contains__, self.graph.nodes):
+        for name in sorted(needed, key=self._places.__getitem__):
             node = self.nodes[name]
             inputs = tuple([slots[parent] for parent in node.parents])
             copies = self.copies.setdefault(name, {})
@@ -98,14 +98,12 @@ class Worlds:
             switch = self.network.switch(expression.cause, expression.effect, expression.chance)
             return switch, np.array([0.0, 1.0])
         if id(expression) not in self._applied:  # several items can be about one statement
-            self._applied[id(expression)] = self._apply(expression)
+            first, *rest = map(self.quantity, expression.operands)
+            if not rest:
+                first = first[0], operate(expression.operator, first[1])
+            found = reduce(lambda a, b: self._combine(expression.operator, a, b), rest, first)
+            self._applied[id(expression)] = found
         return self._applied[id(expression)]
-
-    def _apply(self, expression: Apply) -> Quantity:
-        operands = [self.quantity(operand) for operand in expression.operands]
-        if len(operands) == 1:
-            return operands[0][0], operate(expression.operator, operands[0][1])
-        return reduce(lambda a, b: self._combine(expression.operator, a, b), operands)
 
     def _combine(self, operator: str, left: Quantity, right: Quantity) -> Quantity:
         (a, first), (b, second) = left, right

@@ -12,9 +12,9 @@ from dataclasses import asdict, dataclass, field
 
 from dsep.design.ranking.rank import candidate_sets, rank
 from dsep.design.ranking.ranking import Ranking
-from dsep.design.ranking.trials import Contender, Trials
+from dsep.design.ranking.trials import Contender, Trials, own_draws
 from dsep.design.seeds import Seed
-from dsep.design.value.case import ModelCase
+from dsep.design.value.case import Case
 from dsep.design.value.joints import Joints
 from dsep.design.value.losses import LOSSES
 from dsep.design.value.scores import Score
@@ -33,7 +33,7 @@ MAX_DRAWS = 30_000
 TOO_FEW = 30
 """Draws that are worth fewer equal ones, and under a tenth of their number, cannot be trusted."""
 
-MAX_WORK = 2**25
+MAX_ROBUSTNESS_WORK = 2**25
 """The most draws times the work of each: passes of the engine times nodes, and findings / 100."""
 
 
@@ -75,9 +75,9 @@ class Robustness(Result):
             return
         yield (
             f"The advice, to look for {self.title(advice)}, has a {percent(advice.best)} "
-            f"(± {percent(advice.best_error)}) chance of being the best, given your doubt about "
+            f"(± {_margin(advice.best_error)}) chance of being the best, given your doubt about "
             f"the shares. Its expected regret is {percent(advice.regret)} "
-            f"(± {percent(advice.regret_error)}): so much more of {LOSSES[ranking.loss]} "
+            f"(± {_margin(advice.regret_error)}): so much more of {LOSSES[ranking.loss]} "
             "could be removed by someone who chose knowing the shares."
         )
         shown = [c for c in self.contenders if c.best or len(c.clues) < 2 or c is advice]
@@ -87,23 +87,28 @@ class Robustness(Result):
         ]
         headers = ["clue", "chance of being best", "mean learning", "expected regret", "cost"]
         yield Table(headers, rows, len(self.contenders) - len(rows))
-        source = "study's own" if ranking.case.models[0].draws else "prior's"
+        source = "study's own" if own_draws(ranking.case) else "prior's"
         basis = f"From the {source} {counted(self.draws, 'draw')} of the shares"
         if ranking.case.evidence.facts:
             basis += (
                 ", which count for more the better they fit what is known about the case. "
                 f"They are worth about {self.effective_draws:,.0f} equal draws"
             )
-        yield f"{basis}. Each ± is a Monte Carlo standard error."
+        yield f"{basis}. Each ± is two Monte Carlo standard errors."
         if self.fixed:
             yield (
                 f"The shares of {listing(self.fixed)} could not be drawn and are held at their "
                 "means, so doubt about them is left out."
             )
+        yield from ranking.answer.notes
+
+
+def _margin(error: float) -> str:
+    return f"{float(f'{200 * error:.2g}'):g}%"
 
 
 def robustness(
-    case: ModelCase,
+    case: Case,
     clues: Sequence[str],
     size: int | None = None,
     *,
@@ -138,21 +143,24 @@ def robustness(
     return Robustness(tuple(listed), advice, trials.count, effective, trials.fixed, ranking)
 
 
-def _most_draws(case: ModelCase, clues: Sequence[str], size: int, budget: float | None) -> int:
+def _most_draws(case: Case, clues: Sequence[str], size: int, budget: float | None) -> int:
     unseen = [clue for clue in clues if clue not in case.evidence.known]
     cap, counts = ceiling(checked_amount(budget, "budget")), case.counts(unseen)
     sets = candidate_sets(case, unseen, size, cap)
     findings = sum(math.prod(map(counts.__getitem__, members)) for members in sets)
     passes = Joints(case, unseen).passes(sets)
-    return int(MAX_WORK / (passes * len(case.model.nodes) + findings / 100))
+    return int(
+        MAX_ROBUSTNESS_WORK
+        / (passes * sum(len(each.model.nodes) + 1 for each in case.models) + findings / 100)
+    )
 
 
-def _counts(case: ModelCase, draws: int | None, most: int) -> range:
+def _counts(case: Case, draws: int | None, most: int) -> range:
     """The numbers of draws at which to stop, if those made are enough."""
-    if case.draws and draws is not None:
+    if own_draws(case) and draws is not None:
         raise DsepError("This study has draws of its own, and those are used. Ask for no others.")
-    if case.draws:
-        first = last = case.draws.count
+    if own_draws(case):
+        first = last = own_draws(case)
     elif draws is None:
         first, last = DRAWS, MAX_DRAWS
     else:

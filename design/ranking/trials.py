@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from dsep.design.inference.draws import Draws, dirichlet, draw_prior
 from dsep.design.inference.error import BATCHES, monte_carlo_error
 from dsep.design.ranking.proposal import Proposal
 from dsep.design.seeds import Seed, generator
-from dsep.design.value.case import ImpossibleEvidence, ModelCase
+from dsep.design.value.case import Case, ImpossibleEvidence, ModelCase
 from dsep.design.value.joints import Joints
 from dsep.design.value.losses import NEGLIGIBLE, TINY
 from dsep.design.value.scores import Score
@@ -39,6 +39,11 @@ class Contender:
     regret_loss: float
 
 
+def own_draws(case: Case) -> int:
+    """How many draws of the shares each of the case's drawn models has at least; 0 if none is."""
+    return min((each.draws.count for each in case.models if each.draws), default=0)
+
+
 class Trials:
     """How each of `scores` has fared in `count` draws so far, summed in batches of draws.
 
@@ -47,17 +52,21 @@ class Trials:
     expected losses.
     """
 
-    def __init__(self, case: ModelCase, scores: Sequence[Score], loss: str, seed: Seed) -> None:
+    def __init__(self, case: Case, scores: Sequence[Score], loss: str, seed: Seed) -> None:
         self.case, self.scores, self.loss, self.count = case, scores, loss, 0
         self.clues = list(
             filter({c for score in scores for c in score.clues}.__contains__, case.clues)
         )
         places = {clue: at for at, clue in enumerate(self.clues)}
         self.sets = [tuple(sorted(places[clue] for clue in score.clues)) for score in scores]
-        self.priors = {n: dirichlet(case.model.nodes, n) for n in case.relevant(self.clues)}
-        self.fixed = tuple(name for name, alpha in self.priors.items() if alpha is None)
+        self.priors = [
+            {name: dirichlet(each.model.nodes, name) for name in each.relevant(self.clues)}
+            for each in case.models
+        ]
+        fixed = (name for each in self.priors for name, alpha in each.items() if alpha is None)
+        self.fixed, self.own = tuple(dict.fromkeys(fixed)), own_draws(case)
         self.pooled, self.rng = case.pooled(), generator(seed)
-        self.proposal = None if case.draws else Proposal.of(case)
+        self.proposal = Proposal.of(case) if isinstance(case, ModelCase) and not self.own else None
         self.weights = np.zeros((2, BATCHES))
         self.sums = np.zeros((3, len(scores), BATCHES))  # wins, learning and regret
         self.squared_weights = 0.0
@@ -71,33 +80,35 @@ class Trials:
         """Go on until there have been `count` draws."""
         for draws in self._draws(count - self.count):
             progress(self.count, count)
-            numbers = self.count + np.arange(draws.count)
+            numbers = self.count + np.arange(draws[0].count)
             # A chain's batches are runs of neighbours. Independent draws can be dealt round.
-            batches = numbers * BATCHES // count if self.case.draws else numbers % BATCHES
+            batches = numbers * BATCHES // count if self.own else numbers % BATCHES
             with suppress(ImpossibleEvidence):
-                self._add(draws, np.eye(BATCHES)[batches])
-            self.count += draws.count
+                self._add(self.case.at_draws(draws), np.eye(BATCHES)[batches])
+            self.count += len(numbers)
 
-    def _draws(self, count: int) -> Iterator[Draws]:
-        """The case's own draws or else `count` new ones, a few at a time."""
-        cells = sum(alpha.size for alpha in self.priors.values() if alpha is not None)
+    def _draws(self, count: int) -> Iterator[Sequence[Draws]]:
+        """For each model, its own draws or else `count` new ones, a few at a time."""
+        cells = sum(a.size for each in self.priors for a in each.values() if a is not None)
         cells += len(self.pooled.values) * sum(len(score.findings) for score in self.scores)
         size = max(1, BATCH_CELLS // max(cells, 1))
-        if self.case.draws:
-            yield from self.case.draws.batches(size)
-        for start in range(0, count, size) if self.proposal else ():
-            assert self.proposal is not None
-            some = min(size, count - start)
-            prior = draw_prior(self.case.model, some, seed=self.rng, nodes=self.priors)
-            yield self.proposal.applied(prior, self.rng)
+        for start in range(0, count, size):
+            stop = min(start + size, count)
+            draws = [
+                each.draws.take(np.arange(start, stop) * each.draws.count // count)
+                if each.draws
+                else draw_prior(each.model, stop - start, seed=self.rng, nodes=names)
+                for each, names in zip(self.case.models, self.priors, strict=True)
+            ]
+            yield [self.proposal.applied(draws[0], self.rng)] if self.proposal else draws
 
-    def _add(self, draws: Draws, batches: Floats) -> None:
-        """Rank at each of some more draws. `batches` is [draw, batch], all 0 or 1."""
-        case, scale = replace(self.case, draws=draws), self.case.scale(self.pooled)
+    def _add(self, case: Case, batches: Floats) -> None:
+        """Rank at each draw of `case`. `batches` is [draw, batch], all 0 or 1."""
+        scale = case.scale(self.pooled)
         now = case.tabulate()
         found = {
             members: scale.learning(
-                table.reshape(draws.count, len(scale.values), -1).swapaxes(0, 1), self.loss
+                table.reshape(len(batches), len(scale.values), -1).swapaxes(0, 1), self.loss
             )
             for members, table in Joints(case, self.clues, by_draw=True).tables(self.sets)
         }

@@ -13,7 +13,7 @@ from dsep.design.value.answers import Answer, answer
 from dsep.design.value.case import ModelCase
 from dsep.files import FilePath
 from dsep.graph import Names
-from dsep.progress import Progress, quietly
+from dsep.progress import Progress, as_progress
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -79,7 +79,7 @@ class Model(CausalModel):
         seed: Seed = None,
         ess: int = 1000,
         effort: float = 1,
-        progress: Progress = quietly,
+        progress: Progress | bool = False,
     ) -> Posterior:
         """Learn the shares from many cases: a DataFrame, or a CSV, Excel or Stata file.
 
@@ -88,7 +88,7 @@ class Model(CausalModel):
         """
         from dsep.design.studies.posterior import fit
 
-        return fit(self, data, seed=seed, ess=ess, effort=effort, progress=progress)
+        return fit(self, data, seed=seed, ess=ess, effort=effort, progress=as_progress(progress))
 
     def draw(self, count: int, *, seed: Seed = None, nodes: Names | None = None) -> Draws:
         """Draws of the shares from the prior: of `nodes`, or of every node."""

@@ -18,7 +18,7 @@ from dsep.design.value.case import ModelCase
 from dsep.design.value.inquiry import Inquiry, StudySpec, Theory, at_theory, with_changes
 from dsep.errors import DsepError, at
 from dsep.files import FilePath, check_replaceable, read_text, write_text
-from dsep.progress import Progress, quietly
+from dsep.progress import Progress, as_progress
 
 if TYPE_CHECKING:
     from dsep.design.data.reading import Data
@@ -130,7 +130,7 @@ class Study(Inquiry):
             keys["theories"] = _rivals(keys["theories"], None if self.theories else self.model)
         return super().replace(**keys)
 
-    def fit(self, data: Data, *, seed: Seed = None, progress: Progress = quietly) -> Study:
+    def fit(self, data: Data, *, seed: Seed = None, progress: Progress | bool = False) -> Study:
         """The same study, once each of its theories has learned its shares from many cases.
 
         Rival theories keep their stated weights.
@@ -139,7 +139,9 @@ class Study(Inquiry):
         for name, theory in self._theories.items():
             with at_theory(name):
                 if theory.weight:
-                    draws[name] = cast(Model, theory.model).fit(data, seed=seed, progress=progress)
+                    draws[name] = cast(Model, theory.model).fit(
+                        data, seed=seed, progress=as_progress(progress)
+                    )
         return self.replace(draws=draws)
 
     def answer(self, name: str | None = None) -> Answer:
@@ -165,14 +167,16 @@ class Study(Inquiry):
         *,
         budget: float | None = None,
         loss: str = "variance",
-        progress: Progress = quietly,
+        progress: Progress | bool = False,
     ) -> Ranking:
         """The clues, and sets of up to `size` of them, by how much each is expected to teach.
 
         Without a `size`, these are single clues, or all the sets that a `budget` buys.
         The `loss` is "variance", "entropy", or "error": the chance of a wrong conclusion.
         """
-        return rank(self.case(), self.clues, size, budget=budget, loss=loss, progress=progress)
+        return rank(
+            self.case(), self.clues, size, budget=budget, loss=loss, progress=as_progress(progress)
+        )
 
     def best_bundle(
         self,
@@ -181,7 +185,7 @@ class Study(Inquiry):
         price: float | None = None,
         loss: str = "variance",
         seed: Seed = 0,
-        progress: Progress = quietly,
+        progress: Progress | bool = False,
     ) -> Bundle:
         """The fixed list of clues within `budget` that teaches most; the cheaper one on a tie.
 
@@ -190,7 +194,7 @@ class Study(Inquiry):
         """
         from dsep.design.planning.search import best_bundle
 
-        return best_bundle(self._problem(budget, price, loss, seed), progress)
+        return best_bundle(self._problem(budget, price, loss, seed), as_progress(progress))
 
     def plan(
         self,
@@ -199,7 +203,7 @@ class Study(Inquiry):
         price: float | None = None,
         loss: str = "variance",
         seed: Seed = 0,
-        progress: Progress = quietly,
+        progress: Progress | bool = False,
     ) -> Plan:
         """The best plan in which each search depends on what the earlier ones turned up.
 
@@ -213,7 +217,7 @@ class Study(Inquiry):
         """
         from dsep.design.planning.search import best_plan
 
-        return best_plan(self._problem(budget, price, loss, seed), progress)
+        return best_plan(self._problem(budget, price, loss, seed), as_progress(progress))
 
     def frontier(
         self,
@@ -221,7 +225,7 @@ class Study(Inquiry):
         *,
         loss: str = "variance",
         seed: Seed = 0,
-        progress: Progress = quietly,
+        progress: Progress | bool = False,
     ) -> Frontier:
         """The plans that no other beats on both expected cost and expected loss.
 
@@ -230,7 +234,7 @@ class Study(Inquiry):
         """
         from dsep.design.planning.frontier import frontier
 
-        return frontier(self._problem(budget, None, loss, seed), progress)
+        return frontier(self._problem(budget, None, loss, seed), as_progress(progress))
 
     def evidence_states(
         self, budget: float | None = None, *, price: float | None = None, loss: str = "variance"
@@ -248,7 +252,7 @@ class Study(Inquiry):
         loss: str = "variance",
         draws: int | None = None,
         seed: Seed = None,
-        progress: Progress = quietly,
+        progress: Progress | bool = False,
     ) -> Robustness:
         """How often each clue or set is best over draws of the shares, and the advice's regret.
 
@@ -258,11 +262,18 @@ class Study(Inquiry):
 
         case, clues = self.case(), self.clues
         return robustness(
-            case, clues, size, budget=budget, loss=loss, draws=draws, seed=seed, progress=progress
+            case,
+            clues,
+            size,
+            budget=budget,
+            loss=loss,
+            draws=draws,
+            seed=seed,
+            progress=as_progress(progress),
         )
 
     def trace(self, *, threshold: float = 10) -> Trace:
-        """Each query's answer after each finding, and the probative value of the other clues.
+        """The evidence log: each finding's weight, each step and link, and the ceiling.
 
         >>> trace = Study.example("democracy", findings={"M": 1, "P": 0}).trace()
         >>> [round(belief.answer, 3) for belief in trace.path(trace.beliefs[0].name)]
@@ -270,8 +281,7 @@ class Study(Inquiry):
         """
         from dsep.design.tracing.trace import trace
 
-        self.case()
-        return trace(self._cases, self.findings, self.clues, threshold=threshold)
+        return trace(self, threshold=threshold)
 
     def probative_values(self, *, threshold: float = 10) -> ProbativeValues:
         """Each clue's φ and likelihood ratios, and its classic test: decisive from `threshold`."""

@@ -87,11 +87,14 @@ def _by_parent(keys: Mapping[str, Any]) -> list[tuple[str, Mapping[str, Any]]]:
 
 
 def _members(family: Any) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The graphs of a family, or of any list of them, numbered from 1."""
+    """The graphs of a family, by their panels' numbers, or of any list of them."""
+    from dsep.families import Family
+
     if isinstance(family, str) or not hasattr(family, "__iter__"):
         raise DsepError('Give theories by name, as in {"aid": {"graph": "Aid -> Growth"}}.')
-    for number, member in zip(range(1, MAX_THEORIES + 2), family, strict=False):
-        yield str(number), {"graph": getattr(member, "graph", member)}
+    members = family.members() if isinstance(family, Family) else family
+    for place, member in zip(range(1, MAX_THEORIES + 2), members, strict=False):
+        yield str(getattr(member, "number", place)), {"graph": getattr(member, "graph", member)}
 
 
 def _theory(stated: object, graph: Graph | None, top: Mapping[str, Any]) -> Theory:

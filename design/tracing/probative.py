@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from numbers import Real
 
+import numpy as np
+
+from dsep.design.query.grammar import spoken
 from dsep.design.query.variables import Value
 from dsep.design.value.answers import Answer, answer
 from dsep.design.value.case import Case
-from dsep.display import SHOWN_ROWS, Block, Cell, Hint, Table
+from dsep.display import SHOWN_ROWS, Block, Cell, Hint, Table, all_rows
 from dsep.errors import DsepError
 from dsep.results import Result, Row
 from dsep.wording import number
@@ -32,9 +35,14 @@ TESTS = {
 class Likelihood:
     """φ, the chance of a finding, if the hypothesis is true and if it is false.
 
-    `posterior` is the chance of the hypothesis after that finding.
+    `posterior` is the chance of the hypothesis after that finding. The first four fields are those
+    of its `ClueTest`.
     """
 
+    name: str
+    value: Value
+    clue: str
+    test: str
     found: Value
     phi_true: float
     phi_false: float
@@ -47,7 +55,7 @@ class ClueTest:
     """A clue as a test of the hypothesis that the query of this `name` has this `value`."""
 
     name: str
-    value: float
+    value: Value
     clue: str
     test: str
     findings: tuple[Likelihood, ...]
@@ -57,21 +65,16 @@ class ClueTest:
 class ProbativeValues(Result):
     """Each clue as a test of each query. `titles` are the clues' labels."""
 
+    row_type = Likelihood
+
     tests: tuple[ClueTest, ...]
     answers: Mapping[str, Answer]
     titles: Mapping[str, str]
     threshold: float
 
-    @property
-    def columns(self) -> Sequence[str]:
-        """The keys of each row."""
-        return ("name", "value", "clue", "test", *Likelihood.__dataclass_fields__)
-
-    def rows(self) -> Iterator[Row]:
+    def records(self) -> Iterator[Likelihood]:
         """One row for each query, clue and finding."""
-        for each in self.tests:
-            head = {"name": each.name, "value": each.value, "clue": each.clue, "test": each.test}
-            yield from ({**head, **asdict(finding)} for finding in each.findings)
+        return (finding for each in self.tests for finding in each.findings)
 
     def summary(self) -> Row:
         """The likelihood ratio from which a finding counts as decisive."""
@@ -83,19 +86,20 @@ class ProbativeValues(Result):
             settled = all(each.settled for each in self.answers.values())
             yield "Nothing is left to test." if settled else "There is no clue left to look for."
             return
-        by_hypothesis: dict[tuple[str, float], list[ClueTest]] = {}
+        by_hypothesis: dict[tuple[str, Value], list[ClueTest]] = {}
         for each in self.tests:
             by_hypothesis.setdefault((each.name, each.value), []).append(each)
         for (name, value), tests in list(by_hypothesis.items())[:SHOWN_ROWS]:
             now = self.answers[name]
-            claim = now.query if now.is_yes_no else f"{now.query} is {number(value)}"
-            chance = number(dict(now.distribution)[value])
+            shown = value if isinstance(value, str) else number(value)
+            claim = spoken(now.query) + ("" if now.is_yes_no else f" is {shown}")
+            chance = number(_hypotheses(now)[value])
             given = f", given {now.given}" if now.given else ""
             yield f"Each clue as a test that {claim} (its chance is now {chance}{given}):"
             yield self._table(tests)
         if len(by_hypothesis) > SHOWN_ROWS:
             yield "There are more values to test."
-            yield Hint("`--format csv` or `.to_frame()` gives all.")
+            yield Hint(all_rows())
         times = number(self.threshold)
         yield (
             "φ is the chance of the finding, the ratio is that of the two φs, and the belief is "
@@ -118,6 +122,13 @@ class ProbativeValues(Result):
         ]
         headers = ["clue", "test", "if you find", "φ if true", "φ if false", "ratio", "belief"]
         return Table(headers, rows[:SHOWN_ROWS], max(len(rows) - SHOWN_ROWS, 0))
+
+
+def _hypotheses(now: Answer) -> dict[Value, float]:
+    """The values of a query that are worth testing, with their chances."""
+    pairs = zip(now.scale.names or now.scale.values.tolist(), now.distribution, strict=True)
+    chances: dict[Value, float] = {value: chance for value, (_, chance) in pairs}
+    return {} if now.settled else {1.0: chances[1]} if now.is_yes_no else chances
 
 
 def ratio(phi_true: float, phi_false: float) -> float:
@@ -147,20 +158,19 @@ def probative_values(
     for name, case in cases.items():
         tables = case.pooled([clue for clue in clues if clue not in case.evidence.known])
         now = answers[name] = answer(case, tables)
-        values = [1.0] if now.is_yes_no else [value for value, _ in now.distribution]
-        for value in () if now.settled else values:
-            holds = tables.values == value
+        values = np.array(case.scale(tables).names or tables.values)
+        for value in _hypotheses(now):
             for clue, table in tables.each.items():
-                true, false = table[0, holds].sum(axis=0), table[0, ~holds].sum(axis=0)
+                true, false = table[0, values == value].sum(0), table[0, values != value].sum(0)
                 columns = (true / true.sum(), false / false.sum(), true, false)
-                findings = tuple(
-                    Likelihood(found, phi, other, ratio(phi, other), yes / (yes + no))
+                rows = [
+                    (found, phi, other, ratio(phi, other), yes / (yes + no))
                     for found, phi, other, yes, no in zip(
                         case.clues[clue].reports, *(each.tolist() for each in columns), strict=True
                     )
                     if yes + no
-                )
-                test = classic_test([each.likelihood_ratio for each in findings], threshold)
-                tests.append(ClueTest(name, value, clue, test, findings))
+                ]
+                head = name, value, clue, classic_test([row[3] for row in rows], threshold)
+                tests.append(ClueTest(*head, tuple(Likelihood(*head, *row) for row in rows)))
                 titles[clue] = case.clues[clue].title
     return ProbativeValues(tuple(tests), answers, titles, float(threshold))

@@ -1,15 +1,21 @@
-"""The belief in each query after each finding, in the order in which they came."""
+"""The evidence log: what each finding weighed, and where the findings leave each query."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate
 
 from dsep.design.query.variables import Value
+from dsep.design.tracing.ceiling import Ceiling, ceiling
+from dsep.design.tracing.confidence import Confidence, confidence
 from dsep.design.tracing.probative import DECISIVE, ProbativeValues, probative_values, ratio
 from dsep.design.value.answers import Answer, answer
 from dsep.design.value.case import Case
+from dsep.design.value.inquiry import Inquiry
+from dsep.design.value.standings import decibels
 from dsep.display import Block, Cell, Table
-from dsep.results import Result, Row
+from dsep.results import Result, Row, row_of
 from dsep.wording import counted, number
 
 
@@ -18,7 +24,9 @@ class Belief:
     """The answer to the query of this `name` once `clue` has turned up `found`.
 
     Step 0 is the start, and has no clue. For a yes/no query that was still open, the φs are the
-    finding's chances, given all that came before, if the query is true and if it is false.
+    finding's chances, given all that came before, if the query is true and if it is false. Their
+    ratio is its weight, and `decibels` is 10 log10 of that. A which-question is followed as the
+    yes/no query that it is the value `of`, which is the likeliest in the end.
     """
 
     name: str
@@ -30,15 +38,22 @@ class Belief:
     phi_true: float | None = None
     phi_false: float | None = None
     likelihood_ratio: float | None = None
+    decibels: float | None = None
+    of: str | None = None
+    date: str | None = None
+    note: str | None = None
 
 
 @dataclass(frozen=True, repr=False)
 class Trace(Result):
     """`beliefs`, query by query and step by step, and the `probative` value of the clues left."""
 
+    row_type = Belief
+
     beliefs: tuple[Belief, ...]
     probative: ProbativeValues
     titles: Mapping[str, str]
+    study: Inquiry = field(compare=False)
 
     @property
     def answers(self) -> Mapping[str, Answer]:
@@ -46,19 +61,36 @@ class Trace(Result):
         return self.probative.answers
 
     @property
-    def columns(self) -> Sequence[str]:
-        """The keys of each row."""
-        return tuple(Belief.__dataclass_fields__)
+    def answer(self) -> Answer:
+        """The first query's."""
+        return next(iter(self.answers.values()))
 
-    def rows(self) -> Iterator[Row]:
+    @cached_property
+    def confidence(self) -> Confidence:
+        """The chance of each step and each link of the first query, and the weakest link."""
+        case = self.answer.case
+        return confidence(case, case.before(_facts_known(case, self.study)[0]))
+
+    @cached_property
+    def ceiling(self) -> Ceiling:
+        """The highest answer to the first query that any further findings could give."""
+        return ceiling(self.answer, self.study.clues)
+
+    def records(self) -> tuple[Belief, ...]:
         """One row for each query and step."""
-        return map(asdict, self.beliefs)
+        return self.beliefs
 
     def summary(self) -> Row:
-        """The first query's answer, and the rows of `probative`."""
-        first = next(iter(self.answers.values()))
-        tests = {**self.probative.summary(), "probative": list(self.probative.rows())}
-        return {**first.summary(), **tests}
+        """The first query's answer, its steps and links, its ceiling, and the clues as tests."""
+        weakest = self.confidence.weakest
+        return {
+            **self.answer.summary(),
+            "confidence": list(self.confidence.rows()),
+            "weakest_link": weakest and row_of(weakest),
+            "ceiling": row_of(self.ceiling),
+            **self.probative.summary(),
+            "probative": list(self.probative.rows()),
+        }
 
     def path(self, name: str) -> list[Belief]:
         """One query's beliefs, from the start."""
@@ -66,29 +98,55 @@ class Trace(Result):
 
     def blocks(self) -> Iterator[Block]:
         """Where the findings lead, how they got there, and what the other clues could show."""
-        paths = [self.path(name) for name in self.answers]
-        first, sentence = paths[0], next(iter(self.answers.values())).sentence()
-        if len(first) > 1:
-            before = (
-                "the finding" if len(first) == 2 else f"the {counted(len(first) - 1, 'finding')}"
-            )
-            sentence += f" Before {before} it was {number(first[0].answer)}."
+        start, *findings = self.path(self.beliefs[0].name)
+        sentence = self.answer.sentence()
+        if findings:
+            before = f"the {counted(len(findings), 'finding')}" if findings[1:] else "the finding"
+            sentence += f" Before {before} it was {number(start.answer)}."
         yield sentence
-        if any(belief.likelihood_ratio is not None for belief in first) and len(paths) == 1:
-            rows: list[list[Cell]] = [
-                [self._event(b), b.phi_true, b.phi_false, b.likelihood_ratio, b.answer, b.variance]
-                for b in first
-            ]
-            yield Table(["after", "φ if true", "φ if false", "ratio", "answer", "variance"], rows)
-        elif len(self.beliefs) > 1:
-            rows = [
-                [self._event(step[0]), *(belief.answer for belief in step)]
-                for step in zip(*paths, strict=True)
-            ]
-            yield Table(["after", *(self.answers if len(paths) > 1 else ["answer"])], rows)
+        yield from self.log()
+        yield from self.answer.details(distribution=False)
+        yield from self.confidence.blocks()
+        yield from () if self.answer.settled else self.ceiling.blocks()
+        yield from self.probative.blocks()
+        yield from self.answer.notes
+
+    def log(self) -> Iterator[Block]:
+        """A table of the findings for each query, and then the findings' notes."""
+        paths = [self.path(name) for name in self.answers]
+        if len(self.beliefs) == 1:
+            return
         if len(paths) > 1:
             yield "Each query is answered on its own: they need not add up to 1."
-        yield from self.probative.blocks()
+        if len(paths[0]) == 1:
+            yield Table(["query", "answer"], [[each.name, each.answer] for each in self.beliefs])
+            return
+        for path in paths:
+            if len(paths) > 1:
+                yield f"{path[0].name}: {self.answers[path[0].name].query}"
+            yield self._table(path)
+        if any(belief.decibels for belief in self.beliefs):
+            yield (
+                "A finding's weight in decibels is 10 log10 of its likelihood ratio, given the "
+                "findings above it. Weights add up: 3 doubles the odds, and -10 "
+                "divides them by ten."
+            )
+        if notes := [[self._event(each), each.note] for each in paths[0] if each.note]:
+            yield Table(["finding", "note"], notes)
+
+    def _table(self, path: list[Belief]) -> Table:
+        answer = f"chance of {path[0].of}" if path[0].of else "answer"
+        columns: dict[str, list[Cell]] = {
+            "after": list(map(self._event, path)),
+            "date": [each.date for each in path],
+            "φ if true": [each.phi_true for each in path],
+            "φ if false": [each.phi_false for each in path],
+            "ratio": [each.likelihood_ratio for each in path],
+            "decibels": [each.decibels for each in path],
+            answer: [each.answer for each in path],
+        }
+        shown = {key: cells for key, cells in columns.items() if set(cells) != {None}}
+        return Table(list(shown), list(zip(*shown.values(), strict=True)))
 
     def _event(self, belief: Belief) -> str:
         if belief.clue is None:
@@ -96,41 +154,58 @@ class Trace(Result):
         return f"{self.titles[belief.clue]}: {belief.found}"
 
 
-def trace(
-    cases: Mapping[str, Case],
-    findings: Mapping[str, Value],
-    clues: Sequence[str],
-    *,
-    threshold: float = DECISIVE,
-) -> Trace:
-    """Replay `findings`, which are the last facts of each case, one at a time."""
-    probative = probative_values(cases, clues, threshold=threshold)
-    beliefs = [belief for name in cases for belief in _replay(name, cases[name], findings)]
-    nodes = next(iter(cases.values())).clues
-    return Trace(tuple(beliefs), probative, {clue: nodes[clue].title for clue in findings})
+def trace(study: Inquiry, *, threshold: float = DECISIVE) -> Trace:
+    """Replay the study's findings one at a time, for each of its queries."""
+    clues = study.case().clues
+    cases = {name: study.case(name) for name in study.query_names}
+    probative = probative_values(cases, study.clues, threshold=threshold)
+    beliefs = [b for name, end in probative.answers.items() for b in _replay(study, name, end)]
+    titles = {clue: clues[clue].title for clue in study.findings}
+    return Trace(tuple(beliefs), probative, titles, study)
 
 
-def _replay(name: str, case: Case, findings: Mapping[str, Value]) -> Iterator[Belief]:
-    def after(count: int) -> tuple[Answer, float]:
-        shorter = case.before(count)
-        tables = shorter.pooled()
-        return answer(shorter, tables), float(tables.log_evidence[0])
+def _facts_known(case: Case, study: Inquiry) -> list[int]:
+    """How many facts were known at the start, and after each finding. One in vain adds none."""
+    added = [clue not in case.evidence.in_vain for clue in study.findings]
+    return list(accumulate(added, initial=len(case.evidence.facts) - sum(added)))
 
-    # A search in vain adds no fact.
-    added = [int(to in case.clues[clue].variable.values) for clue, to in findings.items()]
-    count = len(case.evidence.facts) - sum(added)
-    now, log_chance = after(count)
-    yield Belief(name, 0, None, None, now.value, now.variance)
-    for step, ((clue, found), more) in enumerate(zip(findings.items(), added, strict=True), 1):
-        before, log_before = now, log_chance
-        now, log_chance = after(count := count + more)
-        belief = Belief(name, step, clue, found, now.value, now.variance)
-        if before.is_yes_no and not before.settled:
-            belief = replace(belief, likelihood_ratio=1.0)
-            if more:  # Bayes' rule backwards: φ = P(finding) P(query | finding) / P(query)
-                chance, posterior = math.exp(log_chance - log_before), dict(now.distribution)
-                false, true = (chance * posterior.get(v, 0) / p for v, p in before.distribution)
-                belief = replace(
-                    belief, phi_true=true, phi_false=false, likelihood_ratio=ratio(true, false)
-                )
+
+def _replay(study: Inquiry, name: str, end: Answer) -> Iterator[Belief]:
+    def after(facts: int) -> tuple[Answer, float, tuple[float, float] | None]:
+        """The answer, the log chance of the facts, and the odds of a claim that can be tested."""
+        tables = (case := end.case.before(facts)).pooled()
+        now = answer(case, tables)
+        odds = None
+        if now.chances and end.likeliest:
+            rest = math.fsum(p for value, p in now.chances.items() if value != end.likeliest)
+            now, odds = (
+                replace(now, value=now.chances[end.likeliest]),
+                (now.chances[end.likeliest], rest),
+            )
+        elif now.is_yes_no:
+            odds = dict(now.distribution).get(1, 0), dict(now.distribution).get(0, 0)
+        return now, float(tables.log_evidence[0]), odds
+
+    start, *counts = _facts_known(end.case, study)
+    now, log_chance, odds = after(start)
+    yield Belief(name, 0, None, None, now.value, now.variance, of=end.likeliest)
+    for step, ((clue, found), count) in enumerate(
+        zip(study.findings.items(), counts, strict=True), 1
+    ):
+        log_before, prior = log_chance, odds
+        now, log_chance, odds = after(count)
+        stated = study.finding(clue)
+        belief = Belief(name, step, clue, found, now.value, now.variance, of=end.likeliest)
+        belief = replace(belief, date=stated.date and stated.date.isoformat(), note=stated.note)
+        if prior and odds and all(prior) and clue in end.case.evidence.in_vain:
+            belief = replace(belief, likelihood_ratio=1.0, decibels=0.0)
+        elif prior and odds and all(prior):
+            # Bayes' rule backwards: φ = P(finding) P(query | finding) / P(query)
+            chance = math.exp(log_chance - log_before)
+            true, false = (chance * new / old for new, old in zip(odds, prior, strict=True))
+            weight = ratio(true, false)
+            belief = replace(belief, phi_true=true, phi_false=false, likelihood_ratio=weight)
+            belief = replace(
+                belief, decibels=round(decibels(math.log(weight)), 10) if true else -math.inf
+            )
         yield belief

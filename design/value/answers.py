@@ -10,13 +10,13 @@ import numpy as np
 from dsep.design.inference.engine import Tables
 from dsep.design.query.grammar import spoken
 from dsep.design.value.case import Case
-from dsep.design.value.losses import LOSSES, Scale
+from dsep.design.value.losses import LOSSES, NEGLIGIBLE, Scale
 from dsep.design.value.remarks import remarks
 from dsep.design.value.standings import Standings, in_cell, standings
 from dsep.display import Block, Table
 from dsep.errors import DsepError, unknown
 from dsep.results import Result, Row, columns_of, row_of
-from dsep.wording import number
+from dsep.wording import listing, number
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,7 +45,12 @@ class Answer(Result):
     @property
     def likeliest(self) -> str | None:
         """The likeliest value of a which-question."""
-        return max(self.chances, key=self.chances.__getitem__) if self.chances else None
+        return min(self._leaders, default=None)
+
+    @property
+    def _leaders(self) -> list[str]:
+        chances = self.chances or {}
+        return [name for name, chance in chances.items() if chance >= self.value * (1 - NEGLIGIBLE)]
 
     @property
     def scale(self) -> Scale:
@@ -99,7 +104,9 @@ class Answer(Result):
         figures = f"{number(self.value)} (variance {number(self.variance)}{error})"
         if self.chances:
             subject = "theory" if self.query == "theory" else f"value of {query}"
-            return f"{opening} likeliest {subject} is {self.likeliest}, with a chance of {figures}."
+            leaders = listing(sorted(self._leaders), last="or", limit=4)
+            each = "each with" if self._leaders[1:] else "with"
+            return f"{opening} likeliest {subject} is {leaders}, {each} a chance of {figures}."
         what = "chance that" if self.is_yes_no else "expected value of"
         return f"{opening} {what} {query} is {figures}."
 

@@ -77,6 +77,10 @@ class Case(ABC):
     def before(self, facts: int) -> Self:
         """The same case, when only the first so many facts were known."""
 
+    @abstractmethod
+    def at_draws(self, draws: Sequence[Draws]) -> Case:
+        """The same case at as many draws of each of its `models`: `tabulate` has a table a draw."""
+
     def tabulate(self, each: Sequence[str] = (), *, together: Sequence[str] = ()) -> Tables:
         """The query jointly with the clues in `together`, and with each one of `each` as well.
 
@@ -94,10 +98,13 @@ class Case(ABC):
         return Scale(tables.values, names)
 
     def error(self) -> float:
-        """The Monte Carlo standard error of the answer: 0, unless the shares are drawn."""
-        if not any(case.draws for case in self.models):
+        """The Monte Carlo standard error of the answer, from drawn shares and estimated tables."""
+        of_tables = max(case.table_error() for case in self.models)
+        if not (of_tables or any(case.draws for case in self.models)):
             return 0.0
-        whole, variance = self.pooled(), 0.0
+        whole = self.pooled()
+        span = np.ptp(whole.values[whole.joint[0] > 0])
+        variance = float(of_tables * (min(span, 1) if self.names else span)) ** 2
         likeliest = whole.values[whole.joint[0].argmax()]
 
         def answers(tables: Tables) -> Floats:
@@ -248,8 +255,8 @@ class ModelCase(Case):
         first = next(batches)
         total, done = over(first).pooled(), first.count
         for batch in batches:
-            total = Tables.stacked([total, over(batch).pooled()], [done, batch.count]).pooled()
-            done += batch.count
+            share = batch.count / (done := done + batch.count)
+            total = Tables.mixed([total, over(batch).pooled()], [1 - share, share])
         return total
 
     def after(self, findings: Mapping[str, Value]) -> Self:
@@ -262,6 +269,29 @@ class ModelCase(Case):
     def before(self, facts: int) -> Self:
         """The same case, when only the first so many facts were known."""
         return replace(self, evidence=Evidence(self.evidence.facts[:facts]))
+
+    def at_draws(self, draws: Sequence[Draws]) -> Case:
+        """The same case at these draws."""
+        return replace(self, draws=draws[0])
+
+    def estimated(self) -> list[str]:
+        """The relevant nodes with too many types to count, whose tables are estimates."""
+        wide = {name for name, node in self.model.nodes.items() if node.beliefs.error}
+        return [name for name in self.relevant() if name in wide] if wide else []
+
+    def table_error(self) -> float:
+        """A bound on the standard error that estimated tables give any chance in this case.
+
+        Each is as good as a share of simulated cases, of which the evidence downstream keeps some.
+        """
+        if not (wide := self.estimated()):
+            return 0.0
+        below = self.model.graph.descendants(wide)
+        upstream = [f for f in self.evidence.observations if f.node not in below]
+        cases = self, replace(self, evidence=Evidence(tuple(upstream)))
+        whole, part = (float(case.tables((), (), pool=True).log_evidence[0]) for case in cases)
+        error = math.hypot(*(self.model.nodes[name].beliefs.error for name in wide))
+        return min(error * math.exp(min(part - whole, 50) / 2), 0.5) if whole > -math.inf else 0.0
 
     def impossible(self) -> ImpossibleEvidence:
         """The error for evidence that has no chance, naming the restrictions that rule it out."""

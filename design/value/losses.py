@@ -61,7 +61,7 @@ class Scale:
         else:
             surprise = -np.log2(np.maximum(table / np.maximum(chance, TINY), TINY))
             risk = (table * surprise).sum(axis=0) + 0.0
-        likeliest = table.argmax(axis=0) if self.names else None
+        likeliest = self._likeliest(table) if self.names else None
         return Preposterior(chance, answer, variance, risk, likeliest)
 
     def answer(self, chances: Floats) -> tuple[float, str | None]:
@@ -74,6 +74,14 @@ class Scale:
         """The share of the loss that each of some tables [value, ..., finding] would remove."""
         before = self.weigh(tables.sum(axis=-1), loss).risk
         return share_removed(before, self.weigh(tables, loss).risk.sum(axis=-1))
+
+    def _likeliest(self, table: Floats) -> Integers:
+        """A tie goes to the first name in the alphabet, so that their order changes nothing."""
+        order = np.argsort(self.names or ())
+        places: Integers = order[
+            (table[order] >= table.max(axis=0) * (1 - NEGLIGIBLE)).argmax(axis=0)
+        ]
+        return places
 
 
 def share_removed(before: Floats | float, after: Floats | float) -> Floats:

@@ -15,6 +15,11 @@ def remarks(case: Case) -> Iterator[str]:
     """Every remark on the answer in `case`."""
     yield from case.remarks
     yield from _searches_in_vain(case)
+    if wide := list(dict.fromkeys(name for each in case.models for name in each.estimated())):
+        yield (
+            f"The signs of {listing(wide)} allow too many types to count, so their shares come "
+            "from a fixed sample of them. The Monte Carlo error allows for that."
+        )
 
 
 def _searches_in_vain(case: Case) -> Iterator[str]:

@@ -13,6 +13,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from dsep.design.inference.draws import Draws
 from dsep.design.inference.engine import Tables
 from dsep.design.inference.evidence import Fact, Observation
 from dsep.design.model.causal import CausalModel
@@ -34,6 +35,7 @@ class RivalCase(Case):
 
     rivals: Mapping[str, tuple[float, ModelCase]]
     remarks: tuple[str, ...] = ()
+    by_draw: bool = False
 
     def __post_init__(self) -> None:
         first, *_ = cases = self.models
@@ -63,13 +65,18 @@ class RivalCase(Case):
         return RivalScreen(self, tuple(candidates))
 
     def tables(self, each: Sequence[str], together: Sequence[str], *, pool: bool) -> Tables:
-        """One table a theory, unless they are pooled."""
-        parts = []
+        """One table a theory, unless they are pooled or go `by_draw`."""
+        parts, weights = [], [weight for weight, _ in self.rivals.values()]
         for name, (_, case) in self.rivals.items():
             with at(f"theories.{name}"):
-                parts.append(case.tables(each, together, pool=True))
-        tables = Tables.stacked(parts, [weight for weight, _ in self.rivals.values()])
-        return tables.pooled() if pool else tables
+                parts.append(case.tables(each, together, pool=pool or not self.by_draw))
+        return (Tables.mixed if pool or self.by_draw else Tables.stacked)(parts, weights)
+
+    def at_draws(self, draws: Sequence[Draws]) -> Case:
+        """Each draw gives every theory its shares. Which theory is true stays open."""
+        pairs = zip(self.rivals.items(), draws, strict=True)
+        rivals = {name: (w, replace(case, draws=own)) for (name, (w, case)), own in pairs}
+        return replace(self, rivals=rivals, by_draw=True)
 
     def after(self, findings: Mapping[str, Value]) -> Self:
         """The same case, once these are found too."""
