@@ -10,6 +10,7 @@ import typer
 
 import dsep
 from dsep.cli import checks, clues, fitting, gallery, graphs, planning, report, selection, studies
+from dsep.cli.app import commands as workbench
 from dsep.display import printable
 from dsep.errors import DsepError
 from dsep.wording import on_command_line
@@ -22,6 +23,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # y[x=1] is text, not markup
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.add_typer(workbench)
 for module in (
     planning,
     fitting,
