@@ -125,9 +125,9 @@ class _Tree:
                 terms.sort(key=attrgetter("size"))  # so that the sum stays small for longer
                 logs = sum(terms[1:], start=terms[0])
                 flat = logs.reshape(-1, *logs.shape[clique.summed :])
-                peak = flat.max(axis=0, initial=FLOOR)
+                peak = np.maximum.reduce(flat, initial=FLOOR)
                 weights = _exponentiate(flat, peak)
-                total = weights.sum(axis=0)
+                total = np.add.reduce(weights)
                 message = np.log(total) + peak
                 if clique.is_wanted or clique.parent is None:
                     weights /= np.maximum(total, 1)  # a total is at least 1, or else 0

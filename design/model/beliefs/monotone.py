@@ -17,6 +17,7 @@ from dsep.design.arrays import Floats, Integers
 from dsep.design.model.beliefs import estimated, heat_bath
 from dsep.design.model.beliefs.types import distinct_rows
 
+FEW_LAYERS = 20
 MAX_LAYERS = 25_000
 MAX_COUNTING_STEPS = 2**29
 MAX_COUNTED_PARENTS = 6
@@ -36,6 +37,8 @@ def count(shape: Shape, size: int) -> float:
         return size
     if len(shape) > MAX_COUNTED_PARENTS or count(shape[:-1], size) > MAX_LAYERS:
         return math.inf
+    if count(shape[:-1], size) <= FEW_LAYERS and shape[-1] == 2:
+        return len(listed(shape, size))  # quicker, since so few are going to be listed anyway
     return float(_chains(shape, size)[-1].sum())
 
 

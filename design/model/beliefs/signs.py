@@ -69,9 +69,10 @@ class Allowed:
     @cached_property
     def listed(self) -> Types:
         """Every type, in the book's order."""
-        functions = monotone.listed(self.signed_shape, self.size)
-        choices = np.indices((len(functions),) * self.blocks).reshape(self.blocks, -1).T
-        responses = self.assemble(functions[choices])
+        responses = monotone.listed(self.signed_shape, self.size)
+        if set(self.signs) - {"+"} or self.signed_shape != self.shape:
+            choices = np.indices((len(responses),) * self.blocks).reshape(self.blocks, -1).T
+            responses = self.assemble(responses[choices])
         return Types(responses[np.lexsort(responses.T)], self.shape, self.size)
 
     def sample(self, draws: int, rng: np.random.Generator) -> Integers:
