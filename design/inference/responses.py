@@ -7,6 +7,7 @@ import numpy as np
 from dsep.design.arrays import Floats, Integers
 from dsep.design.inference.elimination import marginals
 from dsep.design.model.beliefs.base import Ties
+from dsep.design.model.beliefs.monotone import MAX_SIGNED_PARENTS
 from dsep.design.model.beliefs.restrictions import compact_forms
 from dsep.design.model.beliefs.summing import TypeClass
 from dsep.design.model.beliefs.types import distinct_rows
@@ -66,7 +67,8 @@ def check_countable(*nodes: Node) -> None:
     signed = counted(sum(sign != "?" for sign in first.signs), "signed parent")
     others = listing((node.name for node in wide[1:]), limit=30)
     raise LimitError(
-        f"{first.name} has {signed}, which allow too many types to count. "
+        f"{first.name} has {signed}. Signs work on up to {MAX_SIGNED_PARENTS} parents with two "
+        "values each, and on fewer where nodes have more values. "
         f"Any one of these lines works in its [nodes] section:\n{compact_forms(first.signature)}"
         + (f"\nThe same goes for {others}." if wide[1:] else "")
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,7 @@ from dsep.design.model.beliefs.listed import Listed
 from dsep.design.model.beliefs.resolve import resolve
 from dsep.design.model.beliefs.spec import NodeSpec, Stated
 from dsep.design.model.beliefs.types import Signature, Types
-from dsep.design.model.clues import Clue, Source
+from dsep.design.model.clues import Clue, Source, SourceSpec
 from dsep.design.model.spec import ModelSpec
 from dsep.design.query.binding import read_statement
 from dsep.design.query.expressions import Expression, Outcome, outcomes
@@ -42,6 +42,8 @@ class Node:
     clue: Clue
     sought_when: Expression | None
     spec: NodeSpec
+    clashes: tuple[str, ...] = ()
+    """Sentences on keys that disagree or go unused, for every result to show."""
 
     @property
     def variable(self) -> Variable:
@@ -112,14 +114,26 @@ class NodeBuilder:
         source = sought_when = None
         if spec.source is not None:
             with at(f"nodes.{name}.source"):
-                source = Source.declared(signature.node, spec.source)
+                source = Source.declared(
+                    signature.node, _in_level_order(spec.source, signature.node)
+                )
         if spec.sought_when is not None:
             with at(f"nodes.{name}.sought_when"):
                 sought_when = read_data_rule(spec.sought_when, self.variables)
         cost = 1.0 if spec.cost is None else float(spec.cost)
         clue = Clue(Outcome(name), signature.node, source, cost, spec.label)
+        clashes = (*beliefs.clashes(), *_unused(stated, is_latent=name in self.graph.latent))
         return Node(
-            name, parents, stated.signs, earlier, signature, beliefs, clue, sought_when, spec
+            name,
+            parents,
+            stated.signs,
+            earlier,
+            signature,
+            beliefs,
+            clue,
+            sought_when,
+            spec,
+            clashes,
         )
 
     def _stated(self, signature: Signature, spec: NodeSpec) -> Stated:
@@ -150,6 +164,31 @@ class NodeBuilder:
                 f"List them with keep, or give {other} and {name} a latent common cause."
             )
         return node.signature, node.beliefs.types
+
+
+def _in_level_order(source: SourceSpec, variable: Variable) -> SourceSpec:
+    """A matrix follows the order in which the user listed the values."""
+    if source.matrix is None or not variable.is_reversed:
+        return source
+    return source.model_copy(update={"matrix": tuple(row[::-1] for row in source.matrix[::-1])})
+
+
+def _unused(stated: Stated, *, is_latent: bool) -> Iterator[str]:
+    """A sentence for each key that does nothing. Stored studies may have them, and must open."""
+    spec, name = stated.spec, stated.signature.node.name
+    reasons = {}
+    if is_latent:
+        sought = ("cost", "trip", "source", "sought_when")
+        reasons |= dict.fromkeys(sought, f"{name} is latent, and cannot be looked for")
+    if not stated.parents and spec.signs not in ("?", {}):
+        reasons["signs"] = (
+            f"a sign goes with the node that an arrow points to, and none points to {name}"
+        )
+    if any(not (when.alpha or when.shares) for when in spec.when):
+        reasons["when"] = "one of them says nothing but types"
+    for key, reason in reasons.items():
+        if getattr(spec, key) is not None:
+            yield f"{stated.place}.{key} goes unused: {reason}. Change or remove it."
 
 
 def read_data_rule(text: str, variables: Mapping[str, Variable]) -> Expression:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from dsep.errors import DsepError, LimitError
@@ -12,7 +12,11 @@ from dsep.wording import listing
 Value = int | float | str
 
 MAX_VALUES = 255
-TRUTHS = {"false": "0", "no": "0", "true": "1", "yes": "1"}
+TRUTHS = {
+    **dict.fromkeys(("0", "false", "f", "no", "n", "absent", "off"), 0),
+    **dict.fromkeys(("1", "true", "t", "yes", "y", "present", "on"), 1),
+}
+"""The words that stand for 0 and for 1, in lower case."""
 
 
 @dataclass(frozen=True)
@@ -26,10 +30,12 @@ class Variable:
 
     name: str
     values: tuple[Value, ...] = (0, 1)
+    is_reversed: bool = field(default=False, compare=False, repr=False)
+    """Whether the user listed "yes" before "no". Labels and lists of chances follow their order."""
 
     @classmethod
-    def declared(cls, name: str, values: tuple[Value, ...]) -> Variable:
-        """A variable with a user's values, checked."""
+    def declared(cls, name: str, values: tuple[Value, ...], *, as_listed: bool = False) -> Variable:
+        """A variable with a user's values, checked. "yes" comes after "no", unless `as_listed`."""
         if len(values) > MAX_VALUES:
             raise LimitError(f"A node has at most {MAX_VALUES} values. Group them.")
         if len(values) < 2 or len(set(values)) < len(values):
@@ -40,7 +46,19 @@ class Variable:
         if any(low > high for low, high in pairwise(numbers)):
             raise DsepError("List the numbers from lowest to highest.")
         whole = (int(v) if isinstance(v, float) and v.is_integer() else v for v in values)
+        if not as_listed and _truths(values) == (1, 0):
+            return cls(name, values[::-1], is_reversed=True)
         return cls(name, tuple(whole))
+
+    @property
+    def listed(self) -> tuple[Value, ...]:
+        """The values in the user's order."""
+        return self.values[::-1] if self.is_reversed else self.values
+
+    @property
+    def is_yes_no(self) -> bool:
+        """Whether the values are 0 and 1, or words for them."""
+        return _truths(self.values) == (0, 1)
 
     @property
     def size(self) -> int:
@@ -60,6 +78,8 @@ class Variable:
     def level(self, value: Value) -> int:
         """The place of `value`, or an error that lists the values."""
         if value not in self.values:
+            if value in (0, 1) and self.is_yes_no:
+                return int(value)
             choices = listing(map(spelled, self.values), last="or")
             raise DsepError(f"{spelled(value)} is not a value of {self.name}. Use {choices}.")
         return self.values.index(value)
@@ -73,10 +93,14 @@ class Variable:
         if typed in self.values:
             return self.values[self.level(typed)]
         word = re.sub(r"(?<=\d)\.0+$", "", str(typed).strip().strip("\"'").casefold())
-        if self.values == (0, 1):
-            word = TRUTHS.get(word, word)
+        if word in TRUTHS and self.is_yes_no:
+            return self.values[TRUTHS[word]]
         meant = [value for value in self.values if word == spelled(value).strip('"').casefold()]
         return meant[0] if len(meant) == 1 else self.values[self.level(typed)]
+
+
+def _truths(values: tuple[Value, ...]) -> tuple[int | None, ...]:
+    return tuple(TRUTHS.get(str(value).strip().casefold()) for value in values[:3])
 
 
 def spelled(value: Value) -> str:

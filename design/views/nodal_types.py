@@ -71,7 +71,7 @@ class NodalTypes(Result):
 
     def _how_to_read(self) -> str:
         parents = self.node.signature.parents
-        settings = (row[::-1] for row in product(*(parent.values for parent in parents[::-1])))
+        settings = (row[::-1] for row in product(*(parent.listed for parent in parents[::-1])))
         shown = [
             f"({', '.join(map(str, row))})" for row, _ in zip(settings, range(8), strict=False)
         ]

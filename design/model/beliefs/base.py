@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
+from dsep.design.model.beliefs.ranges import clashes
 from dsep.design.model.beliefs.restrictions import Restriction, type_restrictions
 from dsep.design.model.beliefs.signs import Allowed
 from dsep.design.model.beliefs.spec import Stated
@@ -80,6 +81,9 @@ class Beliefs(ABC):
     uniform: Allowed | None = None
     """All that its signs allow, if every one of those types has the same share."""
 
+    ranged: Mapping[str, float] = MappingProxyType({})
+    """The share, before any `when`, of each selector of types that has a range."""
+
     is_solvable = True
     """Whether the engine can work with it at all."""
 
@@ -145,6 +149,18 @@ class Beliefs(ABC):
     @abstractmethod
     def overview(self, title: str) -> str:
         """The beliefs in a sentence or two."""
+
+    def clashes(self) -> Iterator[str]:
+        """A sentence for each stated belief that another overrules."""
+        if self.stated.spec.ranges:
+            yield from clashes(self.stated, self.ranged or self.adjustable)
+        node, spec = self.signature.node, self.stated.spec
+        selectors = [*(spec.shares or ()), *(spec.ranges or ()), *(spec.keep or ()), *spec.drop]
+        if node.is_reversed and any(t.isdigit() and t not in node.values for t in selectors):
+            yield (
+                f'In the labels of {self.name}, 0 stands for "{node.listed[0]}", which its values '
+                f'list first. List "{node.listed[1]}" first to have 1 stand for it.'
+            )
 
     def shown_types(self) -> tuple[Integers, Floats]:
         """The types worth a row in a table, as [type, setting], and their shares."""

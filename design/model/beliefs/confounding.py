@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -45,4 +46,4 @@ def conditioned(base: Listed, earlier: Earlier) -> tuple[Listed, Flags]:
         alpha[cell] = reweighted(alpha[cell], when, signature, base.types, places[number])
         weighed[cell] |= when.alpha is not None
     classes = {name: of_type for name, (_, of_type) in found.items()}
-    return Listed(base.stated, base.types, alpha, classes), weighed
+    return replace(base, alpha=alpha, classes=classes), weighed

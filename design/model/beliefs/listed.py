@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
@@ -13,6 +13,7 @@ import numpy as np
 
 from dsep.design.arrays import Floats, Integers
 from dsep.design.model.beliefs.base import MAX_DRAWN, Beliefs, Sample, Ties
+from dsep.design.model.beliefs.selectors import matching
 from dsep.design.model.beliefs.signs import Allowed
 from dsep.design.model.beliefs.spec import Stated
 from dsep.design.model.beliefs.summing import ShareTable, add_listed
@@ -39,6 +40,7 @@ class Listed(Beliefs):
     alpha: Floats
     classes: Mapping[str, Integers] = field(default_factory=dict)
     uniform: Allowed | None = None
+    ranged: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
     def of(cls, beliefs: Beliefs) -> Listed:
@@ -58,6 +60,11 @@ class Listed(Beliefs):
     def weight(self) -> float:  # type: ignore[override]
         """That of its heaviest Dirichlet."""
         return float(self.alpha.sum(axis=-1).max())
+
+    def shares_of(self, selectors: Iterable[str]) -> dict[str, float]:
+        """The total share of the types that each selector matches."""
+        found = {text: matching(text, self.signature, self.types) for text in selectors}
+        return {text: float(self.shares @ matches) for text, matches in found.items()}
 
     def add_to(self, network: Network, copies: Copies, ties: Ties) -> None:
         """Go through the list, unless the shares are equal and counting is quicker."""

@@ -9,12 +9,13 @@ from dsep.design.arrays import Flags
 from dsep.design.model.beliefs.base import MAX_DRAWN, Beliefs
 from dsep.design.model.beliefs.confounding import Earlier, conditioned
 from dsep.design.model.beliefs.listed import Listed
+from dsep.design.model.beliefs.ranges import within_ranges
 from dsep.design.model.beliefs.restrictions import listed, restrict
 from dsep.design.model.beliefs.selectors import Pattern, matches_nothing, read_selector
 from dsep.design.model.beliefs.signs import Allowed
 from dsep.design.model.beliefs.spec import NodeSpec, Stated
 from dsep.design.model.beliefs.strengths import Strengths
-from dsep.design.model.beliefs.types import Signature, Types
+from dsep.design.model.beliefs.types import Types
 from dsep.design.model.beliefs.unlisted import Unlisted
 from dsep.design.model.beliefs.weights import (
     DEFAULT_WEIGHT,
@@ -50,10 +51,10 @@ def resolve(stated: Stated, defaults: ModelSpec, earlier: Earlier) -> Beliefs:
     alpha = reweighted(np.full(len(types), each or 1.0), spec, signature, types, place)
     if spec.shares and np.count_nonzero(alpha) < len(alpha):
         types, alpha = types.where(alpha > 0), alpha[alpha > 0]
-    beliefs = Listed(stated, types, alpha, uniform=uniform)
     if spec.ranges:
-        with at(f"{place}.ranges"):
-            _check_ranges(spec.ranges, signature, types)
+        alpha = within_ranges(stated, types, alpha)
+    beliefs = Listed(stated, types, alpha, uniform=uniform)
+    beliefs = replace(beliefs, ranged=beliefs.shares_of(spec.ranges or ()))
     beliefs, weighed = conditioned(beliefs, earlier) if spec.when else (beliefs, np.array(False))
     if total:
         return replace(beliefs, alpha=total * beliefs.shares)
@@ -99,12 +100,3 @@ def _unlisted(stated: Stated, space: Allowed, weight: float | None) -> Beliefs |
         return Listed(stated, named.where(values > 0), total * values[values > 0])
     lowers = (values * space.count < 1).any() if space.count < COUNTLESS else False
     return None if lowers else Unlisted(stated, space, weight or DEFAULT_WEIGHT, named, values)
-
-
-def _check_ranges(
-    ranges: Mapping[str, tuple[float, float]], signature: Signature, types: Types
-) -> None:
-    for text, (low, high) in ranges.items():
-        disjoint_groups([text], signature, types)
-        if low > high:
-            raise DsepError(f'The range of "{text}" runs backwards. Write [{high:g}, {low:g}].')

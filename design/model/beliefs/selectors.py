@@ -162,7 +162,8 @@ def _label(text: str, signature: Signature) -> Pattern:
             f'The label "{text}" depends on the order of {name}\'s parents. State it for {name}, '
             f"the one that varies fastest first:\n  parents = [{parents}]"
         )
-    return Pattern(bytes(ANY if digit == "?" else digits.index(digit) for digit in text))
+    levels = np.array([ANY if digit == "?" else digits.index(digit) for digit in text], np.uint8)
+    return Pattern(signature.in_listed_order(levels).tobytes())
 
 
 def _formula(syntax: Syntax, binder: Binder, signature: Signature) -> Pattern:

@@ -1,6 +1,6 @@
 """The keys that state a node, in a study file and in Python alike."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, KeysView, Mapping, Set
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -10,10 +10,20 @@ from dsep.design.model.beliefs.selectors import their_parents
 from dsep.design.model.beliefs.types import Signature
 from dsep.design.model.clues import SourceSpec
 from dsep.design.model.keys import Keys, Many, Number, Share
-from dsep.errors import DsepError
+from dsep.design.query.variables import Variable
+from dsep.errors import DsepError, at
 
 Sign = Literal["+", "-", "?"]
 Weight = Annotated[Number, Field(gt=0, le=1e15)]
+
+
+def _not_a_set(items: Any) -> Any:
+    if isinstance(items, Set) and not isinstance(items, KeysView):
+        raise ValueError("the order matters here, and a set has none. Use a list in [brackets]")
+    return items
+
+
+InOrder = BeforeValidator(_not_a_set)
 
 
 def _as_list(values: Any) -> Any:
@@ -38,20 +48,30 @@ class NodeSpec(Keys):
     trip: str | None = None
     note: str | None = None
     latent: bool | None = None
-    values: Annotated[tuple[int | Number | str, ...], BeforeValidator(_as_list)] | None = None
-    parents: Many | None = None
+    values: Annotated[tuple[int | Number | str, ...], BeforeValidator(_as_list), InOrder] | None = (
+        None
+    )
+    as_listed: bool = False
+    parents: Annotated[Many, InOrder] | None = None
     signs: Mapping[str, Sign] | Sign | None = None
     drop: Many = ()
     keep: Many | None = None
     alpha: Weight | Mapping[str, Weight] | None = None
     prior_weight: Weight | None = None
     shares: Mapping[str, Share] | None = None
-    ranges: Mapping[str, tuple[Share, Share]] | None = None
+    ranges: Mapping[str, Annotated[tuple[Share, Share], InOrder]] | None = None
     strengths: Mapping[str, Share] | None = None
     leak: Share | None = None
     source: SourceSpec | None = None
     sought_when: str | None = None
     when: tuple[WhenSpec, ...] = ()
+
+    def variable(self, name: str) -> Variable:
+        """The node with its values, checked."""
+        if self.values is None:
+            return Variable(name)
+        with at(f"nodes.{name}.values"):
+            return Variable.declared(name, self.values, as_listed=self.as_listed)
 
 
 @dataclass(frozen=True, eq=False)

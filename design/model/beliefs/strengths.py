@@ -50,7 +50,7 @@ class Strengths(Beliefs):
         signature, strengths = stated.signature, stated.spec.strengths or {}
         with at(f"{stated.place}.strengths"):
             stated.check_parents(strengths)
-            for key in ("drop", "keep", "alpha", "shares", "ranges", "when"):
+            for key in ("drop", "keep", "alpha", "shares", "when"):
                 if getattr(stated.spec, key):
                     raise DsepError(
                         f"strengths and leak state all of a node's beliefs. Remove {key}."

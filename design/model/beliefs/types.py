@@ -11,11 +11,15 @@ import string
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dsep.design.arrays import Flags, Floats, Integers
 from dsep.design.query.variables import Value, Variable
+
+Entry = TypeVar("Entry", bound=np.generic)
 
 MAX_SETTINGS = 2**20
 """The most settings for which a type is spelled out: twenty two-valued parents."""
@@ -43,13 +47,21 @@ class Signature:
     @property
     def digits(self) -> str:
         """The character for each level: its value if all are digits, and otherwise its place."""
-        return _digits(self.node.values)
+        digits = _digits(self.node.listed)
+        return digits[::-1] if self.node.is_reversed else digits
+
+    def in_listed_order(self, rows: NDArray[Entry]) -> NDArray[Entry]:
+        """`rows`, one a setting, as the user lists the parents' values; or back from that order."""
+        axes = [place for place, parent in enumerate(self.parents[::-1]) if parent.is_reversed]
+        if not axes:
+            return rows
+        return np.flip(rows.reshape(*self.shape[::-1], -1), axes).reshape(rows.shape)
 
     def label(self, responses: Integers) -> str:
         """The label of one type. A node with no parents goes by its value."""
         if not self.parents:
             return str(self.node.values[responses[0]])
-        digits = self.digits
+        digits, responses = self.digits, self.in_listed_order(responses)
         if len(digits) < self.node.size:
             return ",".join(map(str, responses.tolist()))
         return np.frombuffer(digits.encode(), np.uint8)[responses].tobytes().decode()
