@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -110,7 +111,8 @@ class NodeBuilder:
             order_is_stated=spec.parents is not None or len(parents) < 2,
         )
         stated = self._stated(signature, spec)
-        beliefs = resolve(stated, self.defaults, lambda other: self._types(other, name, earlier))
+        types_of = partial(self._types, name=name, earlier=earlier)
+        beliefs = resolve(stated, self.defaults, types_of, is_tied=name in self._confounded)
         source = sought_when = None
         if spec.source is not None:
             with at(f"nodes.{name}.source"):
@@ -122,11 +124,11 @@ class NodeBuilder:
                 sought_when = read_data_rule(spec.sought_when, self.variables)
         cost = 1.0 if spec.cost is None else float(spec.cost)
         clue = Clue(Outcome(name), signature.node, source, cost, spec.label)
-        clashes = (*beliefs.clashes(), *_unused(stated, is_latent=name in self.graph.latent))
+        clashes = (*beliefs.clashes(), *_unused(stated, beliefs, name in self.graph.latent))
         return Node(
             name,
             parents,
-            stated.signs,
+            beliefs.stated.signs,
             earlier,
             signature,
             beliefs,
@@ -135,6 +137,10 @@ class NodeBuilder:
             spec,
             clashes,
         )
+
+    @cached_property
+    def _confounded(self) -> set[str]:
+        return {name for pair in self.graph.confounds for name in pair}
 
     def _stated(self, signature: Signature, spec: NodeSpec) -> Stated:
         if spec.signs is None or isinstance(spec.signs, str):
@@ -173,7 +179,7 @@ def _in_level_order(source: SourceSpec, variable: Variable) -> SourceSpec:
     return source.model_copy(update={"matrix": tuple(row[::-1] for row in source.matrix[::-1])})
 
 
-def _unused(stated: Stated, *, is_latent: bool) -> Iterator[str]:
+def _unused(stated: Stated, beliefs: Beliefs, is_latent: bool) -> Iterator[str]:
     """A sentence for each key that does nothing. Stored studies may have them, and must open."""
     spec, name = stated.spec, stated.signature.node.name
     reasons = {}
@@ -184,8 +190,16 @@ def _unused(stated: Stated, *, is_latent: bool) -> Iterator[str]:
         reasons["signs"] = (
             f"a sign goes with the node that an arrow points to, and none points to {name}"
         )
-    if any(not (when.alpha or when.shares) for when in spec.when):
+    if any(not (when.alpha or when.shares or when.chances is not None) for when in spec.when):
         reasons["when"] = "one of them says nothing but types"
+    if spec.coupling and not stated.parents:
+        reasons["coupling"] = f"{name} has no parents"
+    signs = zip(stated.parents, stated.signs, beliefs.stated.signs, strict=True)
+    if overruled := [parent for parent, sign, held in signs if sign != held]:
+        yield (
+            f"The chances of {name} allow effects of {listing(overruled)} against the study's "
+            f'signs, and are used as stated. To say so, put signs = "?" under [{stated.place}].'
+        )
     for key, reason in reasons.items():
         if getattr(spec, key) is not None:
             yield f"{stated.place}.{key} goes unused: {reason}. Change or remove it."

@@ -84,6 +84,9 @@ class Beliefs(ABC):
     ranged: Mapping[str, float] = MappingProxyType({})
     """The share, before any `when`, of each selector of types that has a range."""
 
+    open_coupling: str | None = None
+    """The coupling, where it is that and not the stated chances that ties its worlds together."""
+
     is_solvable = True
     """Whether the engine can work with it at all."""
 

@@ -10,7 +10,6 @@ from dsep.design.arrays import Flags
 from dsep.design.model.beliefs.listed import Listed
 from dsep.design.model.beliefs.selectors import matching
 from dsep.design.model.beliefs.types import MAX_DIGITS, Signature, Types, distinct_rows
-from dsep.design.model.beliefs.weights import reweighted
 from dsep.errors import DsepError, LimitError, at
 
 Earlier = Callable[[str], tuple[Signature, Types]]
@@ -29,6 +28,10 @@ def conditioned(base: Listed, earlier: Earlier) -> tuple[Listed, Flags]:
         with at(f"{places[number]}.types"):
             if not when.types or not all(when.types.values()):
                 raise DsepError('Name a confounded node and its type, as in { M = "01" }.')
+            if when.chances is not None and base.stated.spec.chances is None:
+                raise DsepError(
+                    "A when takes chances only if its node does. Give the node its own."
+                )
             for name, selectors in when.types.items():
                 other, types = earlier(name)
                 table = matches.setdefault(name, np.ones((len(types), len(whens)), dtype=bool))
@@ -43,7 +46,7 @@ def conditioned(base: Listed, earlier: Earlier) -> tuple[Listed, Flags]:
     weighed = np.zeros(shape, dtype=bool)
     for number, when in enumerate(whens):
         cell = np.ix_(*(rows[:, number] > 0 for rows, _ in found.values()))
-        alpha[cell] = reweighted(alpha[cell], when, signature, base.types, places[number])
+        alpha[cell] = base.after(alpha[cell], number, places[number])
         weighed[cell] |= when.alpha is not None
     classes = {name: of_type for name, (_, of_type) in found.items()}
     return replace(base, alpha=alpha, classes=classes), weighed

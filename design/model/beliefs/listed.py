@@ -18,6 +18,7 @@ from dsep.design.model.beliefs.signs import Allowed
 from dsep.design.model.beliefs.spec import Stated
 from dsep.design.model.beliefs.summing import ShareTable, add_listed
 from dsep.design.model.beliefs.types import Signature, Types, setting_of
+from dsep.design.model.beliefs.weights import reweighted
 from dsep.design.model.beliefs.words import in_words
 from dsep.design.model.network import Copies, Network
 from dsep.design.query.variables import Variable
@@ -65,6 +66,10 @@ class Listed(Beliefs):
         """The total share of the types that each selector matches."""
         found = {text: matching(text, self.signature, self.types) for text in selectors}
         return {text: float(self.shares @ matches) for text, matches in found.items()}
+
+    def after(self, alpha: Floats, number: int, place: str) -> Floats:
+        """`alpha`, as [..., type], once the node's `when` of this number has reweighed it."""
+        return reweighted(alpha, self.stated.spec.when[number], self.signature, self.types, place)
 
     def add_to(self, network: Network, copies: Copies, ties: Ties) -> None:
         """Go through the list, unless the shares are equal and counting is quicker."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from dsep.design.arrays import Flags
 from dsep.design.model.beliefs.base import MAX_DRAWN, Beliefs
+from dsep.design.model.beliefs.chances import Chances
 from dsep.design.model.beliefs.confounding import Earlier, conditioned
 from dsep.design.model.beliefs.listed import Listed
 from dsep.design.model.beliefs.ranges import within_ranges
@@ -15,6 +16,7 @@ from dsep.design.model.beliefs.selectors import Pattern, matches_nothing, read_s
 from dsep.design.model.beliefs.signs import Allowed
 from dsep.design.model.beliefs.spec import NodeSpec, Stated
 from dsep.design.model.beliefs.strengths import Strengths
+from dsep.design.model.beliefs.typed_chances import TypedChances
 from dsep.design.model.beliefs.types import Types
 from dsep.design.model.beliefs.unlisted import Unlisted
 from dsep.design.model.beliefs.weights import (
@@ -31,13 +33,33 @@ COUNTLESS = 1e18
 """Among more types than this, an equal share is below rounding error, and may as well be 0."""
 
 
-def resolve(stated: Stated, defaults: ModelSpec, earlier: Earlier) -> Beliefs:
-    """The beliefs about one node, of the kind that its keys call for."""
-    signature, signs, spec, place = stated.signature, stated.signs, stated.spec, stated.place
-    if spec.strengths is not None or spec.leak is not None:
+def resolve(stated: Stated, defaults: ModelSpec, earlier: Earlier, *, is_tied: bool) -> Beliefs:
+    """The beliefs about one node, of the kind that its keys call for. `is_tied` by a confound."""
+    spec = stated.spec
+    if spec.chances is None and spec.coupling is not None:
+        with at(f"{stated.place}.coupling"):
+            raise DsepError("A coupling goes with chances. Add those, or remove it.")
+    if spec.chances is None and (spec.strengths is not None or spec.leak is not None):
         return Strengths.declared(stated, spec.prior_weight or defaults.prior_weight)
-    each, total = _weights(spec, defaults, place)
-    types, uniform = restrict(signature, signs, spec), None
+    each, total = _weights(spec, defaults, stated.place)
+    if spec.chances is None:
+        beliefs = _of_types(stated, each, total)
+    else:
+        beliefs = _of_chances(Chances.declared(stated, defaults, each, total), each, is_tied)
+    if not isinstance(beliefs, Listed):
+        return beliefs
+    if spec.ranges:
+        with at(f"{stated.place}.ranges"):
+            beliefs = replace(beliefs, ranged=beliefs.shares_of(spec.ranges))
+    beliefs, weighed = conditioned(beliefs, earlier) if spec.when else (beliefs, np.array(False))
+    if total:
+        return replace(beliefs, alpha=total * beliefs.shares)
+    return beliefs if each or spec.alpha else _lightened(beliefs, weighed)
+
+
+def _of_types(stated: Stated, each: float | None, total: float | None) -> Beliefs:
+    signature, spec, place = stated.signature, stated.spec, stated.place
+    types, uniform = restrict(signature, stated.signs, spec), None
     if isinstance(types, Allowed):
         needs_list = spec.when or spec.ranges or isinstance(spec.alpha, Mapping)
         if types.count > MAX_DRAWN and not needs_list:
@@ -53,12 +75,16 @@ def resolve(stated: Stated, defaults: ModelSpec, earlier: Earlier) -> Beliefs:
         types, alpha = types.where(alpha > 0), alpha[alpha > 0]
     if spec.ranges:
         alpha = within_ranges(stated, types, alpha)
-    beliefs = Listed(stated, types, alpha, uniform=uniform)
-    beliefs = replace(beliefs, ranged=beliefs.shares_of(spec.ranges or ()))
-    beliefs, weighed = conditioned(beliefs, earlier) if spec.when else (beliefs, np.array(False))
-    if total:
-        return replace(beliefs, alpha=total * beliefs.shares)
-    return beliefs if each or spec.alpha else _lightened(beliefs, weighed)
+    return Listed(stated, types, alpha, uniform=uniform)
+
+
+def _of_chances(chances: Chances, each: float | None, is_tied: bool) -> Beliefs:
+    """The table as it is, unless its types must be told apart."""
+    stated = chances.stated
+    if stated.parents and not (is_tied or stated.spec.when):
+        return chances
+    with at(f"{stated.place}.chances"):
+        return TypedChances.of_table(chances, each or 1.0)
 
 
 def _lightened(beliefs: Listed, weighed: Flags) -> Listed:

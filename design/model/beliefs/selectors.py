@@ -114,7 +114,11 @@ def read_selector(text: str, signature: Signature, *, dropping: bool = False) ->
         return _label(text, signature)
     subject, syntax = parse_selector(text)
     binder = Binder(text, {variable.name: variable for variable in (node, *signature.parents)})
-    _check_names(syntax, binder, signature)
+    cure = (
+        "A type says only how a node responds to its own parents, so state this at each step of "
+        "the path."
+    )
+    _check_names(syntax, binder, signature, cure)
     if subject is not None:
         if subject.text != node.name:
             raise binder.error(subject, f"A formula here starts with {node.name} =.")
@@ -128,6 +132,21 @@ def matching(text: str, signature: Signature, types: Types) -> Flags:
     if not np.count_nonzero(matched):
         raise matches_nothing(text, signature)
     return matched
+
+
+def settings_where(text: str, signature: Signature) -> Flags:
+    """The settings at which a statement about the parents is true."""
+    variables = {variable.name: variable for variable in (signature.node, *signature.parents)}
+    subject, syntax = parse_selector(text)
+    binder = Binder(text, variables)
+    if subject is not None:
+        raise binder.error(subject, f"Compare with two signs: {subject.text}==...")
+    _check_names(syntax, binder, signature, "Correct the name, or add the arrow to the graph.")
+    statement = binder.true_or_false(syntax, binder.scope(syntax))
+    if any(each.world or each.node == signature.node.name for each in outcomes(statement)):
+        raise binder.error(syntax, "A row speaks of the parents alone, without brackets.")
+    truth = _value(statement, signature, np.zeros((0, 0), int)) != 0
+    return np.broadcast_to(truth, math.prod(signature.shape))
 
 
 def matches_nothing(text: str, signature: Signature) -> DsepError:
@@ -218,17 +237,16 @@ def _claim(syntax: Syntax, binder: Binder, signature: Signature, dropping: bool)
     return Claim(signature, statement, always=wrapped and syntax.text == "always")
 
 
-def _check_names(syntax: Syntax, binder: Binder, signature: Signature) -> None:
+def _check_names(syntax: Syntax, binder: Binder, signature: Signature, cure: str) -> None:
     named = syntax.kind in ("name", "setting") and syntax.text not in binder.variables
     if named and not any(syntax.text in node.values for node in binder.variables.values()):
         node, parents = signature.node.name, [parent.name for parent in signature.parents]
         raise binder.error(
             syntax,
-            f'"{syntax.text}" is not a parent of {node} ({their_parents(parents)}). A type says '
-            "only how a node responds to its own parents, so state this at each step of the path.",
+            f'"{syntax.text}" is not a parent of {node} ({their_parents(parents)}). {cure}',
         )
     for part in syntax.parts:
-        _check_names(part, binder, signature)
+        _check_names(part, binder, signature, cure)
 
 
 def their_parents(parents: list[str]) -> str:

@@ -32,12 +32,25 @@ def _as_list(values: Any) -> Any:
     return values
 
 
+Coupling = Literal["monotone", "independent", "unknown"]
+
+_ByValue = Annotated[tuple[Share, ...], InOrder]
+ChanceRows = (
+    Share
+    | _ByValue
+    | Annotated[tuple[_ByValue, ...], InOrder]
+    | Mapping[str, Share | _ByValue | Mapping[str, Share]]
+)
+"""One row, or a row for each setting of the parents: listed, or under statements about them."""
+
+
 class WhenSpec(Keys):
     """Beliefs about a node in cases where confounded nodes are of certain types."""
 
     types: Mapping[str, Many]
     alpha: Weight | Mapping[str, Weight] | None = None
     shares: Mapping[str, Share] | None = None
+    chances: ChanceRows | None = None
 
 
 class NodeSpec(Keys):
@@ -53,6 +66,8 @@ class NodeSpec(Keys):
     )
     as_listed: bool = False
     parents: Annotated[Many, InOrder] | None = None
+    chances: ChanceRows | None = None
+    coupling: Coupling | None = None
     signs: Mapping[str, Sign] | Sign | None = None
     drop: Many = ()
     keep: Many | None = None

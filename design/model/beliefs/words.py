@@ -4,7 +4,8 @@ import numpy as np
 
 from dsep.design.arrays import Flags, Integers
 from dsep.design.model.beliefs.types import Signature
-from dsep.design.query.variables import Variable
+from dsep.design.query.grammar import quoted
+from dsep.design.query.variables import Variable, spelled
 from dsep.wording import listing
 
 MAX_CLAUSES = 8
@@ -27,6 +28,19 @@ def in_words(signature: Signature, responses: Integers) -> str:
     if signature.shape == (2,):
         text += f" (a {'positive' if responses[1] > responses[0] else 'negative'} effect)"
     return text
+
+
+def setting_in_words(signature: Signature, setting: int) -> str:
+    """A setting of the parents, as a statement.
+
+    >>> setting_in_words(Signature(Variable("Y"), (Variable("A"), Variable("B", ("u", "v")))), 1)
+    'A==1 & B=="u"'
+    """
+    levels = np.unravel_index(setting, signature.shape, order="F")
+    pairs = zip(signature.parents, levels, strict=True)
+    return " & ".join(
+        f"{quoted(parent.name)}=={spelled(parent.values[at])}" for parent, at in pairs
+    )
 
 
 def _clauses(signature: Signature, holds: Flags) -> str:
