@@ -29,7 +29,7 @@ def models(
     confounded: bool = True,
     max_causal_types: int = 20_000,
 ) -> Model:
-    """Models with signs, restrictions, shares, strengths and `when`, small enough to enumerate."""
+    """Models with beliefs of every kind, and `when`, small enough to enumerate."""
     graph = draw(graphs(min_nodes=2, max_nodes=max_nodes, max_confounds=2 * confounded))
     sizes = {node: draw(st.integers(2, max_values)) for node in graph.nodes}
     edges = [(cause, node) for node in graph.nodes for cause in _few(graph, node, sizes)]
@@ -101,6 +101,10 @@ def _with_beliefs(draw: st.DrawFn, model: Model, name: str, most: int) -> Model:
     if binary and not tied and 2 ** len(signs) < most and draw(st.integers(0, 3)) == 3:
         strengths = {parent: draw(share) for parent in node.parents}
         return model.with_node(name, strengths=strengths, leak=draw(st.just(0) | share))
+    if draw(st.integers(0, 3)) == 3:
+        tabled = _with_chances(draw, model, name)
+        if len(tabled.nodes[name].listed().types) <= most:
+            return tabled
     if len(model.nodes[name].listed().types) > most:
         kept = {draw(_labels(model, name)) for _ in range(min(most, 6))}
         model = model.keep(name, *sorted(kept))
@@ -114,6 +118,20 @@ def _with_beliefs(draw: st.DrawFn, model: Model, name: str, most: int) -> Model:
             {draw(_labels(model, name)): draw(share)},
         )
         model = model.with_when(name, types, shares=shares)
+    return model
+
+
+def _with_chances(draw: st.DrawFn, model: Model, name: str) -> Model:
+    """State a table for one node, and another for one type of each confounded node before it."""
+    node = model.nodes[name]
+    size, settings = node.variable.size, math.prod(node.signature.shape)
+    odds = st.lists(st.sampled_from([1, 3, 6, 0]), min_size=size, max_size=size).filter(any)
+    rows = odds.map(lambda row: [each / sum(row) for each in row])
+    tables = st.lists(rows, min_size=settings, max_size=settings)
+    coupling = draw(st.sampled_from(["monotone", "independent"])) if node.parents else None
+    model = model.with_node(name, signs=None, chances=draw(tables), coupling=coupling)
+    for other in node.earlier:
+        model = model.with_when(name, {other: draw(_labels(model, other))}, chances=draw(tables))
     return model
 
 

@@ -63,6 +63,13 @@ class Node:
         return bool(self.parents and space and not space.signed)
 
     @property
+    def is_default(self) -> bool:
+        """Whether its types have equal shares only because no key gives it any number."""
+        spec, types = self.spec, self.beliefs.types
+        numbers = (spec.chances, spec.strengths, spec.leak, spec.shares, spec.ranges, spec.alpha)
+        return numbers.count(None) == len(numbers) and not (spec.when or (types and len(types) < 2))
+
+    @property
     def prior_weight(self) -> float:
         """How many cases the beliefs weigh as much as; the most, if `when` makes it vary."""
         return self.beliefs.weight
@@ -123,7 +130,7 @@ class NodeBuilder:
             with at(f"nodes.{name}.sought_when"):
                 sought_when = read_data_rule(spec.sought_when, self.variables)
         cost = 1.0 if spec.cost is None else float(spec.cost)
-        clue = Clue(Outcome(name), signature.node, source, cost, spec.label)
+        clue = Clue(Outcome(name), signature.node, source, cost, spec.label, spec.note)
         clashes = (*beliefs.clashes(), *_unused(stated, beliefs, name in self.graph.latent))
         return Node(
             name,

@@ -80,6 +80,8 @@ class Variable:
         if value not in self.values:
             if value in (0, 1) and self.is_yes_no:
                 return int(value)
+            if spelled(value) in self.values:  # a number, where the names are numerals
+                return self.values.index(spelled(value))
             choices = listing(map(spelled, self.values), last="or")
             raise DsepError(f"{spelled(value)} is not a value of {self.name}. Use {choices}.")
         return self.values.index(value)

@@ -1,25 +1,29 @@
 """A study file to fill in, made from a graph and its marks."""
 
-import json
 from collections.abc import Iterator
 from itertools import product
 
+from dsep.design.model.beliefs.pasting import example_line, section, toml_text
+from dsep.design.model.beliefs.types import Signature
 from dsep.design.query.grammar import quoted
+from dsep.design.query.variables import Variable
 from dsep.design.studies.file import FORMAT, graph_text
 from dsep.design.studies.study import Study
 from dsep.graph import Edge, Graph
 
-SIGNS = """\
-# Which way do the arrows work? With no signs, a cause is as likely to lower its effect as to
-# raise it, and most clues teach nothing. "+": no cause ever lowers its effect.
-# signs = "+"
-
+BELIEFS = """\
 # What could be looked for. The default is every node that is neither latent nor known.
 # clues = [{clues}]
 
-# Below, every node is 0 or 1 unless you give it values, such as ["low", "mid", "high"].
-# A node takes signs ("+", "-" or "?" for each parent), or strengths (the chance that each cause
-# suffices). `parents` fixes the order of the digits in the labels that `dsep types` shows."""
+# Below, say what you believe as chances: that each node is 1, at each setting of its causes. The
+# numbers shown are only examples. Every node is 0 or 1, unless you give it values such as
+# ["low", "mid", "high"], and then a chance for each.
+
+# If you know only which way arrows work, give signs instead: "+" if a cause never lowers its
+# effect, "-" if it never raises it. With neither, most clues teach nothing. To sign all at once:
+# signs = "+\""""
+
+SPELLED_SETTINGS = 8
 
 
 def template(graph: Graph) -> str:
@@ -31,13 +35,13 @@ def template(graph: Graph) -> str:
     >>> 'query = "Y[X=1] > Y[X=0]"' in text
     True
     """
-    clues = ", ".join(_text(node) for node in graph.nodes if node not in graph.latent)
+    clues = ", ".join(toml_text(node) for node in graph.nodes if node not in graph.latent)
     parts = [
         "# Fill this in, removing the # before each line that you want. Then: dsep rank FILE",
         f'format = {FORMAT}\n# title = "Your question, in words"',
         f"graph = {_lines(graph_text(graph))}",
         "\n".join(_question(graph)),
-        SIGNS.format(clues=clues),
+        BELIEFS.format(clues=clues),
         *("\n".join(_section(graph, node)) for node in graph.nodes),
     ]
     return "\n\n".join(parts) + "\n"
@@ -70,14 +74,16 @@ def _question(graph: Graph) -> Iterator[str]:
     cause, outcome = pairs[0] if pairs else (graph.nodes[0], graph.nodes[-1])
     yield "# The question. Y[X=1] stands for what Y would be, were X set to 1."
     if isinstance(queries := marked_query(graph), dict):
-        yield from (f"query.{_text(name)} = {_text(query)}" for name, query in queries.items())
+        yield from (
+            f"query.{toml_text(name)} = {toml_text(query)}" for name, query in queries.items()
+        )
     else:
-        yield f"{'' if pairs else '# '}query = {_text(_effect(cause, outcome))}"
+        yield f"{'' if pairs else '# '}query = {toml_text(_effect(cause, outcome))}"
     yield "\n# What is already known. Change this to fit your case."
     present = [*(pairs[0] if pairs else ()), *sorted(graph.selected)]
     known = dict.fromkeys(f"{quoted(node)}==1" for node in present if node not in graph.latent)
     given = " & ".join(known or [f"{quoted(cause)}==1", f"{quoted(outcome)}==1"])
-    yield f"{'' if known else '# '}given = {_text(given)}"
+    yield f"{'' if known else '# '}given = {toml_text(given)}"
 
 
 def _effect(cause: str, outcome: str) -> str:
@@ -85,27 +91,18 @@ def _effect(cause: str, outcome: str) -> str:
 
 
 def _section(graph: Graph, node: str) -> Iterator[str]:
-    parents = [_text(parent) for parent in graph.parents(node)]
-    yield f"[nodes.{node if node.isascii() and node.isidentifier() else _text(node)}]"
+    parents = graph.parents(node)
+    signature = Signature(Variable(node), tuple(map(Variable, parents)))
+    yield section(node)
+    yield f"# {example_line(signature, '+' * len(parents), SPELLED_SETTINGS)}"
+    if parents:
+        yield "# signs = { " + ", ".join(f'{toml_text(name)} = "+"' for name in parents) + " }"
     yield '# label = ""'
     if node not in graph.latent:
         yield "# cost = 1"
-    if not parents:
-        yield '# shares = { "1" = 0.5 }'
-        return
-    if len(parents) > 1:
-        yield f"parents = [{', '.join(parents)}]"
-    yield "# signs = { " + ", ".join(f'{parent} = "+"' for parent in parents) + " }"
-    yield "# strengths = { " + ", ".join(f"{parent} = 0.3" for parent in parents) + " }"
-    yield "# leak = 0.1"
-
-
-def _text(text: str) -> str:
-    """A TOML string, which JSON's escapes also make."""
-    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 def _lines(text: str) -> str:
     """A TOML string that keeps its lines and needs no escapes, if the names allow."""
     plain = "'''" not in text and text.replace("\n", "").isprintable()
-    return f"'''\n{text.strip()}\n'''" if plain else _text(text)
+    return f"'''\n{text.strip()}\n'''" if plain else toml_text(text)

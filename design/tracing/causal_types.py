@@ -14,7 +14,7 @@ from dsep.design.inference.evidence import Evidence
 from dsep.design.model.beliefs.types import Types, levels_at, setting_of
 from dsep.design.model.causal import CausalModel
 from dsep.design.query.expressions import Expression, Outcome, evaluate
-from dsep.errors import LimitError
+from dsep.errors import DsepError, LimitError
 
 MAX_CAUSAL_TYPES = 2**17
 MAX_NODES = 100
@@ -88,6 +88,11 @@ class CausalTypes:
 
     def likelihood(self, evidence: Evidence) -> Floats:
         """The chance of the evidence under each causal type: 0 or 1, unless a source can err."""
+        if evidence.reports:
+            raise DsepError(
+                f"This table cannot weigh an item of evidence, such as {evidence.reports[0].text}. "
+                "Leave those findings out, or trace them instead."
+            )
         factors = [
             fact.likelihood[self.levels(Outcome(fact.node))] for fact in evidence.observations
         ]

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,13 +14,18 @@ from dsep.design.inference.responses import add_responses, check_countable
 from dsep.design.model.causal import CausalModel
 from dsep.design.model.network import Network, constant
 from dsep.design.model.nodes import Node
+from dsep.design.query.variables import Value
 from dsep.design.value.case import ModelCase
+from dsep.design.views.chance_tables import ChanceTable, chance_table
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.errors import LimitError
 from dsep.results import Result, Row
-from dsep.wording import counted, listing, number, percent
+from dsep.wording import counted, listing, number, option, percent
 
 EFFECTS = ("positive", "negative", "no_effect")
+
+TABLED_SETTINGS = 16
+"""A node whose parents have more settings than this has its table shown only on request."""
 
 
 @dataclass(frozen=True)
@@ -45,13 +51,32 @@ class Description(Result):
     base_rates: dict[str, tuple[float, ...]]
     idle_confounds: tuple[tuple[str, str], ...]
 
+    @cached_property
+    def tables(self) -> dict[str, ChanceTable]:
+        """The beliefs as chances, of each node that has parents, but few settings of them."""
+        return {
+            name: chance_table(self.model, name)
+            for name, node in self.model.nodes.items()
+            if 1 < math.prod(node.signature.shape) <= TABLED_SETTINGS
+        }
+
     @property
     def columns(self) -> Sequence[str]:
         """The keys of each row."""
-        return ("kind", "node", "other", *EFFECTS, "base_rate", "prior_weight", "changes_nothing")
+        return (
+            "kind",
+            "node",
+            "other",
+            *EFFECTS,
+            "base_rate",
+            "prior_weight",
+            "changes_nothing",
+            "where",
+            "chances",
+        )
 
     def rows(self) -> Iterator[Row]:
-        """A row for each arrow (`other` -> `node`), each node, and each confound."""
+        """A row for each arrow (`other` -> `node`), each node, confound and setting."""
         blank = dict.fromkeys(self.columns)
         for arrow in self.arrows:
             chances = {effect: getattr(arrow, effect) for effect in EFFECTS}
@@ -63,6 +88,9 @@ class Description(Result):
         for pair in self.model.graph.confounds:
             idle = {"changes_nothing": pair in self.idle_confounds}
             yield blank | {"kind": "confound", "node": pair[1], "other": pair[0]} | idle
+        for name, table in self.tables.items():
+            for where, row in table.settings():
+                yield blank | {"kind": "chances", "node": name, "other": where, "chances": row}
 
     def blocks(self) -> Iterator[Block]:
         """Sentences on what stands out, then the arrows and the nodes."""
@@ -85,6 +113,24 @@ class Description(Result):
         yield Table(["node", "base rate", "prior weight, in cases"], rows, len(nodes) - len(shown))
         if not self.base_rates:
             yield "The model is too wide for its base rates to be computed exactly."
+        yield from self._chances()
+        yield from (clash for node in nodes.values() for clash in node.clashes)
+
+    def _chances(self) -> Iterator[Block]:
+        """Each node's table, whole, for as many nodes as there is room."""
+        rows: list[list[Cell]] = []
+        left = []
+        for name, node in self.model.nodes.items():
+            if len(rows) < SHOWN_ROWS and 1 < math.prod(node.signature.shape) <= TABLED_SETTINGS:
+                settings = chance_table(self.model, name).settings()
+                rows += [[node.title, where, _percents(row)] for where, row in settings]
+            elif node.parents:
+                left.append(node)
+        if rows:
+            yield Table(["node", "were its causes set to", "chances"], rows)
+        if left:
+            one = option("node", left[0].name)
+            yield f"For the chances of {listing(n.title for n in left)}, name the node: {one}."
 
     def _sentences(self) -> Iterator[str]:
         nodes = self.model.nodes
@@ -106,6 +152,17 @@ class Description(Result):
                 f"{flat[0].title} in {percent(arrow.positive)} of cases and lowers it in just as "
                 "many, so that its average effect is exactly zero."
             )
+        if unknown := [n for n in nodes.values() if n.beliefs.open_coupling == "unknown"]:
+            yield (
+                f"The arrows into {listing(node.title for node in unknown)} are left out: how "
+                "often they have an effect depends on a coupling, and none is stated."
+            )
+        if rough := [node for node in nodes.values() if node.beliefs.error]:
+            yield (
+                f"The chances for {listing(node.title for node in rough)} are estimated, to within "
+                f"about {max(node.beliefs.error for node in rough):.1g}: there are too many types "
+                "to count."
+            )
         for a, b in self.idle_confounds:
             yield (
                 f"The confound {a} <-> {b} is declared but changes nothing: the types of the two "
@@ -114,7 +171,7 @@ class Description(Result):
 
     def _rates(self, node: Node) -> str:
         rates = zip(node.variable.values, self.base_rates.get(node.name, ()), strict=False)
-        return ", ".join(f"{value}: {percent(rate)}" for value, rate in rates)
+        return _percents(dict(rates))
 
 
 def describe(model: CausalModel) -> Description:
@@ -125,7 +182,11 @@ def describe(model: CausalModel) -> Description:
     (Arrow(cause='X', effect='Y', positive=0.25, negative=0.25, no_effect=0.5),)
     """
     check_countable(*model.nodes.values())
-    arrows = tuple(_arrow(model, cause, effect) for cause, effect in model.graph.edges)
+    arrows = tuple(
+        _arrow(model, cause, effect)
+        for cause, effect in model.graph.edges
+        if model.nodes[effect].beliefs.open_coupling != "unknown"
+    )
     try:
         tables = ModelCase(model).infallible().tabulate(model.graph.nodes).each
     except LimitError:
@@ -152,5 +213,9 @@ def _arrow(model: CausalModel, cause: str, effect: str) -> Arrow:
     return Arrow(cause, effect, *map(float, chances))
 
 
+def _percents(chances: Mapping[Value, float]) -> str:
+    return ", ".join(f"{value}: {percent(chance)}" for value, chance in chances.items())
+
+
 def _weight(node: Node) -> str:
-    return number(node.prior_weight) if math.isfinite(node.prior_weight) else "over 1e+300"
+    return number(node.prior_weight) if math.isfinite(node.prior_weight) else "too large to count"

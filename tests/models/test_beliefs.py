@@ -205,6 +205,6 @@ def test_a_digit_that_could_be_a_place_or_a_value_is_refused():
 
 
 def test_a_formula_never_copies_a_name_onto_another_of_the_nodes_names():
-    nodes = {"X": {"values": ["no", "yes"]}, "Y": {"values": ["yes", "no"], "keep": "Y = X"}}
+    nodes = {"X": {"values": ["low", "high"]}, "Y": {"values": ["high", "low"], "keep": "Y = X"}}
     with pytest.raises(DsepError, match="order their values differently"):
         Model("X -> Y", nodes=nodes)

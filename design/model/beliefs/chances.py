@@ -22,7 +22,7 @@ from dsep.design.model.beliefs.words import setting_in_words
 from dsep.design.model.network import Copies, Mixture, Network, Slot, variables_in
 from dsep.design.model.spec import ModelSpec
 from dsep.design.query.variables import Variable, spelled
-from dsep.errors import DsepError, at
+from dsep.errors import DsepError, LimitError, at
 
 LIFTED_CHANCE = 0.05
 """The part of each row that is spread evenly, to try a table without its chances of 0."""
@@ -56,7 +56,7 @@ class Chances(Beliefs):
         possible = np.count_nonzero(table, axis=1, keepdims=True)
         weights = total or (each * possible if each else default_weight(possible))
         own = None if spec.coupling == "unknown" else spec.coupling
-        how = own or defaults.coupling or spec.coupling or "monotone"
+        how = own or getattr(defaults, "coupling", None) or spec.coupling or "monotone"
         return cls(stated, table, weights * table, how).with_signs_that_hold()
 
     def with_signs_that_hold(self) -> Chances:
@@ -142,7 +142,13 @@ class Chances(Beliefs):
         """The types that its coupling gives."""
         table = self.table[None] if drawn is None else drawn
         found = coupling.spelled_out(table, is_monotone=self._is_monotone)
-        return merged_types(self.signature, *found) if found else super().spelled_out()
+        if found is None:
+            raise LimitError(
+                f"The table of {self.name} has too many types to list under the {self.coupling} "
+                "coupling, as this view, a confound or a doubtful arrow needs. Give it fewer "
+                "parents."
+            )
+        return merged_types(self.signature, *found)
 
     def dirichlets(self, earlier: Mapping[str, Types | None]) -> Floats | None:
         """[setting, level]."""
