@@ -12,9 +12,10 @@ from dsep.design.ranking.rank import rank
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.seeds import Seed
 from dsep.design.sensitivity.rivals import Alternative, as_study, check_named, fitted
-from dsep.design.value.answers import Answer, answer, in_words
+from dsep.design.value.answers import Answer, answer
 from dsep.design.value.inquiry import Inquiry
 from dsep.design.value.losses import NEGLIGIBLE
+from dsep.design.value.standings import in_cell
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.errors import at
 from dsep.progress import Progress, quietly
@@ -154,7 +155,7 @@ class SideBySide(Result):
         queries, givens = ([getattr(a, key, "") for a in answers] for key in ("query", "given"))
         is_alike = len(set(filter(None, queries))) == 1
         title = queries[0] if is_alike and len(self.queries) == 1 else name
-        yield [title, *(a and in_words(round(a.value, 12), a.likeliest) for a in answers)]
+        yield [title, *(a and in_cell(round(a.value, 12), a.likeliest) for a in answers)]
         if not is_alike:
             yield ["  asked as", *queries]
         if len({a.given for a in answers if a}) > 1:

@@ -9,7 +9,7 @@ from dsep.design.data.reading import Data, read_cases
 from dsep.design.fitting.fit import Fit, fit
 from dsep.design.model.causal import CausalModel
 from dsep.design.seeds import Seed, generator
-from dsep.design.value.inquiry import Inquiry
+from dsep.design.value.inquiry import Inquiry, StudySpec, Theory
 from dsep.errors import DsepError, at
 from dsep.progress import Progress
 from dsep.wording import listing
@@ -20,8 +20,10 @@ Alternative = CausalModel | Inquiry | Fit
 def as_study(alternative: Alternative) -> Inquiry:
     """A study as it is, or else one that asks nothing yet."""
     if isinstance(alternative, Fit):
-        return Inquiry(alternative.model, draws=alternative.draws)
-    return alternative if isinstance(alternative, Inquiry) else Inquiry(alternative)
+        return Inquiry({"": Theory(alternative.model, draws=alternative.draws)}, StudySpec())
+    if isinstance(alternative, Inquiry):
+        return alternative
+    return Inquiry({"": Theory(alternative)}, StudySpec())
 
 
 def as_model(alternative: Alternative) -> CausalModel:
