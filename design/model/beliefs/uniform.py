@@ -122,8 +122,8 @@ class _Tally:
         return _Tally(other.owner, rows, row_at, self.scope + other.scope)
 
     def as_variable(self, network: Network) -> _Tally:
-        """The same tally, read from one new variable, if that has fewer levels than the scope."""
-        if len(self.rows) == self.row_at.size:
+        """The same tally, read from one new variable, if that at least halves `row_at`."""
+        if 2 * len(self.rows) > self.row_at.size:
             return self
         variable = network.variable(self.owner, len(self.rows))
         network.define(variable, self.row_at, self.scope)
