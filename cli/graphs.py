@@ -118,7 +118,7 @@ def adjust(
     if study is not None:
         dag = study.model.theta_graph
         if study.spec.query and not (cause and outcome):
-            asked = study.case().screen(())
+            asked = study.model_case().screen(())
             cause, outcome = cause or asked.cause, outcome or asked.outcome
 
     def nodes(flag: str, *texts: str | None) -> frozenset[str] | None:

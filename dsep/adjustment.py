@@ -182,7 +182,7 @@ class AdjustmentSets(Result):
             else:
                 total = f"over {MAX_COUNTED:,}" if endless else f"{len(found):,}"
                 yield f"None is smaller, of {total} minimal sets. Any set{included} below will do."
-                shown = [[", ".join(nodes), len(nodes)] for nodes in found[:SHOWN_ROWS]]
+                shown = [(", ".join(nodes), len(nodes)) for nodes in found[:SHOWN_ROWS]]
                 yield Table(
                     ["adjust for", "nodes"], shown, 0 if endless else len(found) - len(shown)
                 )
