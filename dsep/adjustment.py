@@ -7,18 +7,17 @@ arrows that carry the effect are cut. So the minimal sets are that graph's minim
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 from dsep.display import SHOWN_ROWS, Block, Table
-from dsep.errors import DsepError, LimitError, unknown
+from dsep.errors import DsepError, unknown
 from dsep.graph import Graph, Names, as_graph, unused_name
 from dsep.paths import OpenPath
 from dsep.reasons import Reasons
 from dsep.results import Result, Row
 from dsep.roles import cause_and_outcome
 from dsep.separation import confound_note
-from dsep.separators import MAX_COUNTED, MAX_EXPORTED, Separators
+from dsep.separators import Separators, exportable, first_found
 from dsep.wording import listing
 
 KINDS = ("total", "direct")
@@ -153,12 +152,8 @@ class AdjustmentSets(Result):
 
     def records(self) -> Iterator[AdjustmentSet]:
         """One row for each set."""
-        for count, nodes in enumerate(self):
-            if count == MAX_EXPORTED:
-                raise LimitError(
-                    f"There are over {MAX_EXPORTED:,} sets, too many to export. Take the smallest, "
-                    "or mark the nodes that you cannot measure as latent."
-                )
+        cure = "Take the smallest set, or mark the nodes that you cannot measure as latent."
+        for nodes in exportable(self, cure):
             yield AdjustmentSet(tuple(sorted(nodes)), len(nodes))
 
     def summary(self) -> Row:
@@ -167,20 +162,20 @@ class AdjustmentSets(Result):
 
     def blocks(self) -> Iterator[Block]:
         """The smallest set, then the others; or why there is none."""
-        found = sorted(map(sorted, islice(self, MAX_COUNTED + 1)), key=lambda s: (len(s), s))
+        first, endless = first_found(self)
+        found = sorted(map(sorted, first), key=lambda nodes: (len(nodes), nodes))
         included = f" that includes {listing(sorted(self.including))}" if self.including else ""
         if not found:
             yield f"No adjustment{included} gives {self.effect}. {self._obstacle()}"
         elif found == [[]]:
             yield f"No adjustment is needed for {self.effect}."
         else:
-            endless = len(found) > MAX_COUNTED
             best = sorted(self.smallest or ()) if endless else found[0]
             yield f"To estimate {self.effect}, adjust for {listing(best, limit=len(best))}."
             if len(found) == 1:
                 yield f"That is the only minimal set{included}."
             else:
-                total = f"over {MAX_COUNTED:,}" if endless else f"{len(found):,}"
+                total = f"{'over ' * endless}{len(found):,}"
                 yield f"None is smaller, of {total} minimal sets. Any set{included} below will do."
                 shown = [(", ".join(nodes), len(nodes)) for nodes in found[:SHOWN_ROWS]]
                 yield Table(

@@ -17,7 +17,7 @@ from dsep.masks import ones, subsets_holding
 from dsep.reasons import chosen_clues, titles
 from dsep.results import Result, Row
 from dsep.separation import confound_note
-from dsep.sweep import Wiring, flood, most_choices, sweep, wire
+from dsep.sweep import Adjacency, flood, most_choices, numbered, sweep
 from dsep.wording import counted, listing
 
 Outcomes = Iterable[tuple[str, Names]]
@@ -145,23 +145,23 @@ def doubtful_verdicts(
     sources, known = graph.known(query), graph.known(given)
     chosen = chosen_clues(graph, clues, unless=sources | known)
     graph.known(about or ())
-    whole, index = wire(graph)
+    whole, index = numbered(graph)
     everywhere = ones(1 << len(arrows))
     edges = dict.fromkeys(whole.edges(), everywhere)
     for place, (cause, effect) in enumerate(arrows):
         edges[index[cause], index[effect]] = subsets_holding(place, len(arrows))
     asked = len(whole.parents)  # the query is one more node, a child of whatever decides it
 
-    def wiring() -> Wiring:
-        return Wiring.from_edges(asked + 1, ((a, b, mask) for (a, b), mask in edges.items()))
+    def adjacency() -> Adjacency:
+        return Adjacency.from_edges(asked + 1, ((a, b, mask) for (a, b), mask in edges.items()))
 
-    causal = wiring()
+    causal = adjacency()
     statements = {index[node]: each for node, each in (about or {}).items()} | {asked: outcomes}
     for node, statement in statements.items():
         types = _deciding_types(graph, causal, statement, everywhere)
         edges |= {(parent, node): mask for parent, mask in types.items()}
     edges |= {(index[node], asked): everywhere for node in sources}
-    reached = sweep(wiring(), [asked], {index[node]: everywhere for node in known}, everywhere)
+    reached = sweep(adjacency(), [asked], {index[node]: everywhere for node in known}, everywhere)
     masks = {node: reached[index[node]] for node in chosen}
     return DoubtfulVerdicts(graph, arrows, known, masks, titles(graph, labels))
 
@@ -180,15 +180,15 @@ def _checked(graph: Graph, doubtful: Edges) -> tuple[Edge, ...]:
 
 
 def _deciding_types(
-    graph: Graph, wiring: Wiring, outcomes: Outcomes, everywhere: int
+    graph: Graph, adjacency: Adjacency, outcomes: Outcomes, everywhere: int
 ) -> dict[int, int]:
     """For each θ node, the graphs in which its node reaches an outcome past the nodes set."""
-    index, types = wire(graph)[1], dict[int, int]()
+    index, types = numbered(graph)[1], dict[int, int]()
     for outcome, fixed in outcomes:
         graph.known([outcome, theta(outcome)])
         stop = {index[node] for node in graph.known(fixed)}
         start = {} if index[outcome] in stop else {index[outcome]: everywhere}
-        reached = flood(wiring.parents, start, stop=stop)
+        reached = flood(adjacency.parents, start, stop=stop)
         for node in graph.ancestors(outcome, stop=fixed):
             if (parent := index.get(theta(node))) is not None:
                 types[parent] = types.get(parent, 0) | reached[index[node]]

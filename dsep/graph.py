@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import filterfalse
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
 
 from dsep.errors import DsepError, look_up, unknown
-from dsep.order import causal_order
+from dsep.order import causal_order, reachable, reordered
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -88,14 +88,7 @@ class Graph:
                 raise DsepError(f"{a} <-> {a} confounds a node with itself. Remove it.")
             parents.setdefault(a, set())
             parents.setdefault(b, set())
-        for node in parents:
-            if not (isinstance(node, str) and node.strip()) or "\n" in node or "\r" in node:
-                raise DsepError(f"{node!r} cannot name a node. Use one line of text, not blank.")
-
-        spellings: dict[str, str] = {}
-        for node in filterfalse(str.isascii, parents):
-            if spellings.setdefault(normalize("NFC", node), node) != node:
-                raise DsepError(f'The accents of "{node}" are encoded in two ways. Retype them.')
+        _check_names(parents)
 
         order = causal_order(parents)
         rank = {node: place for place, node in enumerate(order)}.__getitem__
@@ -205,11 +198,11 @@ class Graph:
 
     def ancestors(self, names: Names, *, stop: Names = ()) -> frozenset[str]:
         """`names` and all that causes them, along paths that avoid the nodes in `stop`."""
-        return _closure(self.known(names), self._parents, self.known(stop))
+        return reachable(self.known(names), self._parents, self.known(stop))
 
     def descendants(self, names: Names, *, stop: Names = ()) -> frozenset[str]:
         """`names` and all that they cause, along paths that avoid the nodes in `stop`."""
-        return _closure(self.known(names), self._children, self.known(stop))
+        return reachable(self.known(names), self._children, self.known(stop))
 
     def replace(
         self,
@@ -239,7 +232,7 @@ class Graph:
     def directed_confounds(self, order: Sequence[str] = ()) -> tuple[Edge, ...]:
         """Each confound as (earlier, later); `order` decides where the arrows do not."""
         self.known(order)
-        nodes = _reordered(self, order) if order else self.nodes
+        nodes = reordered(self.nodes, self.edges, order) if order else self.nodes
         rank = {node: place for place, node in enumerate(nodes)}
         return tuple((a, b) if rank[a] < rank[b] else (b, a) for a, b in self.confounds)
 
@@ -331,31 +324,12 @@ def unused_name(name: str, taken: Container[str]) -> str:
     return name
 
 
-def _reordered(graph: Graph, order: Sequence[str]) -> list[str]:
-    """The nodes, as near to causal order as `order` allows."""
-    import networkx as nx
+def _check_names(nodes: Collection[str]) -> None:
+    for node in nodes:
+        if not (isinstance(node, str) and node.strip()) or "\n" in node or "\r" in node:
+            raise DsepError(f"{node!r} cannot name a node. Use one line of text, not blank.")
 
-    constraints: nx.DiGraph[str] = nx.DiGraph(graph.edges)
-    constraints.add_nodes_from(graph.nodes)
-    nx.add_path(constraints, order)
-    rank = {node: place for place, node in enumerate(graph.nodes)}
-    try:
-        return list(nx.lexicographical_topological_sort(constraints, key=rank.__getitem__))
-    except nx.NetworkXUnfeasible:
-        raise DsepError(
-            f"The order {', '.join(order)} repeats a node or puts an effect before its cause. "
-            "List each node once, causes first."
-        ) from None
-
-
-def _closure(
-    start: frozenset[str], step: Mapping[str, tuple[str, ...]], stop: frozenset[str]
-) -> frozenset[str]:
-    seen = set(start | stop)
-    pending = list(start - stop)
-    while pending:
-        for node in step[pending.pop()]:
-            if node not in seen:
-                seen.add(node)
-                pending.append(node)
-    return frozenset(seen - stop)
+    spellings: dict[str, str] = {}
+    for node in filterfalse(str.isascii, nodes):
+        if spellings.setdefault(normalize("NFC", node), node) != node:
+            raise DsepError(f'The accents of "{node}" are encoded in two ways. Retype them.')

@@ -1,18 +1,18 @@
 """The conditional independencies among observable nodes that a graph implies."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations, islice
 from typing import Generic, TypeVar
 
 from dsep.display import SHOWN_ROWS, Block, Table
-from dsep.errors import DsepError, LimitError, unknown
+from dsep.errors import DsepError, unknown
 from dsep.graph import Graph, Names, as_graph, as_names
 from dsep.masks import bits
 from dsep.results import Result, Row
 from dsep.separation import confound_note
-from dsep.separators import MAX_COUNTED, MAX_EXPORTED, Separators
+from dsep.separators import Separators, exportable, first_found
 from dsep.wording import counted, listing
 
 Side = TypeVar("Side", str, tuple[str, ...])
@@ -39,37 +39,26 @@ class Independencies(Result, Generic[Side]):
     description: str
     _search: Callable[[], Iterator[Independence[Side]]]
 
+    row_type = Independence
+
     def __iter__(self) -> Iterator[Independence[Side]]:
         return self._search()
 
     def __bool__(self) -> bool:
         return next(iter(self), None) is not None
 
-    @property
-    def columns(self) -> Sequence[str]:
-        """The fields of an `Independence`."""
-        return ("a", "b", "given")
-
-    def rows(self) -> Iterator[Row]:
+    def records(self) -> Iterator[Independence[Side]]:
         """One row for each statement."""
-        for count, item in enumerate(self):
-            if count == MAX_EXPORTED:
-                raise LimitError(
-                    f"There are over {MAX_EXPORTED:,} statements, too many to export. Ask for the "
-                    "Markov basis, or for fewer separators of each pair."
-                )
-            yield {"a": item.a, "b": item.b, "given": item.given}
+        return exportable(self, "Ask for the Markov basis, or for fewer separators of each pair.")
 
     def summary(self) -> Row:
         """Which statements these are."""
-        note = confound_note(self.graph)
-        return {"listed": self.description, **note}
+        return {"listed": self.description, **confound_note(self.graph)}
 
     def blocks(self) -> Iterator[Block]:
         """How many statements there are, and the first of them."""
-        found = list(islice(self, MAX_COUNTED + 1))
-        total = counted(min(len(found), MAX_COUNTED), "independence", "independencies")
-        endless = len(found) > MAX_COUNTED
+        found, endless = first_found(self)
+        total = counted(len(found), "independence", "independencies")
         if not found:
             yield "The graph implies no independence among its observable nodes."
         else:

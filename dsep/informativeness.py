@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from dsep.conditions import conditions_in_words
 from dsep.display import SHOWN_ROWS, Block, Table
@@ -11,10 +12,10 @@ from dsep.masks import digits, ones, subset, subsets_holding
 from dsep.reasons import chosen_clues
 from dsep.results import Result, Row
 from dsep.separation import confound_note
-from dsep.sweep import most_choices, sweep, wire
+from dsep.sweep import most_choices, numbered, sweep
 from dsep.wording import counted, listing
 
-MAX_EXPORTED = 2**16
+MAX_EXPORTED_SUBSETS = 2**16
 MAX_IN_FULL = 3
 """Over this many nodes or fewer, a printed table lists the subsets, as the book does."""
 
@@ -27,6 +28,13 @@ def conditions_label(conditions: Iterable[Sequence[str]]) -> str:
     """
     joined = (("" if max(map(len, s), default=0) == 1 else "+").join(s) or "0" for s in conditions)
     return ", ".join(joined) or "never"
+
+
+class Conditioning(NamedTuple):
+    """An observed subset, and the clues that can then be informative."""
+
+    given: tuple[str, ...]
+    informative: tuple[str, ...]
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,6 +50,8 @@ class InformativenessTable(Result):
     given: frozenset[str]
     over: tuple[str, ...]
     masks: Mapping[str, int]
+
+    row_type = Conditioning
 
     @property
     def clues(self) -> tuple[str, ...]:
@@ -76,22 +86,17 @@ class InformativenessTable(Result):
             mask |= mask << (1 << self.over.index(str(clue)))
         return conditions_in_words(mask, self.over, "seen", "unseen")
 
-    @property
-    def columns(self) -> Sequence[str]:
-        """The observed subset, and the clues that can then be informative."""
-        return ("given", "informative")
-
-    def rows(self) -> Iterator[Row]:
+    def records(self) -> Iterator[Conditioning]:
         """One row for each subset."""
-        if self.size > MAX_EXPORTED:
+        if self.size > MAX_EXPORTED_SUBSETS:
             raise LimitError(
-                f"The table has {self.size:,} rows, and {MAX_EXPORTED:,} can be exported. "
+                f"The table has {self.size:,} rows, and {MAX_EXPORTED_SUBSETS:,} can be exported. "
                 "Print its summary, or make it over fewer nodes."
             )
         flags = {clue: digits(mask, self.size) for clue, mask in self.masks.items()}
         for number in range(self.size):
             informative = tuple(clue for clue in flags if flags[clue][number] == "1")
-            yield {"given": subset(self.over, number), "informative": informative}
+            yield Conditioning(subset(self.over, number), informative)
 
     def summary(self) -> Row:
         """What the table is about, and each clue's count and condition."""
@@ -149,7 +154,7 @@ def informativeness_table(
     if both := graph.known(varied) & known:
         raise DsepError(f"{min(both)} is always given, so the table cannot vary it. Leave it out.")
     chosen = chosen_clues(graph, clues, unless=sources | known)
-    wiring, index = wire(graph)
+    adjacency, index = numbered(graph)
     if len(varied) > (most := most_choices(graph)):
         raise LimitError(
             f"On a graph this large a table can be over {most} nodes, not {len(varied):,}: each "
@@ -158,6 +163,6 @@ def informativeness_table(
     scenarios = ones(1 << len(varied))
     observed = {index[node]: subsets_holding(at, len(varied)) for at, node in enumerate(varied)}
     observed |= {index[node]: scenarios for node in known}
-    reached = sweep(wiring, [index[node] for node in sources], observed, scenarios)
+    reached = sweep(adjacency, [index[node] for node in sources], observed, scenarios)
     masks = {node: reached[index[node]] for node in chosen}
     return InformativenessTable(graph, sources, known, varied, masks)

@@ -11,7 +11,7 @@ from dsep.errors import DsepError
 from dsep.formats.spelling import quoted
 from dsep.graph import Graph, Names, as_graph
 from dsep.paths import OpenPath, Step, open_paths
-from dsep.sweep import Ball, Move, sweep, wire
+from dsep.sweep import Ball, Move, numbered, sweep
 from dsep.wording import listing
 
 Verdict = Literal["observed", "separated", "connected"]
@@ -48,7 +48,7 @@ class Reasons:
         offered = frozenset(graph.nodes) if candidates is None else graph.known(candidates)
         self.candidates = offered - graph.latent - self.given - self.query
         self.labels = titles(graph, labels)
-        self._wiring, self._index = wire(graph)
+        self._adjacency, self._index = numbered(graph)
         self._sources = self._numbers(self.query)
         self._observed = dict.fromkeys(self._numbers(self.given), 1)
         self._neighbourhoods: dict[tuple[int, ...], list[int]] = {}
@@ -161,25 +161,25 @@ class Reasons:
     def _colliders_beside(self, nodes: tuple[int, ...], cost: int) -> list[int]:
         """The candidates connected to `nodes` that `cost` observations connect to the query."""
         if nodes not in self._neighbourhoods:
-            reached = sweep(self._wiring, nodes, self._observed)
+            reached = sweep(self._adjacency, nodes, self._observed)
             self._neighbourhoods[nodes] = [node for node in self._layers[cost] if reached[node]]
         return self._neighbourhoods[nodes]
 
     @cached_property
     def _reached(self) -> list[int]:
-        return sweep(self._wiring, self._sources, self._observed)
+        return sweep(self._adjacency, self._sources, self._observed)
 
     @cached_property
     def _steps(self) -> dict[int, Step]:
         moves: list[Move] = []
-        Ball(self._wiring, self._observed).roll(self._sources, moves)
+        Ball(self._adjacency, self._observed).roll(self._sources, moves)
         sources = [node for node in self._sources if node not in self._observed]
         return open_paths(self.graph.nodes, sources, moves)
 
     @cached_property
     def _openings(self) -> dict[int, tuple[int, int]]:
         """For each node that can be connected: how many observations it takes, and the last."""
-        ball = Ball(self._wiring, self._observed)
+        ball = Ball(self._adjacency, self._observed)
         candidates = set(self._numbers(self.candidates))
         found: dict[int, tuple[int, int]] = {}
         # Observing a candidate sends the ball on from it, as from one more source.
@@ -211,7 +211,11 @@ class Reasons:
 
     def _borders(self, reached: set[int]) -> dict[int, tuple[str, ...]]:
         """For each node that the ball misses, where its part of the graph meets the ball's part."""
-        parents, children, observed = self._wiring.parents, self._wiring.children, self._observed
+        parents, children, observed = (
+            self._adjacency.parents,
+            self._adjacency.children,
+            self._observed,
+        )
         inside = reached | {child for node in reached for child, _ in children[node]}
         inside |= {parent for node in inside for parent, _ in parents[node] if parent in observed}
         inside.update(self._sources)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from dsep.errors import DsepError
 from dsep.graph import Graph, Names, as_graph, theta
-from dsep.sweep import Links, Wiring, flood, wire
+from dsep.sweep import Adjacency, Links, flood, numbered
 from dsep.wording import option
 
 ROLES = {
@@ -40,12 +40,12 @@ def clue_roles(
     graph = as_graph(graph)
     causes, outcomes = cause_and_outcome(graph, cause, outcome)
     queries = graph.known(query)
-    wiring, index = wire(graph)
-    hidden = [*(index[node] for node in graph.latent), *range(len(index), len(wiring.parents))]
+    adjacency, index = numbered(graph)
+    hidden = [*(index[node] for node in graph.latent), *range(len(index), len(adjacency.parents))]
     x, y, q = ({index[node] for node in nodes} for nodes in (causes, outcomes, queries))
     taken = graph.latent | causes | outcomes | queries
     clues = {node: place for node, place in index.items() if node not in taken}
-    masks = role_masks(wiring, clues.values(), cause=x, outcome=y, query=q, latent=hidden)
+    masks = role_masks(adjacency, clues.values(), cause=x, outcome=y, query=q, latent=hidden)
 
     def trivial(clue: str, role: str) -> bool:
         return role == "symptom" and theta(clue) in queries  # every node reflects its own type
@@ -71,7 +71,7 @@ def cause_and_outcome(
 
 
 def role_masks(
-    wiring: Wiring,
+    adjacency: Adjacency,
     clues: Iterable[int],
     *,
     cause: Collection[int],
@@ -85,19 +85,19 @@ def role_masks(
     def reach(links: Links, sources: Collection[int], stop: Collection[int] = ()) -> list[int]:
         return flood(links, dict.fromkeys(sources, scenarios), stop=stop)
 
-    before_x, after_x = reach(wiring.parents, cause), reach(wiring.children, cause)
-    before_y, after_y = reach(wiring.parents, outcome), reach(wiring.children, outcome)
-    before_y_not_by_x = reach(wiring.parents, outcome, stop=cause)
-    after_x_not_by_y = reach(wiring.children, cause, stop=outcome)
-    after_q = reach(wiring.children, query)
+    before_x, after_x = reach(adjacency.parents, cause), reach(adjacency.children, cause)
+    before_y, after_y = reach(adjacency.parents, outcome), reach(adjacency.children, outcome)
+    before_y_not_by_x = reach(adjacency.parents, outcome, stop=cause)
+    after_x_not_by_y = reach(adjacency.children, cause, stop=outcome)
+    after_q = reach(adjacency.children, query)
     # Where a node has a latent cause that reaches the outcome other than through the cause.
-    confounded = flood(wiring.children, {u: before_y_not_by_x[u] for u in latent}, stop=cause)
+    confounded = flood(adjacency.children, {u: before_y_not_by_x[u] for u in latent}, stop=cause)
 
     def instrument(node: int) -> int:
         return before_x[node] & ~(before_y_not_by_x[node] | confounded[node])
 
     instruments = {u: instrument(u) for u in latent if u not in cause}
-    after_instrument = flood(wiring.children, instruments, stop=cause)
+    after_instrument = flood(adjacency.children, instruments, stop=cause)
     return [
         {
             "mediator": after_x[k] & before_y[k],

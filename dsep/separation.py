@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from dsep.errors import DsepError, unknown
 from dsep.graph import Graph, Names, as_graph, as_names, theta
-from dsep.sweep import Front
+from dsep.sweep import NodeMasks
 
 if TYPE_CHECKING:
-    from dsep.large import Course
+    from dsep.large import StateGraph
 
-MAX_FRONT = 10_000
+MAX_MASKED_NODES = 10_000
 """The most nodes that are swept as masks, whose cost grows as the square of their number."""
 
 HIDDEN_CAUSES = "Each A <-> B is read as a hidden common cause of A and B, as in dagitty."
@@ -37,10 +37,8 @@ def d_connected_to(graph: Graph | str, nodes: Names, *, given: Names = ()) -> fr
     ['M', 'Z']
     """
     graph = as_graph(graph)
-    memo = vars(graph)  # a graph never changes, so it can keep this form of itself
-    course: Front | Course = memo.get("_course") or memo.setdefault("_course", _course(graph))
     try:
-        return course.reached(as_names(nodes), as_names(given))
+        return _searcher(graph).reached(as_names(nodes), as_names(given))
     except KeyError as error:
         raise unknown(error.args[0], "a node", graph.nodes) from None
 
@@ -72,9 +70,14 @@ def connected_clues(graph: Graph | str, query: Names, *, given: Names = ()) -> f
     return d_connected_to(graph, query, given=given) - graph.latent
 
 
-def _course(graph: Graph) -> "Front | Course":
-    if len(graph.nodes) + len(graph.confounds) <= MAX_FRONT:
-        return Front(graph)
-    from dsep.large import Course  # which loads SciPy
+def _searcher(graph: Graph) -> "NodeMasks | StateGraph":
+    memo = vars(graph)  # a graph never changes, so it can keep this form of itself
+    if "_searcher" not in memo:
+        if len(graph.nodes) + len(graph.confounds) <= MAX_MASKED_NODES:
+            memo["_searcher"] = NodeMasks(graph)
+        else:
+            from dsep.large import StateGraph  # which loads SciPy
 
-    return Course(graph)
+            memo["_searcher"] = StateGraph(graph)
+    searcher: NodeMasks | StateGraph = memo["_searcher"]
+    return searcher

@@ -5,18 +5,22 @@ in the moral graph. Those are listed by Takata's method, which branches on one b
 time and sees a dead end at once, so the wait for the next is short however many there are.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import reduce
+from itertools import islice
 from operator import or_
+from typing import TypeVar
 
-from dsep.errors import DsepError
+from dsep.errors import DsepError, LimitError
 from dsep.graph import Graph, Names, as_graph
 from dsep.masks import bits
-from dsep.sweep import wire
+from dsep.sweep import numbered
 
-MAX_EXPORTED = 200_000
-MAX_COUNTED = 2_000
+MAX_EXPORTED_SEPARATORS = 200_000
+MAX_COUNTED_SEPARATORS = 2_000
 """Separators can be exponentially many, so a printed list counts them only this far."""
+
+Item = TypeVar("Item")
 
 Neighbours = dict[int, int]
 """An undirected graph: for each node's number, the mask of itself and its neighbours."""
@@ -29,15 +33,15 @@ class Separators:
     """
 
     def __init__(self, graph: Graph, given: Names = ()) -> None:
-        wiring, self.index = wire(graph)
+        adjacency, self.index = numbered(graph)
         self._names = graph.nodes
-        confounders = range(len(self.index), len(wiring.parents))
+        confounders = range(len(self.index), len(adjacency.parents))
         self.given = sum(1 << self.index[node] for node in graph.known(given))
         latent = (self.index[node] for node in graph.latent)
         self.hidden = sum(1 << node for node in (*confounders, *latent)) & ~self.given
         self._families = [
             [node, *(parent for parent, _ in parents)]
-            for node, parents in enumerate(wiring.parents)
+            for node, parents in enumerate(adjacency.parents)
         ]
         self._cliques = [sum(1 << member for member in family) for family in self._families]
         self.ancestors = [1 << node for node in range(len(self._families))]
@@ -109,6 +113,20 @@ def smallest_separator(graph: Graph | str, a: str, b: str) -> frozenset[str] | N
     search, pair = _prepared(graph, a, b)
     cut = search.smallest(*pair)
     return None if cut is None else frozenset(search.names(cut))
+
+
+def first_found(items: Iterable[Item]) -> tuple[list[Item], bool]:
+    """As many items as are worth counting, and whether there are more."""
+    found = list(islice(items, MAX_COUNTED_SEPARATORS + 1))
+    return found[:MAX_COUNTED_SEPARATORS], len(found) > MAX_COUNTED_SEPARATORS
+
+
+def exportable(items: Iterable[Item], cure: str) -> Iterator[Item]:
+    """Every item, or a refusal once they are too many to export."""
+    for count, item in enumerate(items):
+        if count == MAX_EXPORTED_SEPARATORS:
+            raise LimitError(f"There are over {count:,} rows, too many to export. {cure}")
+        yield item
 
 
 def _prepared(graph: Graph | str, a: str, b: str) -> tuple[Separators, tuple[int, int]]:

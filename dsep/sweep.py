@@ -2,7 +2,7 @@
 
 The rule, `passes`, is Shachter's Bayes ball, and does not care what a bit stands for. In a `Ball`
 each bit is one *scenario*, a conditioning set or a graph of a family, and one sweep settles them
-all. In a `Front` each bit is a node, which answers a single question sooner.
+all. In `NodeMasks` each bit is a node, which answers a single question sooner.
 """
 
 from __future__ import annotations
@@ -46,15 +46,15 @@ def passes(from_child: Bits, from_parent: Bits, hidden: Bits) -> tuple[Bits, Bit
 
 
 @dataclass(frozen=True)
-class Wiring:
+class Adjacency:
     """A graph over the nodes 0, 1, 2, ..., whose edges may differ between scenarios."""
 
     parents: Links
     children: Links
 
     @classmethod
-    def from_edges(cls, size: int, edges: Iterable[tuple[int, int, int]]) -> Wiring:
-        """Wire `size` nodes with (cause, effect, scenarios) triples."""
+    def from_edges(cls, size: int, edges: Iterable[tuple[int, int, int]]) -> Adjacency:
+        """Join `size` nodes by (cause, effect, scenarios) triples."""
         parents: list[list[tuple[int, int]]] = [[] for _ in range(size)]
         children: list[list[tuple[int, int]]] = [[] for _ in range(size)]
         for cause, effect, scenarios in edges:
@@ -67,17 +67,17 @@ class Wiring:
         return ((cause, node) for node, links in enumerate(self.parents) for cause, _ in links)
 
 
-def wire(graph: Graph) -> tuple[Wiring, dict[str, int]]:
-    """`graph`'s wiring and its nodes' numbers. Each confound adds a hidden common cause."""
-    memo = vars(graph)  # a graph never changes, so it can keep its wiring
-    if "_wired" not in memo:
+def numbered(graph: Graph) -> tuple[Adjacency, dict[str, int]]:
+    """`graph`'s adjacency and its nodes' numbers. Each confound adds a hidden common cause."""
+    memo = vars(graph)  # a graph never changes, so it can keep its adjacency
+    if "_numbered" not in memo:
         index = {node: place for place, node in enumerate(graph.nodes)}
         edges = [(index[cause], index[effect], EVERY) for cause, effect in graph.edges]
         for hidden, pair in enumerate(graph.confounds, start=len(index)):
             edges += [(hidden, index[node], EVERY) for node in pair]
-        memo["_wired"] = Wiring.from_edges(len(index) + len(graph.confounds), edges), index
-    wired: tuple[Wiring, dict[str, int]] = memo["_wired"]
-    return wired
+        memo["_numbered"] = Adjacency.from_edges(len(index) + len(graph.confounds), edges), index
+    kept: tuple[Adjacency, dict[str, int]] = memo["_numbered"]
+    return kept
 
 
 def most_choices(graph: Graph) -> int:
@@ -92,10 +92,12 @@ class Ball:
     the scenarios in which it is unobserved and d-connected to a source.
     """
 
-    def __init__(self, wiring: Wiring, observed: Mapping[int, int], scenarios: int = 1) -> None:
-        size = len(wiring.parents)
+    def __init__(
+        self, adjacency: Adjacency, observed: Mapping[int, int], scenarios: int = 1
+    ) -> None:
+        size = len(adjacency.parents)
         self.reached = [0] * size
-        self._wiring = wiring
+        self._adjacency = adjacency
         self._hidden = [scenarios] * size
         for node, seen in observed.items():
             self._hidden[node] ^= seen & scenarios
@@ -106,7 +108,7 @@ class Ball:
 
     def roll(self, sources: Iterable[int], moves: list[Move] | None = None) -> None:
         """Send the ball along every open path from `sources`, noting its `moves` if asked."""
-        parents, children = self._wiring.parents, self._wiring.children
+        parents, children = self._adjacency.parents, self._adjacency.children
         hidden, below, above = self._hidden, self._below, self._above
         from_child, from_parent, reached = self._from_child, self._from_parent, self.reached
         for node in (pending := list(sources)):
@@ -134,21 +136,21 @@ class Ball:
                             moves.append((node, "->", child))
 
 
-class Front:
+class NodeMasks:
     """A graph whose sets of nodes are masks, so that the ball moves from all of a set at once."""
 
     def __init__(self, graph: Graph) -> None:
-        wiring, index = wire(graph)
+        adjacency, index = numbered(graph)
         self._names = graph.nodes
         # These lists start at 1, to be indexed by a mask's `bit_length`.
-        self._bits = [0, *(1 << node for node in range(len(wiring.parents)))]
+        self._bits = [0, *(1 << node for node in range(len(adjacency.parents)))]
         self._parents, self._children = (
             [0, *(sum([1 << node for node, _ in neighbours]) for neighbours in links)]
-            for links in (wiring.parents, wiring.children)
+            for links in (adjacency.parents, adjacency.children)
         )
         self._bit_of = {name: self._bits[node + 1] for name, node in index.items()}
         self._causes = sum(compress(self._bits, self._children))
-        self._everyone = (1 << len(wiring.parents)) - 1
+        self._everyone = (1 << len(adjacency.parents)) - 1
 
     def reached(self, sources: Iterable[str], observed: Iterable[str]) -> frozenset[str]:
         """The other unobserved nodes that are d-connected to a source."""
@@ -175,18 +177,18 @@ class Front:
 
 
 def sweep(
-    wiring: Wiring, sources: Iterable[int], observed: Mapping[int, int], scenarios: int = 1
+    adjacency: Adjacency, sources: Iterable[int], observed: Mapping[int, int], scenarios: int = 1
 ) -> list[int]:
     """For each node, the scenarios in which it is unobserved and d-connected to a source.
 
     `observed` maps nodes to the scenarios that condition on them. With one scenario, no edge is
     crossed more than three times.
 
-    >>> collider = Wiring.from_edges(3, [(0, 1, EVERY), (2, 1, EVERY)])
+    >>> collider = Adjacency.from_edges(3, [(0, 1, EVERY), (2, 1, EVERY)])
     >>> sweep(collider, [0], observed={1: 0b10}, scenarios=0b11)
     [3, 1, 2]
     """
-    ball = Ball(wiring, observed, scenarios)
+    ball = Ball(adjacency, observed, scenarios)
     ball.roll(sources)
     return ball.reached
 
@@ -194,7 +196,7 @@ def sweep(
 def flood(links: Links, sources: Mapping[int, int], *, stop: Container[int] = ()) -> list[int]:
     """For each node, the scenarios in which `links` lead to it from a source, avoiding `stop`.
 
-    >>> chain = Wiring.from_edges(3, [(0, 1, EVERY), (1, 2, 0b01)])
+    >>> chain = Adjacency.from_edges(3, [(0, 1, EVERY), (1, 2, 0b01)])
     >>> flood(chain.children, {0: 0b11})
     [3, 3, 1]
     """

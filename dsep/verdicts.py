@@ -12,7 +12,7 @@ from dsep.roles import ROLES, clue_roles
 from dsep.separation import confound_note
 from dsep.wording import listing
 
-Clue = tuple[str, ...]
+ClueSet = tuple[str, ...]
 
 ORDER = ("connected", "separated", "observed")
 
@@ -25,7 +25,7 @@ class ClueVerdicts(Result):
     """
 
     reasons: Reasons
-    clues: tuple[Clue, ...]
+    clues: tuple[ClueSet, ...]
     roles: Mapping[str, tuple[str, ...]] | None
 
     @property
@@ -49,7 +49,7 @@ class ClueVerdicts(Result):
         return self.reasons.labels
 
     @property
-    def verdicts(self) -> dict[Clue, str]:
+    def verdicts(self) -> dict[ClueSet, str]:
         """Each clue's verdict."""
         return {clue: self.reasons.verdict(clue) for clue in self.clues}
 
@@ -100,10 +100,10 @@ class ClueVerdicts(Result):
             yield "The graph only rules clues out. How much the others teach depends on beliefs."
         yield from confound_note(self.graph).values()
 
-    def _name(self, clue: Clue) -> str:
+    def _name(self, clue: ClueSet) -> str:
         return " + ".join(self.labels.get(node) or node for node in clue)
 
-    def _roles_of(self, clue: Clue) -> tuple[str, ...]:
+    def _roles_of(self, clue: ClueSet) -> tuple[str, ...]:
         played = {role for node in clue for role in (self.roles or {}).get(node, ())}
         return tuple(role for role in ROLES if role in played)
 

@@ -8,7 +8,7 @@ from dsep.families.diagram import Diagram, Stem
 from dsep.families.rules import Filter, Rules
 from dsep.masks import bits, ones
 from dsep.roles import role_masks
-from dsep.sweep import EVERY, Wiring, flood, sweep
+from dsep.sweep import EVERY, Adjacency, flood, sweep
 
 
 class Batch:
@@ -24,7 +24,7 @@ class Batch:
             (a, b, mask) for (a, b), mask in zip(rules.optional, self.edges, strict=True) if mask
         ]
         links += [(a, b, everyone) for a, b in rules.required]
-        self._wiring = Wiring.from_edges(len(rules.nodes), links)
+        self._adjacency = Adjacency.from_edges(len(rules.nodes), links)
         self.members = self._connected(
             everyone if rules.labelled else self._first_of_kind(everyone)
         )
@@ -43,7 +43,7 @@ class Batch:
         """The members in which the clue is d-connected to the query, given a subset of `over`."""
         if subset not in self._sweeps:
             observed = {self.rules.over[place]: self.members for place in bits(subset)}
-            self._sweeps[subset] = sweep(self._wiring, self.rules.query, observed, self.members)
+            self._sweeps[subset] = sweep(self._adjacency, self.rules.query, observed, self.members)
         return self._sweeps[subset][clue]
 
     @cached_property
@@ -51,7 +51,7 @@ class Batch:
         """For each clue and role, the members in which the clue plays it."""
         rules = self.rules
         masks = role_masks(
-            self._wiring,
+            self._adjacency,
             rules.clues,
             cause=rules.cause,
             outcome=rules.outcome,
@@ -84,7 +84,7 @@ class Batch:
     def _connected(self, graphs: int) -> int:
         if self.rules.connectivity == "any" or not graphs:
             return graphs
-        both_ways = zip(self._wiring.parents, self._wiring.children, strict=True)
+        both_ways = zip(self._adjacency.parents, self._adjacency.children, strict=True)
         neighbours = [[*parents, *children] for parents, children in both_ways]
         if self.rules.connectivity == "weakly_connected":
             joined: Iterable[int] = flood(neighbours, {0: graphs})

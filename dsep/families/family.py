@@ -26,7 +26,7 @@ from dsep.wording import counted, listing
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-MAX_EXPORTED = 200_000
+MAX_EXPORTED_GRAPHS = 200_000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -147,10 +147,10 @@ class Family(Result):
 
     def rows(self) -> Iterator[Row]:
         """One row for each graph."""
-        if len(self) > MAX_EXPORTED:
+        if len(self) > MAX_EXPORTED_GRAPHS:
             raise LimitError(
-                f"The family has {len(self):,} graphs, and {MAX_EXPORTED:,} can be exported. "
-                "Filter it, or take its census."
+                f"The family has {len(self):,} graphs, and {MAX_EXPORTED_GRAPHS:,} can be "
+                "exported. Filter it, or take its census."
             )
         return map(self._row, self.members())
 

@@ -13,7 +13,7 @@ from typing import Any
 from lark import Lark, Token, Transformer
 
 from dsep.errors import DsepError
-from dsep.formats.network import Declaration, Definition, Layout, NetworkFile, WrittenRow
+from dsep.formats.network import Declaration, Definition, NetworkFile, TableShape, WrittenRow
 from dsep.syntax import parsed, parser
 
 GRAMMAR = r"""
@@ -74,7 +74,7 @@ def _values(body: str) -> list[str]:
     return values
 
 
-def _rows(body: str, layout: Layout) -> Iterator[WrittenRow]:
+def _rows(body: str, shape: TableShape) -> Iterator[WrittenRow]:
     named, defaults = set(), []
     for statement in _statements(body):
         if not (row := ROW.fullmatch(statement)):
@@ -83,23 +83,23 @@ def _rows(body: str, layout: Layout) -> Iterator[WrittenRow]:
         if row[1] == "default":
             defaults.append(numbers)
         elif row[1] == "table":
-            yield from _whole_table(numbers, layout)
+            yield from _whole_table(numbers, shape)
         else:
-            named.add(setting := tuple(_names(row[2], len(layout.parents))))
+            named.add(setting := tuple(_names(row[2], len(shape.parents))))
             yield setting, numbers
     for numbers in defaults:
-        yield from ((setting, numbers) for setting in layout.settings() if setting not in named)
+        yield from ((setting, numbers) for setting in shape.settings() if setting not in named)
 
 
-def _whole_table(numbers: list[str], layout: Layout) -> Iterator[WrittenRow]:
+def _whole_table(numbers: list[str], shape: TableShape) -> Iterator[WrittenRow]:
     """Unlike the other formats, BIF lists the first value's chances in every setting first."""
-    if layout.parents and len(numbers) != layout.size:
+    if shape.parents and len(numbers) != shape.size:
         raise DsepError(
-            f"It has {len(numbers):,} chances where {layout.size:,} are needed. "
+            f"It has {len(numbers):,} chances where {shape.size:,} are needed. "
             "Give one for each value in each setting of the parents."
         )
-    step = layout.size // len(layout.values)
-    return ((setting, numbers[place::step]) for place, setting in enumerate(layout.settings()))
+    step = shape.size // len(shape.values)
+    return ((setting, numbers[place::step]) for place, setting in enumerate(shape.settings()))
 
 
 def _names(text: str, count: int) -> list[str]:

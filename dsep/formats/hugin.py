@@ -11,7 +11,7 @@ from typing import Any
 from lark import Lark, Token, Transformer
 
 from dsep.errors import DsepError
-from dsep.formats.network import Declaration, Definition, Layout, NetworkFile, WrittenRow
+from dsep.formats.network import Declaration, Definition, NetworkFile, TableShape, WrittenRow
 from dsep.syntax import parsed, parser
 
 GRAMMAR = r"""
@@ -70,7 +70,7 @@ def _values(kind: str, fields: Fields) -> list[str]:
     return states if any(states) else fields.get("state_values", [])  # a numbered node has those
 
 
-def _rows(fields: Fields, layout: Layout) -> Iterator[WrittenRow]:
+def _rows(fields: Fields, shape: TableShape) -> Iterator[WrittenRow]:
     if "data" not in fields:
         raise DsepError("It has no data. Have Hugin turn its expressions into a table of numbers.")
-    return layout.in_order(fields["data"])
+    return shape.in_order(fields["data"])

@@ -43,7 +43,7 @@ class Network:
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableShape:
     """The values of a node and of each of its parents, which say what rows its table needs."""
 
     values: tuple[str, ...]
@@ -90,7 +90,7 @@ class Definition:
 
     node: str
     parents: Sequence[str]
-    rows: Callable[[Layout], Iterable[WrittenRow]]
+    rows: Callable[[TableShape], Iterable[WrittenRow]]
 
 
 @dataclass(frozen=True)
@@ -131,13 +131,13 @@ class NetworkFile:
         """The graph with its tables, each of them checked."""
         graph = self.graph()
         values = {each.node: _values(each) for each in self.declarations}
-        layouts = {
-            each.node: Layout(values[each.node], {name: values[name] for name in each.parents})
+        shapes = {
+            each.node: TableShape(values[each.node], {name: values[name] for name in each.parents})
             for each in self.definitions
         }
-        if sum(layout.size for layout in layouts.values()) > MAX_CHANCES:
+        if sum(shape.size for shape in shapes.values()) > MAX_CHANCES:
             raise LimitError(f"The tables hold over {MAX_CHANCES:,} chances. Use a part of them.")
-        tables = {each.node: _table(each, layouts[each.node]) for each in self.definitions}
+        tables = {each.node: _table(each, shapes[each.node]) for each in self.definitions}
         return Network(graph, {node: tables[node] for node in graph.nodes})
 
 
@@ -149,48 +149,48 @@ def _values(declaration: Declaration) -> tuple[str, ...]:
     return values
 
 
-def _table(definition: Definition, layout: Layout) -> ChanceTable:
+def _table(definition: Definition, shape: TableShape) -> ChanceTable:
     with at(f"the table of {definition.node}"):
-        if len(layout.parents) < len(definition.parents):
+        if len(shape.parents) < len(definition.parents):
             raise DsepError("It lists a parent twice. List each once.")
         rows: dict[Setting, list[float]] = {}
-        for setting, numbers in definition.rows(layout):
-            _check_setting(setting, layout)
+        for setting, numbers in definition.rows(shape):
+            _check_setting(setting, shape)
             if setting in rows:
-                raise DsepError(f"{layout.name(setting)} is given twice. Keep one.")
-            rows[setting] = _chances(numbers, setting, layout)
-        for setting in layout.settings():
+                raise DsepError(f"{shape.name(setting)} is given twice. Keep one.")
+            rows[setting] = _chances(numbers, setting, shape)
+        for setting in shape.settings():
             if setting not in rows:
-                raise DsepError(f"{layout.name(setting)} is missing. Add it.")
-    nested: list[Any] = [rows[setting] for setting in layout.settings()]
-    for size in map(len, reversed(list(layout.parents.values()))):
+                raise DsepError(f"{shape.name(setting)} is missing. Add it.")
+    nested: list[Any] = [rows[setting] for setting in shape.settings()]
+    for size in map(len, reversed(list(shape.parents.values()))):
         nested = [nested[start : start + size] for start in range(0, len(nested), size)]
-    return ChanceTable(layout.values, tuple(layout.parents), nested[0])
+    return ChanceTable(shape.values, tuple(shape.parents), nested[0])
 
 
-def _check_setting(setting: Setting, layout: Layout) -> None:
-    if len(setting) != len(layout.parents):
+def _check_setting(setting: Setting, shape: TableShape) -> None:
+    if len(setting) != len(shape.parents):
         raise DsepError(
-            f"The row ({', '.join(setting)}) does not fit {counted(len(layout.parents), 'parent')}"
+            f"The row ({', '.join(setting)}) does not fit {counted(len(shape.parents), 'parent')}"
             ". Name one value of each."
         )
-    for value, (parent, values) in zip(setting, layout.parents.items(), strict=True):
+    for value, (parent, values) in zip(setting, shape.parents.items(), strict=True):
         if value not in values:
             with at(f"row ({', '.join(setting)})"):
                 raise unknown(value, f"a value of {parent}", values)
 
 
-def _chances(numbers: Sequence[str], setting: Setting, layout: Layout) -> list[float]:
+def _chances(numbers: Sequence[str], setting: Setting, shape: TableShape) -> list[float]:
     try:
         chances = [float(number) for number in numbers]
     except ValueError:
         chances = []
-    if len(chances) != len(layout.values) or not all(chance >= 0 for chance in chances):
+    if len(chances) != len(shape.values) or not all(chance >= 0 for chance in chances):
         raise DsepError(
-            f'{layout.name(setting)} reads "{" ".join(numbers):.80}". '
-            f"Give {counted(len(layout.values), 'chance')} from 0 to 1, one for each value."
+            f'{shape.name(setting)} reads "{" ".join(numbers):.80}". '
+            f"Give {counted(len(shape.values), 'chance')} from 0 to 1, one for each value."
         )
     total = sum(chances)
     if abs(total - 1) > ROUNDING:
-        raise DsepError(f"{layout.name(setting)} adds up to {total:.6g}. Make it add up to 1.")
+        raise DsepError(f"{shape.name(setting)} adds up to {total:.6g}. Make it add up to 1.")
     return [chance / total for chance in chances]

@@ -49,8 +49,8 @@ UNREAD = {
 OTHER_TEXTS = {
     rf"{COMMENTS}[\w.+ ]++=?~": "These are formulas, as lavaan's are. Of those, dsep reads "
     "only dagify(y ~ x + z, x ~ z). Write them so, or as statements such as X -> Y.",
-    r"(?:[^\n]*+\n)*?[ \t]*+graph(?:_file)?\s*=": "This is a study, and not only a graph. Open it as "
-    "a study, or keep only the text of its graph.",
+    r"(?:[^\n]*+\n)*?[ \t]*+graph(?:_file)?\s*=": "This is a study, and not only a graph. Open it "
+    "as a study, or keep only the text of its graph.",
 }
 
 

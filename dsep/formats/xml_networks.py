@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from dsep.errors import DsepError, unknown
 from dsep.formats.attributes import Attributes
-from dsep.formats.network import Declaration, Definition, Layout, NetworkFile, WrittenRow
+from dsep.formats.network import Declaration, Definition, NetworkFile, TableShape, WrittenRow
 
 
 def parse_xmlbif(text: str) -> NetworkFile:
@@ -64,8 +64,8 @@ def _text(element: Element, tag: str) -> str:
     return " ".join(_texts(element, tag))
 
 
-def _rows(element: Element, tag: str, layout: Layout) -> Iterator[WrittenRow]:
-    return layout.in_order(_text(element, tag).split())
+def _rows(element: Element, tag: str, shape: TableShape) -> Iterator[WrittenRow]:
+    return shape.in_order(_text(element, tag).split())
 
 
 def _outcomes(variable: Element) -> list[str]:
@@ -83,13 +83,13 @@ def _states(element: Element) -> list[str]:
     return [state.get("id", "") for state in element.iterfind("state")]
 
 
-def _genie_rows(element: Element, layout: Layout) -> Iterator[WrittenRow]:
+def _genie_rows(element: Element, shape: TableShape) -> Iterator[WrittenRow]:
     if element.tag == "cpt":
-        return _rows(element, "probabilities", layout)
+        return _rows(element, "probabilities", shape)
     results = _text(element, "resultingstates").split()
-    for result in set(results).difference(layout.values):
-        raise unknown(result, "one of its values", layout.values)
-    return layout.in_order([str(int(result == v)) for result in results for v in layout.values])
+    for result in set(results).difference(shape.values):
+        raise unknown(result, "one of its values", shape.values)
+    return shape.in_order([str(int(result == v)) for result in results for v in shape.values])
 
 
 def _drawn(node: Element) -> Attributes:

@@ -12,7 +12,6 @@ from dsep import (
     LimitError,
     d_separated,
     implied_independencies,
-    independencies,
     markov_basis,
     minimal_separators,
     smallest_separator,
@@ -78,7 +77,7 @@ def test_exponentially_many_separators_are_listed_lazily(monkeypatch):
     assert len(set(first)) == 100
     assert all(d_separated(graph, "A", "B", given=cut) for cut in first)
     assert "over 2,000 independencies" in str(implied_independencies(graph))
-    monkeypatch.setattr(independencies, "MAX_EXPORTED", 50)
+    monkeypatch.setattr("dsep.separators.MAX_EXPORTED_SEPARATORS", 50)
     with pytest.raises(LimitError, match="Markov basis"):
         implied_independencies(graph).to_csv()
 

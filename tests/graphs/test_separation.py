@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import dsep
 from dsep import DsepError, Graph, d_connected_to, d_separated
 from dsep.strategies import dags, graphs, separation_problems
-from dsep.sweep import Ball, wire
+from dsep.sweep import Ball, numbered
 from tests.graphs import oracles
 
 
@@ -26,7 +26,7 @@ def test_separation_agrees_with_moralisation_and_networkx(p):
 def test_small_and_large_graphs_are_swept_alike(p):
     sources = p.a.union(sorted(p.given)[:1])  # an observed source reaches nothing
     small, large = d_connected_to(p.graph, sources, given=p.given), p.graph.replace()
-    with patch("dsep.separation.MAX_FRONT", 0):
+    with patch("dsep.separation.MAX_MASKED_NODES", 0):
         assert d_connected_to(large, sources, given=p.given) == small
     for graph in (p.graph, large):
         assert not d_connected_to(graph, ())
@@ -100,8 +100,8 @@ def test_a_sweep_enters_each_node_at_most_twice(shape):
     else:
         graph = Graph((f"R{n + side}", f"C{n}") for n in range(5000) for side in (0, 1))
         source, observed, end = "R0", [f"C{n}" for n in range(5000)], "R5000"
-    (wiring, index), moves = wire(graph), []
-    ball = Ball(wiring, {index[node]: 1 for node in observed})
+    (adjacency, index), moves = numbered(graph), []
+    ball = Ball(adjacency, {index[node]: 1 for node in observed})
     ball.roll([index[source]], moves)
     assert ball.reached[index[end]]
     assert len(moves) <= 2 * len(graph.nodes)
