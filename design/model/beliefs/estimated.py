@@ -60,7 +60,8 @@ def _joint(parents: int, settings: Integers) -> Floats:
         raise too_many_worlds()
     tables = _tables(parents, distinct).reshape(len(distinct), -1)
     cells = 2 ** (copies - 1 - order.argsort(axis=1)) @ _patterns(copies)
-    return tables[which[:, None], cells].reshape(rows, *(2,) * copies)
+    shares: Floats = tables[which[:, None], cells]
+    return shares.reshape(rows, *(2,) * copies)
 
 
 def too_many_worlds() -> LimitError:
