@@ -67,7 +67,7 @@ class Scale:
     def answer(self, chances: Floats) -> tuple[float, str | None]:
         """The answer where the values have these chances, and a which-question's likeliest."""
         return float(self.weigh(chances).answer), self.names[
-            chances.argmax()
+            self._likeliest(chances)
         ] if self.names else None
 
     def learning(self, tables: Floats, loss: str = "variance") -> Floats:
