@@ -15,11 +15,17 @@ import numpy as np
 
 from dsep.design.arrays import BATCH_CELLS, Floats
 from dsep.design.inference.ordering import Step, elimination_order
+from dsep.design.inference.pruning import possible_levels, pruned
 from dsep.design.model.network import Network
 
 FLOOR = -1e300
-FEW_CELLS = 2**10
 WHOLE = slice(None)
+
+FEW_CELLS = 2**10
+"""A table up to this size is summed in one call."""
+
+PRUNING_COST = 2**12
+"""To search a table for impossible levels takes about as long as to sum out this many cells."""
 
 FAINTEST = -700.0
 """The log of the least weight that is told apart from others: about 1e-304."""
@@ -71,17 +77,20 @@ def marginals(
     kept = [network.sizes[variable] for variable in keep]
     columns = math.prod(kept) if each else 1
     order = elimination_order(network, keep, columns=columns)
-    tree = _Tree(network, order.steps, keep, each)
+    is_worth_pruning = draws == 1 and order.cells > PRUNING_COST * len(network.factors)
+    left = possible_levels(network, keep) if is_worth_pruning else {}
+    tree = _Tree(pruned(network, left) if left else network, order.steps, keep, each)
     batch = max(1, BATCH_CELLS // (order.cells * columns))
     log_total, joint = np.empty(draws), np.empty((draws, *kept))
-    tables = {variable: np.empty((draws, *kept, network.sizes[variable])) for variable in each}
+    tables = {variable: np.zeros((draws, *kept, network.sizes[variable])) for variable in each}
     for start in range(0, draws, batch):
         part = slice(start, start + batch)
         log_total[part], conditionals = tree.up(part)
         joint[part] = conditionals[tree.root].transpose(-1, *range(len(kept)))
         if each:
             for variable, table in tree.down(conditionals):
-                tables[variable][part] = table.transpose(2, 0, 1).reshape(-1, *kept, table.shape[1])
+                by_draw = table.transpose(2, 0, 1).reshape(-1, *kept, table.shape[1])
+                tables[variable][part, ..., left.get(variable, WHOLE)] = by_draw
     return Marginals(log_total, joint, tables)
 
 

@@ -9,12 +9,10 @@ from dsep.design.inference import elimination
 from dsep.design.inference.ordering import elimination_order
 from dsep.design.model.network import Network
 
-DRAWS = 2
-
 
 @settings(max_examples=4 * settings().max_examples)
-@given(st.data(), st.lists(st.integers(1, 3), min_size=1, max_size=8), st.sampled_from([0, 1024]))
-def test_marginals_equal_those_of_the_whole_product(data, sizes, few_cells):
+@given(st.data(), st.lists(st.integers(1, 3), min_size=1, max_size=8), st.integers(1, 2))
+def test_marginals_equal_those_of_the_whole_product(data, sizes, draws):
     variables, draw = range(len(sizes)), len(sizes)
     some = st.lists(st.sampled_from(variables), max_size=3, unique=True)
     scopes = data.draw(st.lists(some, max_size=10))
@@ -23,15 +21,18 @@ def test_marginals_equal_those_of_the_whole_product(data, sizes, few_cells):
     each = [variable for variable in data.draw(some) if variable not in keep]
     network, operands = Network(sizes, [""] * len(sizes)), []
     for scope in scopes:
-        table = rng.random([*(sizes[variable] for variable in scope), DRAWS])
-        network.add(scope, lambda draws, table=table: table[..., draws])
+        table = rng.random([*(sizes[variable] for variable in scope), draws])
+        table *= table > 0.3
+        network.add(scope, lambda part, table=table: table[..., part])
         operands += [table, [*scope, draw]]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(elimination, "FEW_CELLS", few_cells)
-        found = elimination.marginals(network, keep, each, draws=DRAWS)
+        for name in data.draw(st.sets(st.sampled_from(["FEW_CELLS", "PRUNING_COST"]))):
+            patch.setattr(elimination, name, 0)
+        found = elimination.marginals(network, keep, each, draws=draws)
 
     total = np.einsum(*operands, [draw])
-    assert found.log_total == pytest.approx(np.log(total))
+    assert np.exp(found.log_total) == pytest.approx(total)
+    total[total == 0] = 1
     for axes, table in [(keep, found.joint), *(([*keep, v], found.each[v]) for v in each)]:
         assert table == pytest.approx(np.einsum(*operands, 1 / total, [draw], [draw, *axes]))
 
