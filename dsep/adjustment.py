@@ -11,13 +11,14 @@ from typing import NamedTuple
 
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import DsepError, unknown
-from dsep.graph import Graph, Names, as_graph, unused_name
+from dsep.graph import Edge, Graph, Names, as_graph
 from dsep.paths import OpenPath
 from dsep.reasons import Reasons
 from dsep.results import Result, Row
 from dsep.roles import cause_and_outcome
 from dsep.separation import confound_note
-from dsep.separators import Separators, exportable, first_found
+from dsep.separators import Separators, exportable, first_found, hidden_mask, mask_of
+from dsep.sweep import numbered
 from dsep.wording import listing
 
 KINDS = ("total", "direct")
@@ -66,12 +67,10 @@ class Effect:
         return self.graph.descendants(self.carriers, stop=self.cause)
 
     @cached_property
-    def back_doors(self) -> Graph:
-        """The graph without the first arrow of each wanted path. Any path left open is bias."""
-        edges = self.graph.edges
-        return self.graph.replace(
-            edges=[(a, b) for a, b in edges if a not in self.cause or b not in self.carriers]
-        )
+    def first_arrows(self) -> set[Edge]:
+        """The first arrow of each wanted path. Any path that is open without these is bias."""
+        parents = self.graph.parents
+        return {(a, b) for b in self.carriers for a in self.cause.intersection(parents(b))}
 
     def adjustable(self, names: Names) -> frozenset[str]:
         """`names` as a set, or an error for one that nobody could adjust for."""
@@ -91,7 +90,8 @@ class Effect:
                 f"The cases are selected by {node}, which" if node in self.graph.selected else node
             )
             return None, f"{who} {how}."
-        path = Reasons(self.back_doors, self.outcome, seen).path(self.cause)
+        back_doors = self.graph.replace(edges=set(self.graph.edges) - self.first_arrows)
+        path = Reasons(back_doors, self.outcome, seen).path(self.cause)
         return (path, f"This path is open: {path}.") if path else None
 
     def summary(self) -> Row:
@@ -195,15 +195,18 @@ class AdjustmentSets(Result):
     @cached_property
     def _search(self) -> tuple[Separators, tuple[int, int]] | None:
         """Each side's nodes get one child, so that sets of nodes are separated as two nodes are."""
-        effect, graph = self.effect, self.effect.back_doors
+        effect, graph = self.effect, self.effect.graph
         seen = self.including | graph.selected
         if seen & effect.barred:
             return None
-        a, b = unused_name("cause", graph), unused_name("outcome", graph)
-        sides = [(node, a) for node in effect.cause] + [(node, b) for node in effect.outcome]
-        hidden = graph.latent | effect.barred | effect.cause | effect.outcome
-        search = Separators(graph.replace(edges=[*graph.edges, *sides], latent=hidden), seen)
-        return search, (search.index[a], search.index[b])
+        adjacency, index = numbered(graph)
+        parents = [[cause for cause, _ in links] for links in adjacency.parents]
+        for cause, carrier in effect.first_arrows:
+            parents[index[carrier]].remove(index[cause])
+        parents += [[index[node] for node in side] for side in (effect.cause, effect.outcome)]
+        hidden = hidden_mask(graph) | mask_of(graph, effect.barred | effect.cause | effect.outcome)
+        search = Separators(graph.nodes, parents, hidden, mask_of(graph, seen))
+        return search, (len(parents) - 2, len(parents) - 1)
 
 
 @dataclass(frozen=True, repr=False)

@@ -13,6 +13,7 @@ from dsep.masks import bits
 from dsep.results import Result, Row
 from dsep.separation import confound_note
 from dsep.separators import Separators, exportable, first_found
+from dsep.sweep import numbered
 from dsep.wording import counted, listing
 
 Side = TypeVar("Side", str, tuple[str, ...])
@@ -116,19 +117,19 @@ def markov_basis(graph: Graph | str, *, given: Names = ()) -> Independencies[tup
 def _pairwise(
     graph: Graph, given: frozenset[str], smallest: bool, most: int | None
 ) -> Iterator[Independence[str]]:
-    search = Separators(graph, given)
+    search, index = Separators.of(graph, given), numbered(graph)[1]
     for a, b in combinations(sorted(set(graph.nodes) - graph.latent - given), 2):
-        pair = search.index[a], search.index[b]
+        pair = index[a], index[b]
         for cut in [search.smallest(*pair)] if smallest else islice(search.minimal(*pair), most):
             if cut is not None:
                 yield Independence(a, b, search.names(cut | search.given))
 
 
 def _local(graph: Graph, given: frozenset[str]) -> Iterator[Independence[tuple[str, ...]]]:
-    search = Separators(graph, given)
+    search, index = Separators.of(graph, given), numbered(graph)[1]
     separated: dict[int, int] = {}
     blankets: dict[int, int] = {}
-    for name, node in search.index.items():
+    for name, node in index.items():
         if name not in graph.latent and name not in given:
             others = sum(
                 1 << n for n, above in enumerate(search.ancestors) if not above >> node & 1

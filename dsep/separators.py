@@ -5,7 +5,7 @@ in the moral graph. Those are listed by Takata's method, which branches on one b
 time and sees a dead end at once, so the wait for the next is short however many there are.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import islice
 from operator import or_
@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from dsep.errors import DsepError, LimitError
 from dsep.graph import Graph, Names, as_graph
-from dsep.masks import bits
+from dsep.masks import bits, ones
 from dsep.sweep import numbered
 
 MAX_EXPORTED_SEPARATORS = 200_000
@@ -29,26 +29,31 @@ Neighbours = dict[int, int]
 class Separators:
     """What the searches for a graph's separators share. Sets of nodes are masks.
 
-    The nodes in `given` are observed throughout, and so are in no separator.
+    Nodes are numbered so that each of `parents` is a root or comes earlier. No separator holds a
+    `hidden` node, nor one that is `given`, since those are observed throughout.
     """
 
-    def __init__(self, graph: Graph, given: Names = ()) -> None:
-        adjacency, self.index = numbered(graph)
-        self._names = graph.nodes
-        confounders = range(len(self.index), len(adjacency.parents))
-        self.given = sum(1 << self.index[node] for node in graph.known(given))
-        latent = (self.index[node] for node in graph.latent)
-        self.hidden = sum(1 << node for node in (*confounders, *latent)) & ~self.given
-        self._families = [
-            [node, *(parent for parent, _ in parents)]
-            for node, parents in enumerate(adjacency.parents)
-        ]
-        self._cliques = [sum(1 << member for member in family) for family in self._families]
+    def __init__(
+        self, names: Sequence[str], parents: Iterable[Iterable[int]], hidden: int, given: int
+    ) -> None:
+        self._names, self.hidden, self.given = names, hidden & ~given, given
+        self._families = [[node, *causes] for node, causes in enumerate(parents)]
+        self._cliques: list[int] = []
         self.ancestors = [1 << node for node in range(len(self._families))]
-        for node in range(len(self.index)):
-            for member in self._families[node]:
-                self.ancestors[node] |= self.ancestors[member]
+        for node, family in enumerate(self._families):
+            clique = above = 0
+            for member in family:
+                clique |= 1 << member
+                above |= self.ancestors[member]
+            self._cliques.append(clique)
+            self.ancestors[node] = above
         self._before_given = reduce(or_, (self.ancestors[node] for node in bits(self.given)), 0)
+
+    @classmethod
+    def of(cls, graph: Graph, given: Names = ()) -> "Separators":
+        """The search among a graph's observable nodes, which `numbered` numbers."""
+        parents = ([cause for cause, _ in links] for links in numbered(graph)[0].parents)
+        return cls(graph.nodes, parents, hidden_mask(graph), mask_of(graph, given))
 
     def names(self, mask: int) -> tuple[str, ...]:
         """The nodes of a mask, sorted by name."""
@@ -89,6 +94,17 @@ class Separators:
             return None
         neighbours = self.moral(self.ancestors[a] | self.ancestors[b], keep=1 << a | 1 << b)
         return None if neighbours[a] >> b & 1 else neighbours
+
+
+def mask_of(graph: Graph, names: Names) -> int:
+    """The mask of these nodes."""
+    index = numbered(graph)[1]
+    return sum(1 << index[node] for node in graph.known(names))
+
+
+def hidden_mask(graph: Graph) -> int:
+    """The mask of the latent nodes, and of the causes behind the confounds."""
+    return mask_of(graph, graph.latent) | ones(len(graph.confounds)) << len(graph.nodes)
 
 
 def minimal_separators(graph: Graph | str, a: str, b: str) -> Iterator[frozenset[str]]:
@@ -133,8 +149,8 @@ def _prepared(graph: Graph | str, a: str, b: str) -> tuple[Separators, tuple[int
     graph = as_graph(graph)
     if len(graph.known([a, b])) < 2:
         raise DsepError(f"{a} is on both sides of the test. Name two nodes.")
-    search = Separators(graph)
-    return search, (search.index[str(a)], search.index[str(b)])
+    index = numbered(graph)[1]
+    return Separators.of(graph), (index[str(a)], index[str(b)])
 
 
 def _minimal_cuts(neighbours: Neighbours, a: int, b: int) -> Iterator[int]:

@@ -2,16 +2,23 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import combinations, product
 from pathlib import Path
 
 import ciflypy
 import networkx as nx
+from pgmpy import readwrite
 from pgmpy.base import DAG
+from pgmpy.identification import Adjustment
+from pgmpy.models import DiscreteBayesianNetwork
 
 import dsep
 from benchmarks.timing import Job
 from dsep import Graph
+from dsep.design.studies.families import rank_family
+from dsep.formats import read_network
+from dsep.masks import subset
 from dsep.wording import counted
 
 D_CONNECTION = ciflypy.Ruletable(
@@ -29,7 +36,7 @@ D_CONNECTION = ciflypy.Ruletable(
 
 
 def jobs(folder: Path, seed: int) -> Iterator[Job]:
-    """Sweeps, tables, reasons, families, independencies and formats."""
+    """Sweeps, tables, reasons, families, independencies, adjustment, doubts and formats."""
     chance = random.Random(seed)
     yield from _sweeps(chance)
     for size, over in ((12, 8), (20, 16), (24, 20)):
@@ -39,8 +46,14 @@ def jobs(folder: Path, seed: int) -> Iterator[Job]:
     yield from _families()
     for size in (6, 20, 70):
         yield from _independencies(_theory(size, chance), folder)
+    for size in (12, 100, 1000):
+        yield from _adjustment(_theory(size, chance), folder)
+    for count in (10, 20):
+        yield _doubts(_theory(50, chance), count, chance)
     for size in (10, 100, 1000):
         yield from _formats(_theory(size, chance), folder)
+    for size in (10, 400):
+        yield from _networks(_theory(size, chance), folder, seed)
 
 
 def _theory(size: int, chance: random.Random) -> Graph:
@@ -53,7 +66,7 @@ def _theory(size: int, chance: random.Random) -> Graph:
 
 
 def _saved(graph: Graph, folder: Path) -> Path:
-    graph.write(path := folder / "theory.dagitty")
+    graph.write(path := folder / "theory.dagitty", overwrite=True)
     return path
 
 
@@ -152,6 +165,13 @@ def _families() -> Iterator[Job]:
             lambda clues=clues: dsep.clue_family(clues).where(role="instrument").to_csv(),
             command=["family", "--clues", clues, "--role", "instrument", "--format", "csv"],
         )
+    for clues in (1, 2):
+        yield Job(
+            "ranking over a family",
+            counted(clues, "clue"),
+            lambda clues=clues: rank_family(dsep.clue_family(clues), signs="+").to_csv(),
+            command=["family", "--clues", clues, "--signs", "+"],
+        )
 
 
 def _labelling(family: dsep.Family) -> Callable[[], object]:
@@ -188,6 +208,72 @@ def _independencies(graph: Graph, folder: Path) -> Iterator[Job]:
             )
     command = ["independencies", path, "--list", "basis", "--format", "csv"]
     yield Job("Markov basis", size, lambda: list(dsep.markov_basis(graph)), command=command)
+
+
+def _adjustment(graph: Graph, folder: Path) -> Iterator[Job]:
+    """The effect on the last node of a cause that shares a parent with it.
+
+    networkx has no adjustment sets, so it is given the back-door graph ready to separate.
+    """
+    cause, outcome = graph.nodes[-2:]
+    shared = graph.nodes[-3]
+    added = [(cause, outcome), (shared, cause), (shared, outcome)]
+    graph = graph.replace(edges=[*graph.edges, *added], exposure=cause, outcome=outcome)
+    size, path = f"{len(graph.nodes):,} nodes", _saved(graph, folder)
+    model = DAG(graph.edges, roles={"exposures": cause, "outcomes": outcome})
+    back_doors = nx.DiGraph(set(graph.edges) - {(cause, outcome)})
+    yield Job(
+        "one minimal adjustment set",
+        size,
+        lambda: next(iter(dsep.adjustment_sets(graph))),
+        {
+            "networkx": lambda: nx.find_minimal_d_separator(back_doors, cause, outcome),
+            "pgmpy": lambda: Adjustment(variant="minimal").identify(model),
+        },
+    )
+    is_small = len(graph.nodes) < 15  # pgmpy tries every subset
+    peers = {"pgmpy": lambda: Adjustment(variant="all").identify(model)} if is_small else {}
+    yield Job(
+        "every minimal adjustment set",
+        size,
+        lambda: list(dsep.adjustment_sets(graph)),
+        peers,
+        ["adjust", path],
+    )
+
+
+def _doubts(graph: Graph, count: int, chance: random.Random) -> Job:
+    """The peer only searches graphs that are ready, for a θ set that is the same in all."""
+    typed, doubtful = graph.with_thetas(), chance.sample(graph.edges, count)
+    cause, outcome = graph.nodes[0], graph.nodes[-1]
+    index = {node: place for place, node in enumerate(typed.nodes)}
+    peers = {}
+    if count <= 10:
+        absent = (set(subset(doubtful, number)) for number in range(2**count))
+        graphs = [_cifly([e for e in typed.edges if e not in gone], index) for gone in absent]
+        sets = {"X": [index[f"theta_{outcome}"]], "Z": [index[cause], index[outcome]]}
+        peers["ciflypy"] = lambda: [ciflypy.reach(each, sets, D_CONNECTION) for each in graphs]
+    asked = {"outcomes": [(outcome, cause)], "given": [cause, outcome]}
+    return Job(
+        "verdicts with doubtful arrows",
+        f"{count} of {len(graph.edges)} arrows, {len(graph.nodes)} nodes",
+        lambda: dsep.doubtful_verdicts(typed, doubtful, **asked).records(),
+        peers,
+    )
+
+
+def _networks(graph: Graph, folder: Path, seed: int) -> Iterator[Job]:
+    model = DiscreteBayesianNetwork(graph.edges)
+    model.get_random_cpds(n_states=3, inplace=True, seed=seed)
+    for kind in ("BIF", "XMLBIF"):
+        getattr(readwrite, f"{kind}Writer")(model).write(path := str(folder / f"network.{kind}"))
+        reader = getattr(readwrite, f"{kind}Reader")
+        yield Job(
+            f"read {kind} with its tables",
+            f"{len(graph.nodes)} nodes",
+            partial(read_network, path),
+            {"pgmpy": lambda reader=reader, path=path: reader(path).get_model()},
+        )
 
 
 def _formats(graph: Graph, folder: Path) -> Iterator[Job]:

@@ -154,21 +154,23 @@ def _table(definition: Definition, shape: TableShape) -> ChanceTable:
         if len(shape.parents) < len(definition.parents):
             raise DsepError("It lists a parent twice. List each once.")
         rows: dict[Setting, list[float]] = {}
+        settings = dict.fromkeys(shape.settings())
         for setting, numbers in definition.rows(shape):
-            _check_setting(setting, shape)
+            if setting not in settings:
+                _refuse_setting(setting, shape)
             if setting in rows:
                 raise DsepError(f"{shape.name(setting)} is given twice. Keep one.")
             rows[setting] = _chances(numbers, setting, shape)
-        for setting in shape.settings():
+        for setting in settings:
             if setting not in rows:
                 raise DsepError(f"{shape.name(setting)} is missing. Add it.")
-    nested: list[Any] = [rows[setting] for setting in shape.settings()]
+    nested: list[Any] = [rows[setting] for setting in settings]
     for size in map(len, reversed(list(shape.parents.values()))):
         nested = [nested[start : start + size] for start in range(0, len(nested), size)]
     return ChanceTable(shape.values, tuple(shape.parents), nested[0])
 
 
-def _check_setting(setting: Setting, shape: TableShape) -> None:
+def _refuse_setting(setting: Setting, shape: TableShape) -> None:
     if len(setting) != len(shape.parents):
         raise DsepError(
             f"The row ({', '.join(setting)}) does not fit {counted(len(shape.parents), 'parent')}"
@@ -182,15 +184,15 @@ def _check_setting(setting: Setting, shape: TableShape) -> None:
 
 def _chances(numbers: Sequence[str], setting: Setting, shape: TableShape) -> list[float]:
     try:
-        chances = [float(number) for number in numbers]
+        chances = list(map(float, numbers))
     except ValueError:
         chances = []
-    if len(chances) != len(shape.values) or not all(chance >= 0 for chance in chances):
+    total = sum(chances)
+    if len(chances) != len(shape.values) or min(chances) < 0 or math.isnan(total):
         raise DsepError(
             f'{shape.name(setting)} reads "{" ".join(numbers):.80}". '
             f"Give {counted(len(shape.values), 'chance')} from 0 to 1, one for each value."
         )
-    total = sum(chances)
     if abs(total - 1) > ROUNDING:
         raise DsepError(f"{shape.name(setting)} adds up to {total:.6g}. Make it add up to 1.")
     return [chance / total for chance in chances]

@@ -52,12 +52,11 @@ def _root(text: str) -> Element:
         raise DsepError(f"This is not valid XML ({error}). Export the file again.") from None
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2].lower()
-        element.attrib = {key.lower(): value for key, value in element.items()}
     return root
 
 
 def _texts(element: Element, tag: str) -> list[str]:
-    return [(child.text or "").strip() for child in element.iterfind(tag)]
+    return [(child.text or "").strip() for child in element.findall(tag)]
 
 
 def _text(element: Element, tag: str) -> str:
@@ -69,7 +68,7 @@ def _rows(element: Element, tag: str, shape: TableShape) -> Iterator[WrittenRow]
 
 
 def _outcomes(variable: Element) -> list[str]:
-    if (kind := variable.get("type", "nature").lower()) in ("decision", "utility"):
+    if (kind := variable.get("TYPE", variable.get("type", "")).lower()) in ("decision", "utility"):
         raise DsepError(f"It is a {kind} node. Make it a chance node, or remove it.")
     return _texts(variable, "outcome")
 
