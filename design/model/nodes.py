@@ -15,12 +15,12 @@ from dsep.design.model.beliefs.resolve import resolve
 from dsep.design.model.beliefs.spec import NodeSpec, Stated
 from dsep.design.model.beliefs.types import Signature, Types
 from dsep.design.model.clues import Clue, Source, SourceSpec
-from dsep.design.model.spec import ModelSpec
+from dsep.design.model.spec import ModelSpec, doubtful_arrows
 from dsep.design.query.binding import read_statement
 from dsep.design.query.expressions import Expression, Outcome, outcomes
 from dsep.design.query.variables import Variable
 from dsep.errors import DsepError, LimitError, at
-from dsep.graph import Graph
+from dsep.graph import Edge, Graph
 from dsep.wording import listing
 
 UNSTATED = NodeSpec.model_construct()
@@ -63,6 +63,11 @@ class Node:
         return bool(self.parents and space and not space.signed)
 
     @property
+    def doubts(self) -> dict[str, float]:
+        """The parents whose arrows may not be real, each with the chance that it is."""
+        return {self.parents[at]: chance for at, chance in self.beliefs.stated.doubts.items()}
+
+    @property
     def is_default(self) -> bool:
         """Whether its types have equal shares only because no key gives it any number."""
         spec, types = self.spec, self.beliefs.types
@@ -82,7 +87,7 @@ class Node:
         return bool(np.ptp(self.listed().shares, axis=axis).max() > 1e-12)
 
     def listed(self) -> Listed:
-        """The beliefs with every type spelled out, or a refusal if they are too many."""
+        """The beliefs with every type spelled out, if all arrows are real; or a refusal."""
         return Listed.of(self.beliefs)
 
     def with_parent(self, parent: Variable, sign: str) -> dict[str, Any]:
@@ -149,15 +154,22 @@ class NodeBuilder:
     def _confounded(self) -> set[str]:
         return {name for pair in self.graph.confounds for name in pair}
 
+    @cached_property
+    def _doubtful(self) -> dict[Edge, float]:
+        return doubtful_arrows(self.graph, self.defaults.maybe)
+
     def _stated(self, signature: Signature, spec: NodeSpec) -> Stated:
-        if spec.signs is None or isinstance(spec.signs, str):
-            return Stated(
-                signature, (spec.signs or self.defaults.signs,) * len(signature.parents), spec
-            )
-        signs = (spec.signs.get(parent.name, self.defaults.signs) for parent in signature.parents)
-        stated = Stated(signature, tuple(signs), spec)
-        with at(f"{stated.place}.signs"):
-            stated.check_parents(spec.signs)
+        parents = [parent.name for parent in signature.parents]
+        own = (
+            dict.fromkeys(parents, spec.signs) if isinstance(spec.signs, str) else spec.signs or {}
+        )
+        signs = tuple(own.get(parent, self.defaults.signs) for parent in parents)
+        chances = (self._doubtful.get((parent, signature.node.name), 1) for parent in parents)
+        doubts = {place: chance for place, chance in enumerate(chances) if chance < 1}
+        stated = Stated(signature, signs, spec, doubts)
+        if not own.keys() <= set(parents):
+            with at(f"{stated.place}.signs"):
+                stated.check_parents(own)
         return stated
 
     def _types(self, other: str, name: str, earlier: tuple[str, ...]) -> tuple[Signature, Types]:

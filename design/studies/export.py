@@ -35,7 +35,7 @@ def to_pgmpy(model: CausalModel, *, thetas: bool = False) -> Any:
 
     tied = {other for node in model.nodes.values() for other in node.beliefs.classes}
     kept = set(model.nodes) if thetas else tied
-    typed = {name: node.listed() for name, node in model.nodes.items() if name in kept}
+    typed = {name: _typed(node) for name, node in model.nodes.items() if name in kept}
     states: dict[str, list[Value]] = {name: list(v.values) for name, v in model.variables.items()}
     for name, beliefs in typed.items():
         states[theta(name)] = list(map(model.nodes[name].signature.label, beliefs.types.responses))
@@ -68,6 +68,12 @@ def to_pgmpy(model: CausalModel, *, thetas: bool = False) -> Any:
     return network
 
 
+def _typed(node: Node) -> Listed:
+    """Its beliefs over listed types, averaged over whether its doubtful arrows are real."""
+    types, shares = node.beliefs.spelled_out()
+    return Listed(node.beliefs.stated, types, shares[0], node.beliefs.classes)
+
+
 def _shares_by_type(beliefs: Listed) -> Floats:
     """[type of each earlier node..., type]."""
     return beliefs.shares[np.ix_(*beliefs.classes.values())]
@@ -82,6 +88,6 @@ def _summed_out(nodes: Mapping[str, Node], node: Node) -> Floats:
     """[type of each earlier node..., setting, level]."""
     if not node.beliefs.classes:
         return response_table(nodes, node.name)
-    beliefs = node.listed()
+    beliefs = _typed(node)
     shares, responses = _shares_by_type(beliefs), beliefs.types.responses
     return np.stack([shares @ (responses == level) for level in range(node.variable.size)], -1)

@@ -8,7 +8,6 @@ from dsep.design.model.beliefs.types import Signature
 from dsep.design.query.grammar import quoted
 from dsep.design.query.variables import Variable
 from dsep.design.studies.file import FORMAT, graph_text
-from dsep.design.studies.study import Study
 from dsep.graph import Edge, Graph
 
 BELIEFS = """\
@@ -51,18 +50,6 @@ def marked_query(graph: Graph) -> str | dict[str, str] | None:
     """Whether the exposure raises the outcome; named queries, if there are several marks."""
     queries = {f"{x} raises {y}": _effect(x, y) for x, y in _marked_pairs(graph)}
     return queries if len(queries) > 1 else next(iter(queries.values()), None)
-
-
-def with_selection(study: Study) -> Study:
-    """`study`, given that each selected node is 1, unless something else is known of it."""
-    graph = study.model.graph
-    known = study.replace(query="1").case().evidence.known if graph.selected else ()
-    if not (selected := sorted(graph.selected.difference(known, graph.latent))):
-        return study
-    stated = study.spec.given
-    stated = f"({stated})" if stated and "|" in stated else stated
-    conditions = [stated, *(f"{quoted(node)}==1" for node in selected)]
-    return study.replace(given=" & ".join(filter(None, conditions)))
 
 
 def _marked_pairs(graph: Graph) -> list[Edge]:

@@ -71,7 +71,6 @@ class Description(Result):
             "base_rate",
             "prior_weight",
             "changes_nothing",
-            "where",
             "chances",
         )
 
@@ -163,6 +162,9 @@ class Description(Result):
                 f"about {max(node.beliefs.error for node in rough):.1g}: there are too many types "
                 "to count."
             )
+        if doubtful := self.model.doubtful:
+            arrows = listing(f"{a} -> {b} ({percent(p)})" for (a, b), p in doubtful.items())
+            yield f"All figures allow for the chance that these arrows are real: {arrows}."
         for a, b in self.idle_confounds:
             yield (
                 f"The confound {a} <-> {b} is declared but changes nothing: the types of the two "

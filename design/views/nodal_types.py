@@ -19,7 +19,7 @@ from dsep.design.model.network import Network
 from dsep.design.model.nodes import Node
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.results import Result, Row
-from dsep.wording import listing
+from dsep.wording import listing, percent
 
 MAX_CONDITIONS = 16
 SHOWN_DIGITS = 32
@@ -67,7 +67,14 @@ class NodalTypes(Result):
         return {"node": self.node.name, **names, **shares}
 
     def _overview(self) -> str:
-        return self.node.beliefs.overview(self.node.title)
+        node = self.node
+        if not node.doubts:
+            return node.beliefs.overview(node.title)
+        arrows = listing(f"{parent} ({percent(chance)})" for parent, chance in node.doubts.items())
+        return (
+            f"{node.beliefs.overview(node.title)} Its shares are averaged over whether it depends "
+            f"at all on {arrows}."
+        )
 
     def _how_to_read(self) -> str:
         parents = self.node.signature.parents
@@ -105,7 +112,7 @@ def _by_condition(model: CausalModel, name: str, beliefs: Listed) -> dict[str, F
         for cell in np.ndindex(beliefs.alpha.shape[:-1]):
             members = zip(beliefs.classes.items(), cell, strict=True)
             clauses = (_class_in_words(model.nodes[n], of == at) for (n, of), at in members)
-            shares[f"share if {' and '.join(clauses)}"] = beliefs.shares[cell]
+            shares[f"share if {' and '.join(clauses)}"] = beliefs.spelled_out()[1][0, *cell]
     return shares
 
 

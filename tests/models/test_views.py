@@ -165,3 +165,14 @@ def test_a_study_shows_its_graph_in_a_notebook_and_a_result_its_table():
     study = Study(Model('X -> "<b>" -> Y', signs="+"), "te(X, Y)", "X==1 & Y==1")
     assert "&lt;b&gt;" in study._repr_svg_()
     assert ">&lt;b&gt;</td>" in study.rank()._repr_html_()
+
+
+@pytest.mark.parametrize("count", [0, 30_000])
+def test_only_selected_cases_are_simulated(count):
+    model = Model("S [selected]; X -> S <- Y").keep("S", "S = X | Y")
+    cases = model.simulate(count, seed=1, types=True)
+    assert len(cases) == count == cases["S"].sum()
+    assert cases["X"].sum() == pytest.approx(2 / 3 * count, rel=0.02)
+    assert (cases["theta_X"].astype(int) == cases["X"]).all()
+    with pytest.raises(DsepError, match="next to none"):
+        model.with_shares("X", {"1": 0}).with_shares("Y", {"1": 0}).simulate(5)

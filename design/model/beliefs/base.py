@@ -7,9 +7,10 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from types import MappingProxyType
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -45,13 +46,15 @@ class Ties:
 class Sample:
     """Cases being simulated. Each is from the draw `which` of the `drawn` shares, if there are any.
 
-    `earlier` has each case's type at each confounded node that comes earlier.
+    `earlier` has each case's type at each confounded node that comes earlier. `absent` are the
+    places of the parents whose doubtful arrows are not real, in all of these cases alike.
     """
 
     rng: np.random.Generator
     which: Integers
     drawn: Floats | None = None
     earlier: Mapping[str, Integers] = field(default_factory=dict)
+    absent: Sequence[int] = ()
 
     def choose(self, chances: Floats, rows: Integers | int = 0) -> Integers:
         """For each case, a column of `chances`, [..., column], by the chances in its flat row."""
@@ -109,6 +112,12 @@ class Beliefs(ABC):
         """The node's name."""
         return self.signature.node.name
 
+    def undoubted(self) -> Self:
+        """The same beliefs, if all arrows are real."""
+        beliefs = copy(self)
+        vars(beliefs)["stated"] = replace(self.stated, doubts={})
+        return beliefs
+
     # Its table of responses
 
     @abstractmethod
@@ -116,7 +125,10 @@ class Beliefs(ABC):
         """Tie the node's copies to their inputs, with its type summed out."""
 
     def spelled_out(self, drawn: Floats | None = None) -> tuple[Types, Floats]:
-        """Every type, and their shares as [draw, ..., type]; or a refusal if they are too many."""
+        """Every type, and their shares as [draw, ..., type]; or a refusal if they are too many.
+
+        The shares are averaged over whether its doubtful arrows are real.
+        """
         raise LimitError(
             f"{self.name} has too many types to list. Restrict them with keep, or give it fewer "
             "parents; queries, rankings and plans need no list."

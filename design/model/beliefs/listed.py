@@ -12,18 +12,20 @@ from typing import Any
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
+from dsep.design.model.beliefs import doubts
 from dsep.design.model.beliefs.base import MAX_DRAWN, Beliefs, Sample, Ties
 from dsep.design.model.beliefs.selectors import matching
 from dsep.design.model.beliefs.signs import Allowed
 from dsep.design.model.beliefs.spec import Stated
 from dsep.design.model.beliefs.summing import ShareTable, add_listed
 from dsep.design.model.beliefs.types import Signature, Types, setting_of
+from dsep.design.model.beliefs.uniform import add_uniform
 from dsep.design.model.beliefs.weights import reweighted
 from dsep.design.model.beliefs.words import in_words
 from dsep.design.model.network import Copies, Network
 from dsep.design.query.variables import Variable
-from dsep.errors import LimitError
-from dsep.wording import counted
+from dsep.errors import DsepError, LimitError
+from dsep.wording import counted, listing
 
 FEW_TYPES = 1000
 """Up to here, going through the list is quicker than counting."""
@@ -45,10 +47,10 @@ class Listed(Beliefs):
 
     @classmethod
     def of(cls, beliefs: Beliefs) -> Listed:
-        """The same mean shares as `beliefs` of any kind, over a list of types."""
+        """The mean shares of `beliefs` of any kind over a list of types, if all arrows are real."""
         if isinstance(beliefs, Listed):
             return beliefs
-        types, shares = beliefs.spelled_out()
+        types, shares = beliefs.undoubted().spelled_out()
         return cls(beliefs.stated, types, beliefs.weight * shares[0])
 
     @cached_property
@@ -73,18 +75,38 @@ class Listed(Beliefs):
 
     def add_to(self, network: Network, copies: Copies, ties: Ties) -> None:
         """Go through the list, unless the shares are equal and counting is quicker."""
-        from dsep.design.model.beliefs.uniform import add_uniform
-
+        arrows = doubts.switches(network, self.stated)
         is_plain = ties.drawn is None and ties.own is None
         if self.uniform and is_plain and len(self.types) > FEW_TYPES and len(copies) <= 4:
-            add_uniform(network, self.name, self.uniform, copies)
+            add_uniform(network, self.name, self.uniform, copies, arrows)
             return
-        shares = ShareTable.of(self.spelled_out(ties.drawn)[1], ties.earlier)
+        table = self.shares[None] if ties.drawn is None else ties.drawn
+        shares = real = ShareTable.of(table, ties.earlier)
+        if arrows:
+            kept = doubts.kept_types(self.stated, self.types, table[..., 0].size)
+            scope = (*real.scope, *arrows.values())
+            shares = ShareTable(lambda draws: doubts.in_proportion(real.table(draws), kept), scope)
         add_listed(network, self.name, self.types, shares, copies, ties.own)
 
     def spelled_out(self, drawn: Floats | None = None) -> tuple[Types, Floats]:
         """They already are."""
-        return self.types, self.shares[None] if drawn is None else drawn
+        shares = self.shares[None] if drawn is None else drawn
+        if not self.stated.doubts:
+            return self.types, shares
+        kept = doubts.kept_types(self.stated, self.types, shares[..., 0].size)
+        each = doubts.in_proportion(shares, kept.reshape(-1, len(self.types)))
+        return self.types, doubts.graph_chances(self.stated.doubts).ravel() @ each
+
+    def check_doubts(self) -> None:
+        """Refuse doubtful arrows without which the node would have no type."""
+        if (self.alpha @ doubts.ignoring(self.types, self.stated.doubts)).all():
+            return
+        parents = listing(self.stated.parents[place] for place in self.stated.doubts)
+        raise DsepError(
+            f"Without its arrows from {parents}, {self.name} would keep only the types that ignore "
+            f"them, and its beliefs leave none. Give such a type a share under "
+            f"[{self.stated.place}], or doubt fewer arrows."
+        )
 
     def dirichlets(self, earlier: Mapping[str, Types | None]) -> Floats | None:
         """[type of each earlier node..., type]."""
@@ -110,6 +132,8 @@ class Listed(Beliefs):
             shares, cell = self.shares, self.class_of(sample.earlier)
         else:
             shares, cell = sample.drawn, (sample.which, *sample.earlier.values())
+        if sample.absent:
+            shares = doubts.in_proportion(shares, doubts.ignoring(self.types, sample.absent))
         rows = np.ravel_multi_index(cell, shares.shape[:-1]) if cell else 0
         return self.types.responses, sample.choose(shares, rows)
 

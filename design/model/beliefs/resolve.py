@@ -52,6 +52,9 @@ def resolve(stated: Stated, defaults: ModelSpec, earlier: Earlier, *, is_tied: b
         with at(f"{stated.place}.ranges"):
             beliefs = replace(beliefs, ranged=beliefs.shares_of(spec.ranges))
     beliefs, weighed = conditioned(beliefs, earlier) if spec.when else (beliefs, np.array(False))
+    if stated.doubts:
+        with at("maybe"):
+            beliefs.check_doubts()
     if total:
         return replace(beliefs, alpha=total * beliefs.shares)
     return beliefs if each or spec.alpha else _lightened(beliefs, weighed)
@@ -81,7 +84,7 @@ def _of_types(stated: Stated, each: float | None, total: float | None) -> Belief
 def _of_chances(chances: Chances, each: float | None, is_tied: bool) -> Beliefs:
     """The table as it is, unless its types must be told apart."""
     stated = chances.stated
-    if stated.parents and not (is_tied or stated.spec.when):
+    if stated.parents and not (is_tied or stated.spec.when or stated.doubts):
         return chances
     with at(f"{stated.place}.chances"):
         return TypedChances.of_table(chances, each or 1.0)

@@ -1,7 +1,7 @@
 """The keys that state a node, in a study file and in Python alike."""
 
 from collections.abc import Iterable, KeysView, Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -96,6 +96,8 @@ class Stated:
     signature: Signature
     signs: tuple[str, ...]
     spec: NodeSpec
+    doubts: Mapping[int, float] = field(default_factory=dict)
+    """For the place of each parent whose arrow may not be real, the chance that it is."""
 
     @property
     def place(self) -> str:

@@ -15,6 +15,7 @@ import numpy as np
 
 from dsep.design.arrays import Flags, Floats, Integers
 from dsep.design.model.beliefs.base import Beliefs, Sample, Ties
+from dsep.design.model.beliefs.doubts import switches
 from dsep.design.model.beliefs.restrictions import Restriction
 from dsep.design.model.beliefs.spec import Stated
 from dsep.design.model.beliefs.summing import ShareTable, add_listed
@@ -76,6 +77,7 @@ class Strengths(Beliefs):
     def add_to(self, network: Network, copies: Copies, ties: Ties) -> None:
         """A chain of two-type steps, which copies share for as long as their inputs agree."""
         table, present = self._shares(ties.drawn), self.present
+        arrows = switches(network, self.stated)
         places = sorted(range(len(present)), key=lambda p: len({row[p] for row in copies}))
         so_far: dict[tuple[Slot, ...], tuple[Slot, ...]] = dict.fromkeys(copies, ())
         for done, place in enumerate([None, *places]):
@@ -86,13 +88,17 @@ class Strengths(Beliefs):
                     step[key] = output if done == len(places) else network.variable(self.name, 2)
                 so_far[inputs] = (step[key],)
             types, row = (_LEAK, 0) if place is None else (_cause(present[place]), place + 1)
-            add_listed(network, self.name, types, ShareTable.of(table[:, row]), step)
+            shares = ShareTable.of(table[:, row])
+            if place in arrows:  # without its arrow, a cause always fails
+                either = np.stack(np.broadcast_arrays([1.0, 0.0], table[:, row]), axis=1)
+                shares = ShareTable.of(either, [(arrows[place], np.arange(2))])
+            add_listed(network, self.name, types, shares, step)
 
     def spelled_out(self, drawn: Floats | None = None) -> tuple[Types, Floats]:
         """A type for each set of causes that suffice."""
         if len(self.present) > MAX_SPELLED_CAUSES:
             return super().spelled_out()
-        causes, table = self._causes(), self._shares(drawn)
+        causes, table = self._causes(), self._shares(drawn, self.stated.doubts)
         responses = np.zeros((1, causes.shape[1]), dtype=np.uint8)
         shares = np.ones((len(table), 1))
         for cause, (fails, suffices) in zip(causes, table.transpose(1, 2, 0), strict=True):
@@ -110,14 +116,15 @@ class Strengths(Beliefs):
 
     def draw_types(self, sample: Sample) -> tuple[Integers, Integers]:
         """Draw which causes suffice."""
-        chances = self._shares(sample.drawn)[0 if sample.drawn is None else sample.which, :, 1]
+        table = self._shares(sample.drawn, dict.fromkeys(sample.absent, 0))
+        chances = table[0 if sample.drawn is None else sample.which, :, 1]
         suffices = sample.rng.random((len(sample.which), len(self.chances))) < chances
         return distinct_rows((suffices @ self._causes()).view(np.uint8))
 
     def draw_levels(self, sample: Sample, inputs: Sequence[Integers]) -> Integers:
         """It is 0 only if every cause that is present fails."""
         which = 0 if sample.drawn is None else sample.which
-        leak, *causes = self._shares(sample.drawn)[..., 0].T
+        leak, *causes = self._shares(sample.drawn, dict.fromkeys(sample.absent, 0))[..., 0].T
         off = leak[which]
         for level, present, fails in zip(inputs, self.present, causes, strict=True):
             off = off * np.where(level == present, fails[which], 1)
@@ -170,9 +177,17 @@ class Strengths(Beliefs):
         typical = float(np.mean(self.chances[1:] if self.present else self.chances))
         return {"strengths": {**(self.stated.spec.strengths or {}), parent.name: typical}}
 
-    def _shares(self, drawn: Floats | None = None) -> Floats:
-        """[draw, cause, fails or suffices]."""
-        return np.stack([1 - self.chances, self.chances], axis=-1)[None] if drawn is None else drawn
+    def _shares(
+        self, drawn: Floats | None = None, real: Mapping[int, float] | None = None
+    ) -> Floats:
+        """[draw, cause, fails or suffices], where arrows are `real` only with these chances."""
+        table = (
+            np.stack([1 - self.chances, self.chances], axis=-1)[None] if drawn is None else drawn
+        )
+        if not real:
+            return table
+        chances = np.array([[real.get(place, 1)] for place in range(-1, len(self.present))])
+        return np.asarray(chances * table + (1 - chances) * [1, 0])
 
     def _causes(self) -> Flags:
         """[cause, setting]: where it is present."""
