@@ -100,9 +100,16 @@ class ByTheory(Result):
 
 
 @study_command(commands, asks=False, learns=False)
-def describe(inputs: Inputs) -> Result:
+def describe(
+    inputs: Inputs,
+    node: Annotated[str | None, option("--node", "NODE", "Show this node's chances.")] = None,
+) -> Result:
     """Show what the beliefs imply for each arrow and node."""
+    from dsep.design.views.chance_tables import chance_table
+
     study = inputs.study()
+    if node is not None:
+        return chance_table(study.model, node)
     if not study.has_rivals:
         return study.model.describe()
     names = [name for name, theory in study.theories.items() if theory.model.nodes]

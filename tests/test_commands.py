@@ -105,6 +105,7 @@ def test_types_takes_its_node_either_way(cli, arguments):
 
 def test_describe_and_simulate(cli):
     assert "strong belief" in cli("describe", *CHAIN[:2]).out
+    assert "0.667" in cli("describe", *CHAIN[:2], "--signs", "+", "--node", "Y").out
     cases = rows(cli("simulate", *CHAIN[:2], "-n", 7, "--do", "M=1", "--format", "json"))
     assert [case["M"] for case in cases] == [1] * 7
 

@@ -16,8 +16,6 @@ _GAP = re.compile(r"|#?n/?a|n\.a\.|<na>|nan|\\n|\?|\.[a-z]?")
 _PERHAPS_GAP = re.compile(r"null|missing|[-–—−]+")
 """These mark gaps in a column that spells out every value. Elsewhere they may stand for one."""
 
-_INITIALS = {"t": "true", "f": "false", "y": "yes", "n": "no"}
-
 
 def value_level(variable: Variable, text: str) -> int | None:
     """The level of the value that a cell holds, if it holds one.
@@ -26,7 +24,7 @@ def value_level(variable: Variable, text: str) -> int | None:
     [1, 0, 1, 0, None]
     """
     word = fold(text).strip("\"'")
-    for spelling in (text, word, _INITIALS.get(word, word) if variable.values == (0, 1) else word):
+    for spelling in (text, word):
         with suppress(DsepError):
             return variable.level(variable.read(spelling))
     meant = numbers(word).intersection(variable.values)
