@@ -21,4 +21,5 @@ export default [
       ],
     },
   },
+  { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
 ];

@@ -12,7 +12,6 @@ from dsep.errors import DsepError, at
 from dsep.files import read_text
 from dsep.progress import Progress, quietly
 
-
 KEPT_FITS = 4
 
 Fits = dict[str, Posterior]

@@ -7,6 +7,7 @@ from typing import Any
 from dsep.app.desk import Desk
 from dsep.app.graph_text import read_graph_text, revised
 from dsep.app.keys import Keys, Place, listed, put, table, value_at
+from dsep.app.layout import positions
 from dsep.design import Model
 from dsep.design.query.variables import Value
 from dsep.design.studies.file import GRAPH_KEYS
@@ -60,6 +61,10 @@ class Draft:
                             return read_graph_text(stated)
                         return Graph.read(self.desk.file(stated))
         return Graph()
+
+    def pinned(self) -> Graph:
+        """The graph with each node where it is now drawn, so that a change to it moves none."""
+        return self.graph.replace(positions=positions(self.graph))
 
     def redraw(self, graph: Graph, renames: dict[str, str] | None = None) -> None:
         """Make `graph` the theory's own. A graph file is left as it is, and no longer used."""

@@ -12,7 +12,7 @@ from dsep.app.uploads import Upload, scratch_file
 from dsep.design import Study
 from dsep.design.studies.toml import read_toml
 from dsep.design.value.standings import in_cell
-from dsep.display import Block, Cell, Heading, Hint, Table, as_html
+from dsep.display import Block, Cell, Heading, Hint, Table, Verbatim, as_html
 from dsep.wording import listing, percent
 
 Export = Literal[
@@ -26,6 +26,8 @@ Export = Literal[
     "ranking.csv",
     "graph.dagitty",
 ]
+
+YES_NO = {"0": "no (0)", "1": "yes (1)", "nothing": "could not tell"}
 
 
 def export(
@@ -66,13 +68,24 @@ def _guide_page(desk: Desk, study: Study, budget: float | None) -> str:
     """A sheet to print and take along. Unlike the report, it needs no library for figures."""
     title = html.escape(study.title or "What evidence to seek")
     style = (files("dsep.app") / "page" / "styles" / "guide.css").read_text(encoding="utf-8")
-    blocks = (block for block in _guide(desk, study, budget) if not isinstance(block, Hint))
+    body = "\n".join(map(_set, _guide(desk, study, budget)))
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"<title>{title}</title><style>{style}</style>\n"
-        f"<header>Field guide</header><h1>{title}</h1>\n{as_html(blocks)}</html>\n"
+        f"<header>Field guide</header><h1>{title}</h1>\n{body}</html>\n"
     )
+
+
+def _set(block: Block) -> str:
+    """A block as HTML. The plan's steps wrap under their own indentation."""
+    if isinstance(block, Verbatim):
+        return "".join(
+            f'<p class="step" style="margin-left: {len(line) - len(line.lstrip())}ex">'
+            f"{html.escape(line.strip())}</p>"
+            for line in block.text.splitlines()
+        )
+    return "" if isinstance(block, Hint) else as_html([block])
 
 
 def _guide(desk: Desk, study: Study, budget: float | None) -> Iterator[Block]:
@@ -82,11 +95,14 @@ def _guide(desk: Desk, study: Study, budget: float | None) -> Iterator[Block]:
     rows: list[list[Cell]] = []
     for score, row in zip(ranking.scores, ranking.rows(), strict=True):
         clue: list[Cell] = [ranking.title(score), percent(score.learning), score.cost]
+        reports = {listing(each["found"]) for each in row["findings"]}
+        words = YES_NO if reports <= YES_NO.keys() else {}
         for each in row["findings"] if score.learning else ():
+            found = listing(each["found"])
             rows.append(
                 [
                     *clue,
-                    f"☐ {listing(each['found'])}",
+                    f"☐ {words.get(found, found)}",
                     in_cell(each["answer"], each.get("likeliest")),
                     " ",
                 ]

@@ -14,11 +14,14 @@ from dsep.graph import Graph, Position
 Spot = str | tuple[str, str, int]
 """A node, or the place where an arrow crosses a layer."""
 
-RIGHT = 200, 88
-DOWN = 112, 160
+RIGHT = 210, 92
+DOWN = 112, 190
 """The distances between layers and within them, as the arrows run right or down."""
 
 WINDOW = 720, 600
+LEGIBLE = 0.85
+"""A zoom that is large enough."""
+
 SWEEPS = 4
 ARROW_ROOM = 0.5
 """The room that a crossing arrow takes in a layer, where a node takes 1."""
@@ -39,7 +42,7 @@ def arranged(graph: Graph) -> dict[str, Position]:
     """A fresh layout, from left to right unless it fits the window better from the top down.
 
     >>> arranged(Graph.parse("X -> M -> Y"))
-    {'X': (0, 0), 'M': (200, 0), 'Y': (400, 0)}
+    {'X': (0, 0), 'M': (210, 0), 'Y': (420, 0)}
     """
     if not graph.nodes:
         return {}
@@ -47,7 +50,9 @@ def arranged(graph: Graph) -> dict[str, Position]:
     across = _across(graph, depth)
     right = {n: (depth[n] * RIGHT[0], round(across[n] * RIGHT[1])) for n in graph.nodes}
     down = {n: (round(across[n] * DOWN[1]), depth[n] * DOWN[0]) for n in graph.nodes}
-    return dict(max(right, down, key=lambda layout: min(_zoom_to_fit(list(layout.values())), 1)))
+    return dict(
+        max(right, down, key=lambda layout: min(_zoom_to_fit(list(layout.values())), LEGIBLE))
+    )
 
 
 def _depths(graph: Graph) -> dict[str, int]:

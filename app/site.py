@@ -8,14 +8,13 @@ import subprocess
 import sys
 import tarfile
 import zipfile
-from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from dsep.app.page_files import page_files
 from dsep.errors import DsepError, FileInTheWay
-from dsep.files import FilePath, replacing
+from dsep.files import FilePath, check_replaceable
 from dsep.progress import Progress, quietly
 
 PYODIDE = "314.0.8"
@@ -30,11 +29,13 @@ RUNTIME = (
     "python_stdlib.zip",
 )
 LIBRARIES = ("charset-normalizer", "lark", "networkx", "numpy", "pydantic", "tomli-w", "tomlkit")
-PACKAGES = ("dsep", "dsep.design", "dsep.app", "dsep.plotting")
-UNUSED = {"tests", "__pycache__", "cli", "gallery", "f2py", "include"}
+PACKAGES = ("dsep", "dsep.design", "dsep.app")
+UNUSED = {"tests", "__pycache__", "cli", "gallery", "plotting", "f2py", "include"}
 """Folders that the browser has no use for."""
 
 MANIFEST = "site.json"
+
+Files = dict[str, bytes]
 
 
 def build_site(folder: FilePath, *, overwrite: bool = False, progress: Progress = quietly) -> Path:
@@ -48,62 +49,93 @@ def build_site(folder: FilePath, *, overwrite: bool = False, progress: Progress 
     if not overwrite and any(target.glob("*")) and not _earlier_files(target):
         raise FileInTheWay(f"{folder} is not empty.")
     with TemporaryDirectory(prefix="dsep-") as scratch:
-        progress(0, 3)
-        files = dict(_runtime(Path(scratch)))
-        progress(1, 3)
-        wheels = _wheels(Path(scratch))
-        progress(2, 3)
-        files["python/packages.zip"] = _packed(wheels)
+        files = {f"python/{name}": data for name, data in _python(Path(scratch), progress).items()}
     files |= {name: file.read_bytes() for name, file in page_files().items()}
     files["index.html"] = files["index.html"].replace(b'data-home="server"', b'data-home="browser"')
     version = hashlib.sha256(b"".join(files.values())).hexdigest()[:16]
     # A browser renews its copy of the site when the text of this script changes.
     files["offline.js"] = files.pop("workers/offline.js").replace(b"$VERSION", version.encode())
     files[MANIFEST] = json.dumps({"dsep": version, "files": sorted(files)}, indent=1).encode()
-    _write(target, files, overwrite=overwrite)
+    for name in () if overwrite else sorted(files.keys() - _earlier_files(target)):
+        check_replaceable(target / name, overwrite=False)
+    _write(target, files)
     return target / "index.html"
 
 
-def _runtime(scratch: Path) -> Iterator[tuple[str, bytes]]:
-    if (npm := shutil.which("npm")) is None:
-        raise DsepError("Building the site needs npm, to fetch Pyodide. Install Node.js first.")
-    _run("npm", [npm, "pack", "--loglevel=error", f"pyodide@{PYODIDE}"], scratch)
+def _python(scratch: Path, progress: Progress) -> Files:
+    """Pyodide, and one archive of the libraries and dsep, with the modules in use compiled."""
+    progress(0, 3)
+    runtime = _runtime(scratch)
+    progress(1, 3)
+    packages = _packages(scratch)
+    progress(2, 3)
+    _write(scratch / "runtime", runtime)
+    _write(scratch / "packages", packages)
+    script = Path(__file__).with_name("precompile.mjs")
+    _run([_program("node"), script, scratch / "runtime", scratch / "packages"], scratch)
+    bytecode = _unzipped((scratch / "packages" / "bytecode.zip").read_bytes())
+
+    def compiled(files: Files) -> bytes:
+        sources = {name: data for name, data in files.items() if name not in bytecode}
+        return _zipped(sources | {f"{name}c": bytecode[name] for name in files.keys() - sources})
+
+    standard = _unzipped(runtime["python_stdlib.zip"])
+    return runtime | {"python_stdlib.zip": compiled(standard), "packages.zip": compiled(packages)}
+
+
+def _runtime(scratch: Path) -> Files:
+    _run([_program("npm"), "pack", "--loglevel=error", f"pyodide@{PYODIDE}"], scratch)
     with tarfile.open(scratch / f"pyodide-{PYODIDE}.tgz") as archive:
-        for name in RUNTIME:
-            if member := archive.extractfile(f"package/{name}"):
-                yield f"python/{name}", member.read()
+        members = {name: archive.extractfile(f"package/{name}") for name in RUNTIME}
+        return {name: member.read() for name, member in members.items() if member}
 
 
-def _wheels(scratch: Path) -> list[Path]:
+def _packages(scratch: Path) -> Files:
+    """The files of the libraries' wheels, and of the dsep that is running."""
     target = ["--platform", PLATFORM, "--python-version", PYTHON, "--only-binary", ":all:"]
-    _run("pip", [sys.executable, "-m", "pip", "download", "-q", *target, *LIBRARIES], scratch)
-    return sorted(scratch.glob("*.whl"))
-
-
-def _run(tool: str, command: list[str], folder: Path) -> None:
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
-    if done.returncode:
-        said = "\n".join(done.stderr.strip().splitlines()[-3:])
-        raise DsepError(f"{tool} could not fetch what the site needs. Check the network.\n{said}")
-
-
-def _packed(wheels: list[Path]) -> bytes:
-    """The libraries and dsep itself, as one archive to unpack among Pyodide's packages."""
-    files: dict[str, bytes] = {}
-    for wheel in wheels:
-        with zipfile.ZipFile(wheel) as archive:
-            files |= {name: archive.read(name) for name in archive.namelist()}
+    _run([sys.executable, "-m", "pip", "download", "-q", *target, *LIBRARIES], scratch)
+    files: Files = {}
+    for wheel in scratch.glob("*.whl"):
+        files |= _unzipped(wheel.read_bytes())
     for package in PACKAGES:
         root = Path(next(iter(import_module(package).__path__)))
         for file in filter(Path.is_file, root.rglob("*")):
-            name = "/".join([*package.split("."), *file.relative_to(root).parts])
-            files[name] = file.read_bytes()
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for name, content in sorted(files.items()):
-            if UNUSED.isdisjoint(name.split("/")[:-1]) and not name.endswith((".pyi", ".a", "/")):
-                archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return packed.getvalue()
+            files["/".join([*package.split("."), *file.relative_to(root).parts])] = (
+                file.read_bytes()
+            )
+    return {
+        name: data
+        for name, data in files.items()
+        if UNUSED.isdisjoint(name.split("/")[:-1]) and not name.endswith((".pyi", ".a"))
+    }
+
+
+def _program(name: str) -> str:
+    if (path := shutil.which(name)) is None:
+        raise DsepError(f"Building the site needs {name}. Install Node.js first.")
+    return path
+
+
+def _run(command: list[str | Path], folder: Path) -> None:
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        step = " ".join(Path(word).name for word in command[:3])
+        said = "\n".join(line[:200] for line in done.stderr.strip().splitlines()[-4:])
+        raise DsepError(f"The site was not built, because `{step}` failed. It said:\n{said}")
+
+
+def _unzipped(content: bytes) -> Files:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {name: archive.read(name) for name in archive.namelist() if name[-1] != "/"}
+
+
+def _zipped(files: Files) -> bytes:
+    """An archive with no dates in it, so that the same files give the same bytes."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, data in sorted(files.items()):
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+    return content.getvalue()
 
 
 def _earlier_files(folder: Path) -> set[str]:
@@ -115,14 +147,10 @@ def _earlier_files(folder: Path) -> set[str]:
         return set()
 
 
-def _write(folder: Path, files: dict[str, bytes], *, overwrite: bool) -> None:
-    for name in () if overwrite else sorted(files.keys() - _earlier_files(folder)):
-        if (folder / name).exists():
-            raise FileInTheWay(f"{folder / name} is no part of the site, and would be lost.")
-    for name, content in files.items():
-        try:
+def _write(folder: Path, files: Files) -> None:
+    try:
+        for name, data in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise DsepError(f"Cannot write {folder}: {error.strerror}. Check the path.") from None
-        with replacing(folder / name) as scratch:
-            scratch.write_bytes(content)
+            (folder / name).write_bytes(data)
+    except OSError as error:
+        raise DsepError(f"Cannot write {folder}: {error.strerror}. Check the path.") from None

@@ -12,7 +12,7 @@ from dsep.graph import Edge, Graph
 
 def link(draft: Draft, cause: str, effect: str, confound: bool = False) -> None:
     """Add an arrow, or a confound."""
-    graph = draft.graph
+    graph = draft.pinned()
     graph.known([cause, effect])
     if confound:
         draft.redraw(graph.replace(confounds=[*graph.confounds, (cause, effect)]))
@@ -23,7 +23,7 @@ def link(draft: Draft, cause: str, effect: str, confound: bool = False) -> None:
 
 def unlink(draft: Draft, cause: str, effect: str, confound: bool = False) -> None:
     """Delete an arrow, or a confound."""
-    graph = draft.graph
+    graph = draft.pinned()
     if confound:
         others = [pair for pair in graph.confounds if {*pair} != {cause, effect}]
         draft.redraw(graph.replace(confounds=others))

@@ -6,7 +6,7 @@ from dsep.app.draft import Draft
 from dsep.app.editing.arrows import link, unlink
 from dsep.app.editing.question import forget, list_clue
 from dsep.app.keys import put, table
-from dsep.app.layout import arranged, positions
+from dsep.app.layout import positions
 from dsep.errors import DsepError
 from dsep.graph import MARKS, Graph
 
@@ -32,9 +32,9 @@ def move_node(draft: Draft, name: str, x: FiniteFloat, y: FiniteFloat) -> None:
 
 
 def tidy(draft: Draft) -> None:
-    """Lay the whole graph out afresh."""
+    """Forget the positions, which leaves the whole graph to the automatic layout."""
     if draft.graph.positions:
-        draft.redraw(draft.graph.replace(positions=arranged(draft.graph)))
+        draft.redraw(draft.graph.replace(positions={}))
 
 
 def set_latent(draft: Draft, name: str, latent: bool) -> None:
@@ -59,7 +59,9 @@ def delete_node(draft: Draft, name: str) -> None:
     put(draft.keys, [*draft.scope, "nodes", name], None)
     if isinstance(order := draft.stated("order"), list) and name in order:
         put(draft.keys, [*draft.scope, "order"], [node for node in order if node != name] or None)
-    draft.redraw(rebuilt(draft.graph, {node: node for node in draft.graph.nodes if node != name}))
+    draft.redraw(
+        rebuilt(draft.pinned(), {node: node for node in draft.graph.nodes if node != name})
+    )
 
 
 def free_name(draft: Draft, typed: str, but: str | None = None) -> str:

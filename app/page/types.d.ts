@@ -37,6 +37,7 @@ export interface Box extends Point {
   width: number;
   height: number;
   lines: string[];
+  role: "cause" | "outcome" | null;
 }
 
 export interface Listening {

@@ -8,7 +8,7 @@ import { boxOf } from "./geometry.js";
 const MIN_ZOOM = 0.02;
 const MAX_ZOOM = 2.5;
 /** The room left around the drawing. Above and below are the tools and the key. */
-const MARGIN = { x: 36, y: 84 };
+const MARGIN = { x: 36, y: 66 };
 
 /** The window on the drawing, in pixels of the screen. */
 export const view = { width: 700, height: 500 };

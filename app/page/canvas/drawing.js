@@ -10,7 +10,7 @@ import { labelOf, ranking, stated, valueInWords } from "../study/reading.js";
 import { watch } from "../study/watching.js";
 import { select } from "./actions.js";
 import { camera, view } from "./camera.js";
-import { LINE_HEIGHT, boxOf, course, head, line, widthOf } from "./geometry.js";
+import { LINE_HEIGHT, ROLE_HEIGHT, boxOf, course, head, line, widthOf } from "./geometry.js";
 import { pointerHandlers, selectionAt } from "./pointer.js";
 
 /** @type {Record<string, string>} */
@@ -76,13 +76,13 @@ function onfocus({ target }) {
  * @param {RankedClue[]} clues the node and the items about it, best first
  * @param {Reason | null} why
  */
-function node(each, { x, y, width, height, lines }, clues, why) {
+function node(each, { x, y, width, height, lines, role }, clues, why) {
   const { name, label, latent } = each;
-  const { selection, linking, outline } = state;
+  const { selection, linking } = state;
   const { verdict, tag, share } = standing(each, clues);
-  const role = ["cause", "outcome"].find((key) => Object(outline?.question)[key] === name);
+  const middle = (role ? ROLE_HEIGHT / 2 : 0) - 1;
   const words = lines.map((text, at) =>
-    h("text", { y: LINE_HEIGHT * (at - (lines.length - 1) / 2) }, text),
+    h("text", { y: middle + LINE_HEIGHT * (at - (lines.length - 1) / 2) }, text),
   );
   /** @param {number} margin */
   const frame = (margin) => ({
@@ -118,7 +118,7 @@ function node(each, { x, y, width, height, lines }, clues, why) {
     h("rect.halo", frame(5)),
     h("rect.body", { ...frame(0), style: { fill: share ? shade(share) : "" } }),
     words,
-    role && h("text.role", { y: -height / 2 - 12 }, role),
+    role && h("text.role", { y: 12 - height / 2 }, role),
     tag && pill("tag", tag, { x: 0, y: height / 2 + 3 }),
     why?.types.includes(name) && pill("theta", "θ", { x: -width / 2, y: -height / 2 }),
     h(
@@ -145,8 +145,7 @@ function standing({ name, values }, clues) {
   if (found) return { verdict: "observed", tag: `found: ${valueInWords(found, values)}` };
   const [best] = clues.filter(({ verdict }) => verdict !== "observed");
   if (best?.verdict !== "informative") return { verdict: best?.verdict };
-  const tag = best.name === name ? best.learning : `evidence: ${best.learning}`;
-  return { verdict: best.verdict, tag, share: best.share };
+  return { verdict: best.verdict, tag: best.learning, share: best.share };
 }
 
 /** @param {number} share */

@@ -3,32 +3,38 @@
 /** @import { Node } from "../protocol.d.ts" */
 /** @import { Box, Point } from "../types.d.ts" */
 
+import { state } from "../state.js";
+
 export const LINE_HEIGHT = 17;
+export const ROLE_HEIGHT = 12;
 
 const FONT = "500 14px system-ui, sans-serif";
-const MAX_TEXT_WIDTH = 124;
+const MAX_TEXT_WIDTH = 136;
 const MAX_LINES = 3;
 const STEPS = 24;
+const BENDS = [0, 30, -30, 50, -50, 80, -80, 115, -115];
 
 const ruler = document.createElement("canvas").getContext("2d");
 if (ruler) ruler.font = FONT;
 
-/** @type {Map<string, Omit<Box, "x" | "y">>} */
+/** @type {Map<string, Omit<Box, "x" | "y" | "role">>} */
 const sizes = new Map();
 
 /**
  * @param {Node} node
  * @returns {Box}
  */
-export function boxOf({ label, x, y }) {
+export function boxOf({ name, label, x, y }) {
   let size = sizes.get(label);
   if (!size) {
     const lines = wrapped(label);
-    const width = Math.max(64, ...lines.map((line) => widthOf(line) + 26));
+    const width = Math.max(76, ...lines.map((line) => widthOf(line) + 26));
     size = { lines, width, height: 25 + LINE_HEIGHT * lines.length };
     sizes.set(label, size);
   }
-  return { x, y, ...size };
+  const { cause, outcome } = state.outline?.question ?? {};
+  const role = name === cause ? "cause" : name === outcome ? "outcome" : null;
+  return { x, y, ...size, role, height: size.height + (role ? ROLE_HEIGHT : 0) };
 }
 
 /**
@@ -44,7 +50,8 @@ export function course(from, to, boxes, isConfound) {
   const near = boxes.filter(
     (box) => box !== from && box !== to && Math.hypot(box.x - centre.x, box.y - centre.y) < reach,
   );
-  const bends = isConfound ? [-55, 55, -90, 90] : [0, -30, 30, -55, 55, -80, 80, -115, 115];
+  const away = sideAwayFrom(near, from, to);
+  const bends = (isConfound ? BENDS.slice(3) : BENDS).map((bend) => away * bend);
   /** @param {number} bend */
   const misses = (bend) =>
     curve(from, to, bend).every((point) => !near.some((box) => holds(box, point, 10)));
@@ -81,6 +88,19 @@ export function holds(box, point, margin) {
     Math.abs(point.x - box.x) < box.width / 2 + margin &&
     Math.abs(point.y - box.y) < box.height / 2 + margin
   );
+}
+
+/**
+ * Which way to bend, 1 or -1, so as to pass on the side with fewer nodes.
+ * @param {Box[]} boxes
+ * @param {Point} from
+ * @param {Point} to
+ */
+function sideAwayFrom(boxes, from, to) {
+  const sides = boxes.map(({ x, y }) =>
+    Math.sign((to.x - from.x) * (y - from.y) - (to.y - from.y) * (x - from.x)),
+  );
+  return sides.reduce((sum, side) => sum + side, 0) < 0 ? 1 : -1;
 }
 
 /**
