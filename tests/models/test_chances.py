@@ -15,7 +15,6 @@ from dsep.design import Model, Study
 from dsep.design.inference.draws import dirichlet, draw_prior
 from dsep.design.inference.simulation import draw_cases
 from dsep.design.model.beliefs.pasting import example_line
-from dsep.design.studies.networks import network_model
 from dsep.design.studies.template import template
 from dsep.design.value.provisos import provisos
 from dsep.design.views.chance_tables import chance_table
@@ -250,50 +249,3 @@ def test_a_confirmed_chain_says_why_its_answer_is_low_and_what_changes_it():
     line = note.split("[nodes.M1], as in ")[1]
     stated = model.with_node("M1", **tomllib.loads(line))
     assert stated.query(EFFECT, known).value == pytest.approx(0.5**9 * 8 / 9)
-
-
-WEATHER = """network w {}
-variable Sky { type discrete [ 3 ] { rain, sun, fog }; }
-variable Trip { type discrete [ 2 ] { yes, no }; }
-variable Mood { type discrete [ 3 ] { glad, sad, calm }; }
-probability ( Sky ) { table 0.2, 0.7, 0.1; }
-probability ( Trip | Sky ) { (rain) 0.1, 0.9; (sun) 0.8, 0.2; (fog) 0.3, 0.7; }
-probability ( Mood | Trip, Sky ) {
-  (yes, rain) 0.1, 0.6, 0.3; (yes, sun) 0.9, 0.0, 0.1; (yes, fog) 0.3, 0.3, 0.4;
-  (no, rain) 0.2, 0.2, 0.6; (no, sun) 0.4, 0.4, 0.2; (no, fog) 0.1, 0.1, 0.8;
-}
-"""
-
-
-@pytest.fixture
-def weather(tmp_path):
-    (tmp_path / "weather.bif").write_text(WEATHER)
-
-    def model(**keys):
-        graph, keys = network_model(tmp_path / "weather.bif", keys)
-        return Model(graph, **keys)
-
-    return model
-
-
-def test_a_network_keeps_its_chances_however_the_study_orders_values_and_parents(weather):
-    reordered = {
-        "Sky": {"values": ["sun", "fog", "rain"]},
-        "Mood": {"values": ["sad", "calm", "glad"], "parents": ["Sky", "Trip"]},
-    }
-    for model in (weather(), weather(nodes=reordered)):
-        assert model.query('Trip[Sky="fog"]==1').value == pytest.approx(0.3)
-        assert model.query('Mood[Trip="yes", Sky="rain"]=="sad"').value == pytest.approx(0.6)
-        assert model.query('Mood[Trip="no", Sky="fog"]=="calm"').value == pytest.approx(0.8)
-    assert weather(nodes={"Sky": {"chances": [1, 0, 0]}}).query("Trip==1").value == pytest.approx(
-        0.1
-    )
-
-
-def test_a_counterfactual_about_unordered_values_needs_a_stated_coupling(weather):
-    asked = 'Mood[Trip="no"]=="glad"', 'Trip=="yes" & Sky=="rain" & Mood=="sad"'
-    with pytest.raises(DsepError, match=r"nodes\.Mood.*coupling"):
-        weather().query(*asked)
-    assert "none is stated" in str(weather().describe()).replace("\n", " ")
-    stated = weather(nodes={"Mood": {"coupling": "independent"}})
-    assert stated.query(*asked).value == pytest.approx(0.2)

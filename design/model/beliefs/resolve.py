@@ -51,13 +51,14 @@ def resolve(stated: Stated, defaults: ModelSpec, earlier: Earlier, *, is_tied: b
     if spec.ranges:
         with at(f"{stated.place}.ranges"):
             beliefs = replace(beliefs, ranged=beliefs.shares_of(spec.ranges))
-    beliefs, weighed = conditioned(beliefs, earlier) if spec.when else (beliefs, np.array(False))
+    is_weighed = total or each or spec.alpha
+    if spec.when:
+        beliefs, weighed = conditioned(beliefs, earlier)
+        beliefs = beliefs if is_weighed else _lightened(beliefs, weighed)
     if stated.doubts:
         with at("maybe"):
             beliefs.check_doubts()
-    if total:
-        return replace(beliefs, alpha=total * beliefs.shares)
-    return beliefs if each or spec.alpha else _lightened(beliefs, weighed)
+    return replace(beliefs, alpha=total * beliefs.shares) if total else beliefs
 
 
 def _of_types(stated: Stated, each: float | None, total: float | None) -> Beliefs:
@@ -78,6 +79,8 @@ def _of_types(stated: Stated, each: float | None, total: float | None) -> Belief
         types, alpha = types.where(alpha > 0), alpha[alpha > 0]
     if spec.ranges:
         alpha = within_ranges(stated, types, alpha)
+    if not (total or each or spec.alpha or spec.when):
+        alpha *= default_weight(len(alpha)) / alpha.sum()
     return Listed(stated, types, alpha, uniform=uniform)
 
 
@@ -87,7 +90,8 @@ def _of_chances(chances: Chances, each: float | None, is_tied: bool) -> Beliefs:
     if stated.parents and not (is_tied or stated.spec.when or stated.doubts):
         return chances
     with at(f"{stated.place}.chances"):
-        return TypedChances.of_table(chances, each or 1.0)
+        typed = TypedChances.of_table(chances, each or 1.0)
+    return typed if each or stated.spec.when else _lightened(typed, np.array(False))
 
 
 def _lightened(beliefs: Listed, weighed: Flags) -> Listed:

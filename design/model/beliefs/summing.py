@@ -105,7 +105,7 @@ def _spread(
     sizes = {s: size for row in reads for s, size in zip(row, types.shape, strict=True) if s >= 0}
     rows = math.prod(sizes.values())
     grid = np.indices([sizes[slot] for slot in sorted(sizes)]).reshape(len(sizes), rows)
-    cells, width = np.tile(np.arange(rows), (len(types), 1)), rows
+    cells, width = np.arange(rows)[None].repeat(len(types), axis=0), rows
     for inputs in reads:
         setting = np.zeros(rows, dtype=int)
         for slot, stride in zip(inputs, strides(types.shape), strict=True):
@@ -116,7 +116,7 @@ def _spread(
         cells, width = cells * classes + own_class.of_type[:, None], width * classes
     if len(types) * width <= 64 * DENSE:
         dense = np.zeros((len(types), width))
-        np.put_along_axis(dense, cells, 1, axis=1)
+        dense[np.arange(len(types))[:, None], cells] = 1
         return dense
     from scipy.sparse import csr_array
 
