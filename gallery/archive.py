@@ -9,8 +9,7 @@ import pandas as pd
 from matplotlib.ticker import PercentFormatter
 
 from dsep.design import Study
-from dsep.gallery import Shown, panels, run
-from dsep.gallery.studies import FOLDER
+from dsep.gallery import Shown, beside, panels, run
 
 
 def learning(study: Study, sensitivity: float) -> dict[str, float]:
@@ -22,13 +21,12 @@ def learning(study: Study, sensitivity: float) -> dict[str, float]:
 
 def example() -> Shown:
     """Rank the clues as the study stands, and then for better and worse archives."""
-    study = Study.read(FOLDER / "archive.toml")
+    study = Study.read(beside("archive.toml"))
     yield study.rank()
     shares = np.linspace(0.05, 1, 96)
     table = pd.DataFrame([learning(study, share) for share in shares], index=shares)
     enough = table.query("Lobbying > Election").index.min()
     yield f"The archive comes first if it shows at least {enough:.0%} of the lobbying."
-
     figure, (ax,) = panels()
     ax.plot(table["Lobbying"], label="search the archive")
     ax.plot(table["Election"], "--", label="check the election date")

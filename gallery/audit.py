@@ -6,7 +6,7 @@ that it is expected to remove.
 """
 
 from dsep.design import Study
-from dsep.gallery import Shown, run
+from dsep.gallery import Shown, beside, run
 from dsep.plotting import draw_graph
 
 # Where each node stands, with y running down. Without these, the graph is laid out in layers.
@@ -26,7 +26,7 @@ PLACES = {
 
 def example() -> Shown:
     """Rank the clues, and draw the ranking on the graph."""
-    study = Study.example("audit")
+    study = Study.read(beside("audit.toml"))
     ranking = study.rank()
     yield ranking
     yield draw_graph(

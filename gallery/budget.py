@@ -5,13 +5,13 @@ searching buys little.
 """
 
 from dsep.design import Study
-from dsep.gallery import Shown, run
+from dsep.gallery import Shown, beside, run
 from dsep.plotting import plot
 
 
 def example() -> Shown:
     """Trace the frontier of the audit study, up to a fortnight."""
-    frontier = Study.example("audit").frontier(budget=14)
+    frontier = Study.read(beside("audit.toml")).frontier(budget=14)
     yield frontier
     yield plot(frontier)
 

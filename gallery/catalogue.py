@@ -7,8 +7,7 @@ from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 
-from dsep.design.studies.file import example_text
-from dsep.gallery.running import Output
+from dsep.gallery.running import Output, bundled
 
 FOLDER = Path(__file__).parent
 
@@ -50,12 +49,13 @@ class Example:
         >>> list(Example("figure_16_1").studies())
         ['mediation.py', 'direct.toml']
         """
-        found = {}
-        for name in re.findall(r'Study\.example\("([\w-]+)"', self.source):
-            found[f"{name}.toml"] = example_text(name)
-        for pattern, suffix in ((r"gallery\.studies\.(\w+)", ".py"), (r'"(\w+)\.toml"', ".toml")):
+        found: dict[str, str] = {}
+        for pattern, suffix in (
+            (r"gallery\.studies\.(\w+)", ".py"),
+            (r'"([\w-]+)\.toml"', ".toml"),
+        ):
             for name in re.findall(pattern, "".join([self.source, *found.values()])):
-                found[name + suffix] = (FOLDER / "studies" / (name + suffix)).read_text("utf-8")
+                found[name + suffix] = bundled(name + suffix).read_text("utf-8")
         return found
 
     def run(self) -> Output:

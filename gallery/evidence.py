@@ -5,13 +5,15 @@ windfall and no great capacity. The belief that the audit worked is updated one 
 """
 
 from dsep.design import Study
-from dsep.gallery import Shown, run
+from dsep.gallery import Shown, beside, run
 from dsep.plotting import plot
 
 
 def example() -> Shown:
     """Record the findings in the order in which they came."""
-    trace = Study.example("audit", findings={"N": 1, "B": 0, "P": 1, "C": 0}).trace()
+    trace = (
+        Study.read(beside("audit.toml")).replace(findings={"N": 1, "B": 0, "P": 1, "C": 0}).trace()
+    )
     yield trace
     yield plot(trace)
 

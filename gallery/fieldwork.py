@@ -5,7 +5,7 @@ look for next, and so can learn more within the same budget.
 """
 
 from dsep.design import Study
-from dsep.gallery import Shown, run
+from dsep.gallery import Shown, beside, run
 from dsep.plotting import plot
 
 DAYS = 12
@@ -13,7 +13,7 @@ DAYS = 12
 
 def example() -> Shown:
     """Find the best plan in which no path costs more than the budget."""
-    plan = Study.example("audit").plan(budget=DAYS)
+    plan = Study.read(beside("audit.toml")).plan(budget=DAYS)
     yield plan
     yield plot(plan)
 

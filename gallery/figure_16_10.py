@@ -34,7 +34,6 @@ def example(data: Data = DATA) -> Shown:
     table = pd.DataFrame(rows)
     yield table
     yield from cases.notes
-
     figure, (ax,) = panels(height=1.3 + 0.27 * len(table))
     for name, mark, size in zip(MODELS, "oD", (8, 4), strict=True):
         ax.plot(table[name], table["kind of case"], mark, ms=size, label=name)

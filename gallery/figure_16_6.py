@@ -5,14 +5,13 @@ well: an arrow too many costs little, where an arrow too few cost a lot.
 """
 
 from dsep.design.checks import compare
-from dsep.gallery import Shown, drawings, panels, run
-from dsep.gallery.studies import FOLDER
+from dsep.gallery import Shown, beside, drawings, panels, run
 from dsep.gallery.studies.mediation import MODELS
 
 
 def example() -> Shown:
     """Compare the two models on cases simulated from "chain.toml"."""
-    comparison = compare(MODELS, FOLDER / "chain.csv")
+    comparison = compare(MODELS, beside("chain.csv"))
     yield comparison
     figure, (ax,) = panels(height=3.3)
     drawings.likelihoods(ax, comparison)

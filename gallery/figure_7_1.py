@@ -35,7 +35,6 @@ def example() -> Shown:
         {"region": name, "where": REGIONS[name][0], "types": len(prior), "prior": prior.sum()}
         for name, prior in priors.items()
     )
-
     figure, (ax,) = panels(height=3.4)
     boxes = {  # left, bottom and width
         "A": (0, c / (a + c), a + c),

@@ -8,13 +8,13 @@ the book simulates.
 import pandas as pd
 
 from dsep.design import Study
-from dsep.gallery import Shown, run
+from dsep.gallery import Shown, beside, run
 from dsep.plotting import plot
 
 
 def example() -> Shown:
     """Draw the model, and update on each clue and then on all three."""
-    study = Study.example("three-clues")
+    study = Study.read(beside("three-clues.toml"))
     yield plot(study)
     patterns = [[], ["K1"], ["K2"], ["K3"], ["K1", "K2", "K3"]]
     answers = [study.replace(findings=dict.fromkeys(seen, 1)).answer() for seen in patterns]

@@ -10,7 +10,7 @@ from numbers import Integral
 import numpy as np
 
 from dsep.plotting import style
-from dsep.plotting.lettering import LEADING, text_width, wrap
+from dsep.plotting.lettering import LEADING, text_width, widest_word, wrap
 from dsep.plotting.scene import Layer, Pen, Scene, Words, scene_width
 from dsep.plotting.shapes import ROUND_UP_TO, Box, Size
 from dsep.plotting.style import FONT_SIZE, NOTE, SMALL
@@ -60,6 +60,7 @@ def face(
     least: float = 24,
 ) -> Face:
     """A label, wrapped, over any notes in small type. Short labels get a circle `least` across."""
+    wrap_at = max(wrap_at, widest_word([label], size))
     lines = [
         *Words(label, size=size).wrapped(wrap_at),
         *(Words(note, size=SMALL) for note in notes),

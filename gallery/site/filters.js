@@ -1,4 +1,5 @@
-// Show the graphs that carry every tag that the form asks for.
+// Show the graphs that carry every tag that the form asks for. The address keeps the tags, as in
+// ?K=mediator&K=cannot-0, so that a choice can be reloaded, bookmarked and linked to.
 "use strict";
 
 const form = document.getElementById("filters");
@@ -17,7 +18,18 @@ function filter() {
   }
   document.getElementById("count").textContent = shown.toLocaleString("en");
   document.getElementById("none").hidden = shown > 0;
+  const query = new URLSearchParams(wanted.map((tag) => tag.split(":"))).toString();
+  history.replaceState(null, "", location.pathname + (query && `?${query}`) + location.hash);
 }
+
+const asked = new Set(Array.from(new URLSearchParams(location.search), (pair) => pair.join(":")));
+for (const control of form.querySelectorAll("input, option")) {
+  if (asked.has(control.value)) {
+    control[control.matches("input") ? "checked" : "selected"] = true;
+    control.closest("details").open = true;
+  }
+}
+filter();
 
 form.addEventListener("change", filter);
 form.addEventListener("reset", () => setTimeout(filter)); // the controls reset after the event

@@ -16,6 +16,8 @@ from dsep.progress import Progress, quietly
 
 FAMILIES = {"one-clue.html": 1, "two-clues.html": 2}
 ASSETS = ("style.css", "filters.js")
+FULL_SIZE = 2
+"""How many times its printed size a figure is when opened alone. style.css shrinks it on a page."""
 
 
 def build_site(directory: FilePath, *, progress: Progress = quietly) -> Path:
@@ -56,7 +58,7 @@ def example_files(name: str, output: Output) -> dict[str, str]:
     results = [as_html([block]) for block in output.blocks()]
     return {
         f"{name}.html": render("example.jinja", example=example, results=results, near=near),
-        f"{name}.svg": inline_svg(output.figure, description=example.title),
+        f"{name}.svg": inline_svg(output.figure, description=example.title, zoom=FULL_SIZE),
     }
 
 

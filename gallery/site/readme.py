@@ -1,5 +1,7 @@
 """The gallery as the repository shows it: `python -m dsep.gallery.site.readme` renews it."""
 
+import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -25,13 +27,13 @@ def save_small(figure: Figure, file: Path) -> None:
         small.quantize(256).save(scratch, optimize=True)
 
 
-def renew(folder: Path) -> None:
-    """Write README.md, and a rendering of each figure into images/."""
+def renew(folder: Path, names: Iterable[str] = EXAMPLES) -> None:
+    """Write README.md, and a rendering of each named figure into images/."""
     (folder / "images").mkdir(exist_ok=True)
-    for name, example in EXAMPLES.items():
-        save_small(example.run().figure, folder / "images" / f"{name}.png")
+    for name in names:
+        save_small(EXAMPLES[name].run().figure, folder / "images" / f"{name}.png")
     write_text(folder / "README.md", readme())
 
 
 if __name__ == "__main__":
-    renew(FOLDER)
+    renew(FOLDER, sys.argv[1:] or EXAMPLES)

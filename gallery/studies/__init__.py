@@ -4,15 +4,13 @@ from functools import cache
 from pathlib import Path
 
 from dsep.design import Model, Posterior
-from dsep.design.data import example_data
 from dsep.design.data.reading import Data
-
-FOLDER = Path(__file__).parent
+from dsep.gallery.running import BUNDLED
 
 
 def fit(model: Model, data: Data) -> Posterior:
     """`model.fit(data, seed=1)`, worked out only once where the data are a bundled file."""
-    if isinstance(data, Path) and data.parent in (FOLDER, example_data("democracy").parent):
+    if isinstance(data, Path) and data.parent in BUNDLED:
         return _remembered(model, data)
     return model.fit(data, seed=1)
 

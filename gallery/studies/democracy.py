@@ -6,7 +6,7 @@ P sought only where D is 1.
 """
 
 from dsep.design import Model
-from dsep.design.data import example_data
+from dsep.gallery import beside
 
 UNRESTRICTED = Model("I -> M -> D <- P; I -> D", alpha=1)
 PARTLY_RESTRICTED = UNRESTRICTED.with_signs("D", I="-", M="+", P="+")
@@ -17,4 +17,4 @@ MODELS = {
     "partly restricted": PARTLY_RESTRICTED,
     "unrestricted": UNRESTRICTED,
 }
-DATA = example_data("democracy")
+DATA = beside("democracy.csv")

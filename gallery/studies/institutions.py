@@ -6,7 +6,7 @@ from "countries.toml".
 """
 
 from dsep.design import Model
-from dsep.gallery.studies import FOLDER
+from dsep.gallery import beside
 
 GRAPH = "M -> R -> Y <- D; R <-> Y"
 UNSIGNED = Model(GRAPH, alpha=0.5)
@@ -18,4 +18,4 @@ MODELS = {
     "with D → M": BASE.replace(graph=f"{GRAPH}; D -> M"),
     "with M → Y": BASE.replace(graph=f"{GRAPH}; M -> Y"),
 }
-DATA = FOLDER / "countries.csv"
+DATA = beside("countries.csv")

@@ -26,6 +26,7 @@ from dsep.plotting.charts import (
     stacked,
 )
 from dsep.plotting.dispatch import plot
+from dsep.plotting.lettering import widest_word
 from dsep.plotting.paper import page_width
 from dsep.plotting.results import sensitivity  # noqa: F401  (registers the fourth check)
 from dsep.plotting.style import BLUE, GREY, INK, NOTE, SILVER, VERMILION
@@ -74,7 +75,8 @@ def draw_predictive(checks: PredictiveChecks, *, ax: Axes | None = None) -> Axes
     shown = checks.by_surprise[:MAX_STATISTICS]
     if not shown:
         return remark(checks.sentence(), ax)
-    across = min(len(shown), max(int(page_width() / 140), 1))
+    least = max(widest_word((each.name for each in shown), NOTE, bold=True) + 25, 140)
+    across = min(len(shown), max(int(page_width() / least), 1))
     down = math.ceil(len(shown) / across)
     note = (
         f"Each histogram is of {counted(checks.replicates, 'data set')} drawn from the fitted "

@@ -23,7 +23,7 @@ from dsep.plotting.charts import (
     row_chart,
 )
 from dsep.plotting.dispatch import plot
-from dsep.plotting.lettering import wrap
+from dsep.plotting.lettering import widest_word, wrap
 from dsep.plotting.paper import page_width
 from dsep.plotting.style import (
     BLUE,
@@ -46,6 +46,8 @@ MAX_RELAXATIONS = 16
 MAX_QUERIES = 3
 MAX_TICKS = 6
 
+_ANSWERS = 45.0
+"""The least points across for a panel of answers."""
 _SCALE = LinearSegmentedColormap.from_list("answer", [ICE, SKY, BLUE, NAVY])
 _REGIONS = (BLUE, SAND, NAVY, ORANGE, SKY)
 
@@ -83,7 +85,13 @@ def draw_side_by_side(result: SideBySide, *, ax: Axes | None = None) -> Axes:
     clues, others = first_rows(list(dict.fromkeys(c for _, c in by_place)), "clues", len(LINES))
     asked = {about(each.ranking.answer.query, each.ranking.answer.given) for each in analyses}
     note = (asked.pop() if len(asked) == len(queries) == 1 else "") + more + further + others
-    title, widths = "The answer and the clues under each model", [45] * len(queries) + [65]
+    heads = queries if queries[1:] else ["the answer"]
+    if widest_word(heads) > _ANSWERS:
+        heads = [f"query {place}" for place in range(1, len(queries) + 1)]
+        note += "".join(
+            f" {head.capitalize()}: {name}." for head, name in zip(heads, queries, strict=True)
+        )
+    title, widths = "The answer and the clues under each model", [_ANSWERS] * len(queries) + [65]
     labels, rows = [each.name for each in analyses], np.arange(len(analyses))
     with row_chart(
         ax, title, note, labels, widths=widths, pitch=26, notes=["0.000 " * len(queries)]
@@ -91,7 +99,7 @@ def draw_side_by_side(result: SideBySide, *, ax: Axes | None = None) -> Axes:
         for place, name in enumerate(queries):
             values = [a.answers[name].value if name in a.answers else np.nan for a in analyses]
             dots(drawn.panels[place], values, rows, FILLED, color=GREY)
-            drawn.panels[place].set_xlabel(name if queries[1:] else "the answer")
+            drawn.panels[place].set_xlabel(heads[place])
             drawn.panels[place].locator_params(axis="x", nbins=4 // len(queries) + 1)
             for row, value in enumerate(values):
                 if not np.isnan(value):

@@ -1,9 +1,11 @@
 """Each example runs, and what its prose says is true of what it computes."""
 
+import code
 import re
 import subprocess
 import sys
 from importlib import import_module
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,9 +16,8 @@ from dsep.design.checks import check_independencies
 from dsep.gallery import run
 from dsep.gallery.catalogue import EXAMPLES, FOLDER
 from dsep.gallery.figure_7_2 import SHARES
-from dsep.gallery.running import Output
+from dsep.gallery.running import Output, bundled
 from dsep.gallery.site.readme import readme, save_small
-from dsep.gallery.studies import FOLDER as STUDIES
 from dsep.gallery.studies import democracy, institutions
 
 WITH_DATA = [name for name, example in EXAMPLES.items() if example.takes_data]
@@ -184,7 +185,7 @@ def test_the_archive_comes_first_only_if_it_is_good(shown):
 
 @pytest.mark.parametrize("name", ["direct", "chain", "countries"])
 def test_bundled_cases_agree_with_the_process_that_is_said_to_have_made_them(name):
-    model, cases = Model.read(STUDIES / f"{name}.toml"), pd.read_csv(STUDIES / f"{name}.csv")
+    model, cases = Model.read(bundled(f"{name}.toml")), pd.read_csv(bundled(f"{name}.csv"))
     assert {each.verdict for each in check_independencies(model, cases).statements} == {"passed"}
     for node in model.nodes:
         assert cases[node].mean() == pytest.approx(
@@ -199,6 +200,76 @@ def test_a_script_runs_by_itself_on_the_users_file(tmp_path):
     assert re.search(r"I=0, P=0, M=1, D=1 +2 +0.571 +0.661", out)
     assert "simulated" not in out
     assert (tmp_path / "figure_16_10.png").read_bytes().startswith(b"\x89PNG")
+
+
+def pasted(source, name):
+    """Type a script at Python's prompt, line by line, and return the names that it leaves."""
+
+    class Prompt(code.InteractiveConsole):
+        def showtraceback(self, *_, **__):
+            raise
+
+        showsyntaxerror = showtraceback
+
+    prompt = Prompt({"__name__": name})
+    for line in [*source.splitlines(), ""]:
+        prompt.push(line)
+    return prompt.locals
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_a_script_means_the_same_at_the_prompt(name):
+    example = pasted(EXAMPLES[name].source, "pasted")["example"]
+    assert example.__code__.co_code == script(name).__code__.co_code
+
+
+def with_own_study(folder):
+    own = bundled("archive.toml").read_text("utf-8").replace("An election was near", "My own label")
+    (folder / "archive.toml").write_text(own)
+
+
+def test_a_pasted_script_reads_the_study_in_the_working_folder(tmp_path, monkeypatch, capsys):
+    with_own_study(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    assert "My own label" not in repr(next(script("archive")()))
+    pasted(EXAMPLES["archive"].source, "__main__")
+    assert "My own label" in capsys.readouterr().out
+    assert (tmp_path / "example.png").is_file()
+
+
+def test_a_copied_script_reads_the_study_beside_it(tmp_path):
+    (folder := tmp_path / "project").mkdir()
+    with_own_study(folder)
+    (folder / "mine.py").write_text(EXAMPLES["archive"].source, encoding="utf-8")
+    command = [sys.executable, "project/mine.py"]
+    assert "My own label" in subprocess.check_output(command, cwd=tmp_path, encoding="utf-8")
+    assert (tmp_path / "mine.png").is_file()
+
+
+def test_a_notebook_shows_the_figure_and_writes_no_file(tmp_path, monkeypatch):
+    displayed = []
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", ["ipykernel_launcher.py", "-f", "kernel.json"])
+    monkeypatch.setitem(sys.modules, "ipykernel", SimpleNamespace())
+    monkeypatch.setitem(sys.modules, "IPython.display", SimpleNamespace(display=displayed.append))
+    pasted(EXAMPLES["figure_7_3"].source, "__main__")
+    assert displayed[-1]._repr_png_()[0].startswith(b"\x89PNG")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_script_replaces_no_file_of_the_users(tmp_path, capsys):
+    (file := tmp_path / "paper.pdf").write_text("mine")
+    with pytest.raises(SystemExit, match="2"):
+        run(script("figure_7_3"), ["-o", str(file)])
+    assert "--force" in capsys.readouterr().err
+    assert file.read_text() == "mine"
+
+
+def test_the_doubt_figure_shows_no_gap_between_two_symmetric_clues(shown):
+    whiskers = shown("doubt").figure.axes[0].collections[0].get_segments()
+    (low, high), (other_low, other_high) = (each[:, 0] for each in whiskers[:2])
+    assert max(low, other_low) < min(high, other_high)
+    assert high - low < 0.025
 
 
 def test_simulated_cases_are_said_to_be_simulated(tmp_path, capsys):

@@ -82,6 +82,35 @@ def test_filters_on_two_clues_combine_and_clear(browser, families):
         assert len(displayed(page)) == 1586
 
 
+def test_the_filters_live_in_the_address(browser, families):
+    with opened(browser, families / "two-clues.html") as page:
+        filters(page, "K2").locator("summary").click()
+        filters(page, "K2").get_by_label("mediator").check()
+        filters(page, "K1").get_by_label("nothing").select_option(label="no")
+        chosen = displayed(page)
+        assert page.url.endswith("two-clues.html?K1=cannot-0&K2=mediator")
+        page.reload()
+        assert displayed(page) == chosen
+        assert filters(page, "K2").get_by_label("mediator").is_checked()
+        page.get_by_role("button", name="Clear").click()
+        page.wait_for_url("**/two-clues.html")
+
+
+def test_figure_7_4_opens_larger_and_leads_to_the_filters(browser, families, shown):
+    publish(families, pages.example_files("figure_7_4", shown("figure_7_4")))
+    with opened(browser, families / "figure_7_4.html") as page:
+        on_page = page.locator(".figure img").bounding_box()["width"]
+        page.get_by_text("Open at full size").click()
+        page.wait_for_url("**/figure_7_4.svg")
+        assert (
+            page.evaluate("document.documentElement.getBoundingClientRect().width") > 1.5 * on_page
+        )
+        page.go_back()
+        page.get_by_role("link", name="mediators").click()
+        page.wait_for_url("**/one-clue.html?K=mediator")
+        assert displayed(page) == numbers(clue_family().where(role="mediator"))
+
+
 def test_the_filters_work_by_keyboard_alone(browser, families):
     with opened(browser, families / "one-clue.html") as page:
         for key in ["Tab", "Enter", "Tab", "Tab", "Space"]:  # skip the links, tick "mediator"
@@ -120,7 +149,7 @@ def test_every_page_loads_offline_fits_a_phone_and_links_only_to_its_fellows(bro
                 "Promise.all([...document.images].map(i => (i.loading = 'eager', i.decode())))"
             )
             links = page.eval_on_selector_all("a", "all => all.map(a => a.getAttribute('href'))")
-            assert set(links) <= {"#main", *files}
+            assert {link.partition("?")[0] for link in links} <= {"#main", *files}
             if file.stem in EXAMPLES:  # the script is there as typed, `<-` and all
                 assert EXAMPLES[file.stem].source in page.locator("pre code").all_text_contents()
 
