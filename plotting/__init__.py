@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from dsep.plotting.annotations import Item
 from dsep.plotting.clues import draw_table, draw_verdicts
 from dsep.plotting.dispatch import plot
 from dsep.plotting.families import draw_census, draw_family
@@ -30,6 +31,7 @@ else:
 
 
 __all__ = [
+    "Item",
     "Sheet",
     "check_savable",
     "draw_census",

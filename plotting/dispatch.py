@@ -15,7 +15,7 @@ from dsep.plotting.saving import Drawing
 
 # The module that draws the results of each package. Drawing a graph loads none of them.
 _FIGURES = {
-    "dsep.design.value.answers": "answers",
+    "dsep.design.value": "answers",
     "dsep.design.checks": "checks",
     "dsep.design.fitting": "fitting",
     "dsep.design.planning": "planning",

@@ -16,13 +16,17 @@ from dsep.wording import counted, listing, percent
 
 @plot.register(Family)
 def draw_family(
-    family: Family, *, ax: Axes | None = None, learning: Mapping[int, float] | None = None
+    family: Family,
+    *,
+    ax: Axes | None = None,
+    learning: Mapping[int, float] | None = None,
+    note: str = "",
 ) -> Sheet | Axes:
     """Every graph of `family`, in order, titled by when its clue can be informative.
 
     This is a `Sheet`; or `ax` with the sheet on it, if there is only one page. With one clue it is
     Figure 7.4 of Humphreys and Jacobs, *Integrated Inferences*. `learning` is a share for each
-    graph, by its number, to print under its panel.
+    graph, by its number, to print under its panel, and `note` ends the caption.
 
     >>> from dsep import clue_family
     >>> draw_family(clue_family(clues=1))
@@ -33,7 +37,11 @@ def draw_family(
     # Anticlockwise from the lower left, which puts the book's X and Y below and K and Q above.
     parts = [*rules.cause, *rules.outcome, *rules.query, *reversed(range(len(rules.nodes)))]
     notes = {number: percent(share) for number, share in (learning or {}).items()}
-    caption = [*_caption(family), *["Under each graph is its expected learning."] * bool(notes)]
+    caption = [
+        *_caption(family),
+        *["Under each graph is its expected learning."] * bool(notes),
+        note,
+    ]
     sheet = sheet_of(
         [
             Panel(m.graph, m.number, m.label.replace("; ", "\n"), notes.get(m.number, ""))

@@ -31,6 +31,7 @@ class Density:
     """How tightly a graph is set: its type, its lines, its least node, and the room between nodes.
 
     `gap` is the least length of an arrow, and `spacing` lies between nodes that are not joined.
+    At most so many `items` of evidence are named in one place.
     """
 
     size: float
@@ -38,13 +39,14 @@ class Density:
     least: float
     gap: float
     spacing: float
+    items: int
 
 
 DENSITIES = (
-    Density(FONT_SIZE, 76, 24, 34, 20),
-    Density(LABEL, 66, 20, 30, 13),
-    Density(SMALL, 66, 17, 27, 9),
-    Density(SMALL, 48, 17, 27, 9),
+    Density(FONT_SIZE, 76, 24, 34, 20, 4),
+    Density(LABEL, 66, 20, 30, 13, 4),
+    Density(SMALL, 66, 17, 27, 9, 3),
+    Density(SMALL, 48, 17, 27, 9, 3),
 )
 Measure = Callable[[Density], Mapping[str, Size]]
 """The size of each node at a density."""
@@ -120,14 +122,16 @@ def _attempts(
     if arrangement != "auto" or not is_small:
         return
     inside = (room[0] - _VERGE, room[1] - _VERGE)
-    grids = []
-    for wrap_at in _GRID_LINES:
-        sizes = measure(density := replace(densities[-1], wrap_at=wrap_at))
-        grids.append((grid.cell_centres(sizes, inside), density, sizes))
-    centres, density, sizes = max(grids, key=lambda each: len(each[0]))
-    if len(centres) >= len(sizes):
-        start = {node: Box(box.x, box.y, *sizes[node]) for node, box in last.boxes.items()}
-        yield Layout(density, grid.on_grid(graph, start, centres, by_hand=bool(saved)), {})
+    for items in range(density.items, 0, -1):
+        choices = {
+            each: measure(each)
+            for each in (replace(density, wrap_at=n, items=items) for n in _GRID_LINES)
+        }
+        density = max(choices, key=lambda each: len(grid.cell_centres(choices[each], inside)))
+        if len(centres := grid.cell_centres(sizes := choices[density], inside)) >= len(sizes):
+            start = {node: Box(box.x, box.y, *sizes[node]) for node, box in last.boxes.items()}
+            yield Layout(density, grid.on_grid(graph, start, centres, by_hand=bool(saved)), {})
+            return
 
 
 def _routed(graph: Graph, placed: Layout) -> Layout:

@@ -4,17 +4,15 @@ No two kinds differ by hue alone: each has its own lightness, line width or dash
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from numbers import Integral
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from dsep.plotting import style
 from dsep.plotting.lettering import LEADING, text_width, widest_word, wrap
 from dsep.plotting.scene import Layer, Pen, Scene, Words, scene_width
-from dsep.plotting.shapes import ROUND_UP_TO, Box, Size
+from dsep.plotting.shapes import ROUND_UP_TO, Box, Card, Size
 from dsep.plotting.style import FONT_SIZE, NOTE, SMALL
-from dsep.wording import counted
 
 PLAIN = Pen(fill=style.WHITE)
 LATENT = Pen(style.GREY, dashed=True, fill=style.WHITE)
@@ -31,7 +29,8 @@ CONFOUND = Pen("#333333", dashed=True)
 PATH = Pen(style.VERMILION, 2.2)
 DOUBTFUL = replace(ARROW, dashed=True)
 SIGN = replace(ARROW, width=0.5, fill=style.WHITE)
-EVIDENCE = Pen(style.ORANGE, 0.5, fill=style.CREAM)
+EVIDENCE = Pen(style.ORANGE, 0.6, fill=style.CREAM)
+FOUND = Pen(style.ORANGE, 0.6, fill=VERDICTS["observed"].fill)
 LEADER = Pen(style.ORANGE, 0.8)
 SIGN_RADIUS = 4.8
 
@@ -42,6 +41,22 @@ class Face:
 
     words: list[Words]
     size: Size
+    notes: Scene = field(default_factory=Scene)
+
+    def over(self, notes: Sequence[tuple["Face", Pen]], *, margin: float = 4.5) -> "Face":
+        """This face, with `notes` on small cards under its text."""
+        if not notes:
+            return self
+        width = max(self.size[0], *(note.size[0] + 2 * margin for note, _ in notes))
+        depth = sum(note.size[1] + 1.5 for note, _ in notes) - 1.5
+        height = self.size[1] + depth + margin / 2
+        cards, top = Scene(), depth + margin - height / 2
+        for note, pen in notes:
+            card = Card(0, top - note.size[1] / 2, width - 2 * margin, note.size[1])
+            note.draw(cards, card, pen, layer="tags")
+            top -= card.height + 1.5
+        rise = (height - self.size[1]) / 2
+        return Face([replace(line, y=line.y + rise) for line in self.words], (width, height), cards)
 
     def draw(self, scene: Scene, box: Box, pen: Pen, *, layer: Layer = "nodes") -> None:
         """Add the box and its text to `scene`."""
@@ -49,6 +64,7 @@ class Face:
         colour = style.GREY if pen.colour == style.SILVER else style.ink_on(pen.fill)
         words = [replace(line, colour=colour) for line in self.words]
         scene.place(Scene(words=words), box.x, box.y)
+        scene.place(self.notes, box.x, box.y)
 
 
 def face(
@@ -76,17 +92,12 @@ def theta_face(node: str, notes: Sequence[str] = (), *, least: float = 24) -> Fa
     return _stacked([row, *([Words(note, size=SMALL)] for note in notes)], least)
 
 
-def evidence_face(items: int | Sequence[str], wrap_at: float) -> Face:
-    """A count of items of evidence, or their labels one under another."""
-    if isinstance(items, Integral):
-        return face(counted(int(items), "item"), size=SMALL, least=12)
-    assert not isinstance(items, int)
-    labels = [items] if isinstance(items, str) else list(map(str, items))
-    text = "\n".join(f"• {label}" if labels[1:] else label for label in labels)
-    lines = Words(text, size=SMALL, align="left").wrapped(wrap_at)
-    width, depth = max(line.width for line in lines), -lines[-1].y
-    words = [replace(line, x=-width / 2, y=line.y + depth / 2) for line in lines]
-    return Face(words, (width + 12, depth + 14))
+def note_face(text: str, wrap_at: float) -> Face:
+    """The small text of a card."""
+    lines = Words(text, size=SMALL).wrapped(wrap_at)
+    depth = -lines[-1].y
+    words = [replace(line, y=line.y + depth / 2) for line in lines]
+    return Face(words, (max(line.width for line in lines) + 6, depth + 11.5))
 
 
 def _stacked(rows: list[list[Words]], least: float) -> Face:
@@ -119,6 +130,13 @@ def node_entry(pen: Pen, meaning: str) -> Scene:
     """A key entry for a kind of node."""
     entry = Scene(words=[_caption(meaning, 15)])
     entry.add("key", Box(5.5, 0, 11, 11).outline(), pen)
+    return entry
+
+
+def note_entry(pen: Pen, meaning: str) -> Scene:
+    """A key entry for a kind of card."""
+    entry = Scene(words=[_caption(meaning, 20)])
+    entry.add("key", Card(8, 0, 16, 9).outline(), pen)
     return entry
 
 
@@ -156,7 +174,10 @@ def add_key(scene: Scene, entries: Iterable[Scene]) -> None:
         rows[-1] = row, used + 14 + width
     start = (left + right - max((used for _, used in rows), default=0)) / 2
     for number, (row, _) in enumerate(rows):
-        scene.place(row, start, bottom - 20 - 15 * number)
+        reach = row.size[1] / 2
+        bottom -= reach + (4 if number else 14)
+        scene.place(row, start, bottom)
+        bottom -= reach
 
 
 def _caption(text: str, x: float) -> Words:

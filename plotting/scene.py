@@ -5,6 +5,7 @@ Type and line widths follow the size of that Axes, so what fits here fits on any
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
@@ -180,6 +181,18 @@ class Scene:
             clip_on=False,
             snap=False,
         )
+
+
+def in_rows(panels: Sequence[Scene], gutter: float) -> Scene:
+    """Panels from left to right, with their tops level, in as many rows as the page needs."""
+    scene, left, top, bottom = Scene(), 0.0, 0.0, 0.0
+    for panel in panels:
+        ((start, _), (_, end)), (width, height) = panel.corners(), panel.size
+        if left and left + width > scene_width():
+            left, top = 0.0, bottom - gutter
+        scene.place(panel, left - start, top - end)
+        left, bottom = left + width + gutter, min(bottom, top - height)
+    return scene
 
 
 def _text(line: Words) -> Text:

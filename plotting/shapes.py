@@ -62,6 +62,15 @@ class Box:
         return Path(np.vstack([*arcs, arcs[0, 0]]), _OUTLINE)
 
 
+class Card(Box):
+    """A box with nearly square corners, which is not taken for a node."""
+
+    @property
+    def radius(self) -> float:
+        """The radius of the corners."""
+        return 1.5
+
+
 def norm(vectors: ArrayLike) -> Array:
     """The length of each vector along the last axis."""
     lengths: Array = np.sqrt(np.square(vectors).sum(axis=-1))

@@ -144,7 +144,9 @@ def sheet_of(
     pitch = over + stencil.height + max(under + 8, _GUTTER)
     rule = Scene([("background", Path([(0, 0), (min(across, len(panels)) * width, 0)]), Pen())])
     rule.headed(heading, caption)
-    down = int(np.clip((scene_height() - rule.size[1] - _FOOTER) // pitch, 1, 6))
+    room = scene_height() - rule.size[1] + 4
+    is_paged = len(panels) > across * min(room // pitch, 6)
+    down = int(np.clip((room - _FOOTER * is_paged) // pitch, 1, 6))
     if len(panels) > MAX_PAGES * across * down:
         raise LimitError(
             f"A sheet has at most {MAX_PAGES} pages, which hold {MAX_PAGES * across * down:,} of "

@@ -1,4 +1,4 @@
-"""Small notes that hang on a node or an arrow, wherever the finished drawing has room for them."""
+"""Small notes that hang on an arrow, wherever the finished drawing has room for them."""
 
 from collections.abc import Iterable, Sequence
 
@@ -13,7 +13,7 @@ _ANGLES = np.radians(np.arange(-90, 270, 22.5))
 _DIRECTIONS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)
 _DISTANCES = (7, 12, 18, 26, 36, 50, 70, 100, 150)
 # What each fault costs, in points of distance from the anchor.
-_HIDDEN_POINT, _OFF_PAGE, _LEADER_THROUGH_BOX = 25.0, 500.0, 100.0
+_HIDDEN_POINT, _OFF_PAGE, _LEADER_THROUGH_BOX, _BESIDE_NODE = 25.0, 500.0, 100.0, 20.0
 
 
 class Pinboard:
@@ -25,26 +25,22 @@ class Pinboard:
         self._scene, self._boxes, self._bounds = scene, list(boxes), bounds
         self._edges = [(curve, sampled(curve, 4)) for curve in curves]
 
-    def hang(self, face: Face, pen: Pen, anchor: Box | Curve) -> None:
-        """Put a tag near a node or an arrow, with a thin line to it."""
-        if isinstance(anchor, Box):
-            hooks = anchor.centre + _to_border(np.array([anchor.width, anchor.height]) / 2)
-            hooks -= _DIRECTIONS * anchor.distance(hooks)[:, None]  # the corners are round
-            starts, directions = hooks, _DIRECTIONS
-        else:
-            hooks = _along(anchor)
-            starts = np.repeat(hooks, len(_DIRECTIONS), axis=0)
-            directions = np.tile(_DIRECTIONS, (len(hooks), 1))
+    def hang(self, face: Face, pen: Pen, curve: Curve) -> None:
+        """Put a tag near an arrow, with a thin line to it."""
+        hooks = _along(curve)
+        starts = np.repeat(hooks, len(_DIRECTIONS), axis=0)
+        directions = np.tile(_DIRECTIONS, (len(hooks), 1))
         half = np.array(face.size) / 2
-        edges = np.resize(_to_border(half), starts.shape)
+        reaches = np.resize(_to_border(half), starts.shape)
         best, least = None, np.inf
         for distance in self._distances():
             if distance >= least:
                 break
             ends = starts + distance * directions
-            costs = distance + self._costs(ends + edges, half) + self._crossed(starts, ends)
+            costs = distance + self._costs(ends + reaches, half) + self._crossed(starts, ends)
+            costs += _BESIDE_NODE * self._touches(ends + reaches, half + 9)
             if costs[at := int(np.argmin(costs))] < least:
-                best, least = (starts[at], ends[at] + edges[at]), costs[at]
+                best, least = (starts[at], ends[at] + reaches[at]), costs[at]
         assert best is not None
         self._scene.add("background", Path(np.array(best)), LEADER)
         self._add(face, pen, best[1])

@@ -2,32 +2,36 @@
 // ?K=mediator&K=cannot-0, so that a choice can be reloaded, bookmarked and linked to.
 "use strict";
 
-const form = document.getElementById("filters");
-const cards = Array.from(document.getElementById("graphs").children, (element) => ({
+/** @param {string} id */
+const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+const form = part("filters");
+const boxes = Array.from(form.querySelectorAll("input"));
+const options = Array.from(form.querySelectorAll("option"));
+const cards = Array.from(part("graphs").querySelectorAll("li"), (element) => ({
   element,
-  tags: new Set(element.dataset.tags.split(" ")),
+  tags: new Set(element.dataset.tags?.split(" ")),
 }));
 
 function filter() {
-  const chosen = form.querySelectorAll("input:checked, select");
-  const wanted = Array.from(chosen, (control) => control.value).filter(Boolean);
+  const chosen = [...boxes.filter((box) => box.checked), ...options.filter((each) => each.selected)];
+  const wanted = chosen.map((control) => control.value).filter(Boolean);
   let shown = 0;
   for (const { element, tags } of cards) {
     element.hidden = !wanted.every((tag) => tags.has(tag));
     shown += element.hidden ? 0 : 1;
   }
-  document.getElementById("count").textContent = shown.toLocaleString("en");
-  document.getElementById("none").hidden = shown > 0;
-  const query = new URLSearchParams(wanted.map((tag) => tag.split(":"))).toString();
+  part("count").textContent = shown.toLocaleString("en");
+  part("none").hidden = shown > 0;
+  const query = new URLSearchParams(wanted.map((tag) => tag.split(":")).sort()).toString();
   history.replaceState(null, "", location.pathname + (query && `?${query}`) + location.hash);
 }
 
 const asked = new Set(Array.from(new URLSearchParams(location.search), (pair) => pair.join(":")));
-for (const control of form.querySelectorAll("input, option")) {
-  if (asked.has(control.value)) {
-    control[control.matches("input") ? "checked" : "selected"] = true;
-    control.closest("details").open = true;
-  }
+for (const control of [...boxes, ...options].filter((each) => asked.has(each.value))) {
+  if (control instanceof HTMLInputElement) control.checked = true;
+  else control.selected = true;
+  control.closest("details")?.setAttribute("open", "");
 }
 filter();
 

@@ -1,11 +1,27 @@
 """Figures of the answer to a query."""
 
+from collections.abc import Mapping
+
 from matplotlib.axes import Axes
 
 from dsep.design.value.answers import Answer, Answers
-from dsep.plotting.charts import FILLED, GUIDE, about, bars, beside, chart, first_rows, row_chart
+from dsep.design.value.standings import Standing, Standings, in_words
+from dsep.plotting.charts import (
+    FILLED,
+    GUIDE,
+    HOLLOW,
+    about,
+    bars,
+    beside,
+    chart,
+    dots,
+    first_rows,
+    row_chart,
+)
 from dsep.plotting.dispatch import plot
-from dsep.plotting.style import BLUE
+from dsep.plotting.lettering import wrap
+from dsep.plotting.paper import page_width
+from dsep.plotting.style import BLUE, NOTE, SILVER
 from dsep.wording import number, percent
 
 MAX_VALUES = 12
@@ -20,6 +36,11 @@ def draw_answer(answer: Answer, *, ax: Axes | None = None) -> Axes:
     >>> [float(bar.get_width()) for bar in ax.patches]
     [0.25, 0.5, 0.25]
     """
+    if answer.theories and answer.theories.is_asked:
+        return draw_standings(answer.theories, ax=ax)
+    if answer.chances:
+        title = f"The likeliest value is {in_words(answer.value, answer.likeliest)}"
+        return _chances(ax, title, about(answer.query, answer.given), answer.chances)
     what = "The chance that the query holds" if answer.is_yes_no else "The query's expected value"
     title, note = f"{what} is {number(answer.value)}", about(answer.query, answer.given)
     values, chances = zip(*answer.distribution, strict=True)
@@ -29,12 +50,58 @@ def draw_answer(answer: Answer, *, ax: Axes | None = None) -> Axes:
             drawn.ax.set(xlabel="value of the query", ylabel="chance", ylim=(0, None))
         return drawn.ax
     names = ("does not hold", "holds")
-    labels = [names[int(v)] if answer.is_yes_no else f"is {number(v)}" for v in values]
-    notes = [*map(percent, chances)]
-    with row_chart(ax, title, note, labels, notes=notes) as drawn:
-        bars(drawn.ax, chances, notes)
+    labels = [names[int(v)] if answer.is_yes_no else f"is {v:.10g}" for v in values]
+    return _chances(ax, title, note, dict(zip(labels, chances, strict=True)))
+
+
+def _chances(ax: Axes | None, title: str, note: str, chances: Mapping[str, float]) -> Axes:
+    notes = [*map(percent, chances.values())]
+    with row_chart(ax, title, note, list(chances), notes=notes) as drawn:
+        bars(drawn.ax, list(chances.values()), notes)
         drawn.ax.set(xlabel="chance", xlim=(0, 1))
     return drawn.ax
+
+
+@plot.register(Standings)
+def draw_standings(result: Standings, *, ax: Axes | None = None) -> Axes:
+    """Each theory's weight before the evidence and now, the likeliest first."""
+    shown, more = first_rows(
+        sorted(result.standings, key=lambda each: -round(each.after, 12)), "theories"
+    )
+    notes = [_standing(each, result.is_asked) for each in shown]
+    title, note = (
+        "How the rival theories stand",
+        f"One of them is true, so the weights add up to 1.{more}",
+    )
+    with row_chart(
+        ax, title, note, [each.theory for each in shown], pitch=22, notes=notes
+    ) as drawn:
+        rows = range(len(shown))
+        before, after = [each.before for each in shown], [each.after for each in shown]
+        drawn.ax.hlines(rows, before, after, color=SILVER, linewidth=1.5, zorder=1)
+        dots(drawn.ax, before, rows, HOLLOW, markersize=7.5)
+        dots(drawn.ax, after, rows, FILLED, markersize=4.5)
+        for row, text in enumerate(notes):
+            beside(drawn.ax, text, 1, row, gap=8, on_edge=True)
+        drawn.ax.set(
+            xlabel="chance that the theory is true", xlim=(0, 1 if len(shown) < 8 else None)
+        )
+        drawn.ax.grid(axis="y")
+        drawn.key({"before the evidence": HOLLOW, "now": FILLED})
+    return drawn.ax
+
+
+def weights(standing: Standing) -> str:
+    """How the evidence has moved a theory's weight."""
+    before, after = number(standing.before), number(standing.after)
+    return before if before == after else f"{before} → {after if standing.after else 'ruled out'}"
+
+
+def _standing(standing: Standing, is_asked: bool) -> str:
+    if is_asked or standing.answer is None:
+        return weights(standing)
+    own = f"its answer: {in_words(standing.answer, standing.likeliest)}"
+    return f"{weights(standing)}\n{wrap(own, page_width() / 4, NOTE)}"
 
 
 @plot.register(Answers)
@@ -47,6 +114,7 @@ def draw_answers(result: Answers, *, ax: Axes | None = None) -> Axes:
     shared = givens.pop() if len(givens) == 1 else ""
     labels = [
         f"{name}\n{each.query}{f', given {each.given}' * (each.given != shared)}"
+        + f": {each.likeliest}" * bool(each.likeliest)
         for name, each in zip(result.names, answers, strict=False)
     ]
     note = f"Given {shared}. " * bool(shared) + "They need not add up to 1." + more
@@ -59,5 +127,7 @@ def draw_answers(result: Answers, *, ax: Axes | None = None) -> Axes:
         drawn.ax.plot(values, range(len(values)), **FILLED, clip_on=False)
         for row, value in enumerate(values):
             beside(drawn.ax, number(value), max(value, 0), row, gap=6)
-        drawn.ax.set_xlabel("chance" if all(a.is_yes_no for a in answers) else "expected value")
+        drawn.ax.set_xlabel(
+            "chance" if all(a.is_yes_no or a.chances for a in answers) else "expected value"
+        )
     return drawn.ax

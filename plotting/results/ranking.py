@@ -8,13 +8,11 @@ from matplotlib.ticker import MaxNLocator
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.ranking.robustness import Robustness
 from dsep.design.value.losses import LOSSES
-from dsep.design.value.scores import Finding, Score
+from dsep.design.value.scores import Score
 from dsep.plotting.charts import (
-    GUIDE,
     WHISKERS,
     about,
     bars,
-    beside,
     first_rows,
     remark,
     row_chart,
@@ -22,17 +20,14 @@ from dsep.plotting.charts import (
     rows_on_page,
 )
 from dsep.plotting.dispatch import plot
-from dsep.plotting.lettering import text_width, wrap
-from dsep.plotting.paper import page_width
-from dsep.plotting.style import BLUE, NOTE, ORANGE, SILVER, WHITE
+from dsep.plotting.results.findings import FindingsPanel
+from dsep.plotting.style import BLUE, SILVER
 from dsep.wording import counted, number, percent
 
 MAX_CLUES = 20
 
-_BARS, _SPAN = 50.0, 60.0
-"""The least points across for the bars, and between the lowest finding and the highest."""
-
-_DOTS = "Each dot is a finding, larger if it is likelier. The dashed line is the answer now."
+_BARS = 50.0
+"""The least points across for the bars."""
 
 
 @plot.register(Ranking)
@@ -46,14 +41,14 @@ def draw_ranking(ranking: Ranking, *, ax: Axes | None = None) -> Axes:
     """
     if ranking.best is None:
         return draw_learning(ranking, ax=ax)
-    room = _room(ranking.scores)
-    scores, labels, note = _rows(ranking, ranking.scores, (_BARS, room))
-    title, note = "What each clue is expected to teach", f"{note} {_DOTS}"
+    scores, labels, note = _rows(ranking, ranking.scores)
+    panel, title = FindingsPanel(ranking.answer, scores), "What each clue is expected to teach"
+    widths, notes = (_BARS, panel.width), [*map(_value, scores), *panel.names()]
     with row_chart(
-        ax, title, note, labels, widths=(_BARS, room), pitch=24, notes=_notes(scores)
+        ax, title, f"{note} {panel.note}", labels, widths=widths, pitch=24, notes=notes
     ) as drawn:
         _learning(drawn.panels[0], scores)
-        _findings(drawn.panels[1], ranking, scores, room)
+        panel.draw(drawn.panels[1], panel.width)
     return drawn.ax
 
 
@@ -61,7 +56,7 @@ def draw_learning(ranking: Ranking, *, ax: Axes | None = None) -> Axes:
     """Each clue's expected learning and cost, best first."""
     if not ranking.scores:
         return remark(ranking.recommendation(), ax)
-    scores, labels, note = _rows(ranking, ranking.scores, [_BARS])
+    scores, labels, note = _rows(ranking, ranking.scores)
     note = note if ranking.best else f"{note} {ranking.recommendation()}"
     with row_chart(
         ax, "What each clue is expected to teach", note, labels, notes=[*map(_value, scores)]
@@ -74,14 +69,11 @@ def draw_findings(ranking: Ranking, *, ax: Axes | None = None) -> Axes:
     """Where each finding would move the answer, for the clues that teach something."""
     if ranking.best is None:
         return remark(ranking.recommendation(), ax)
-    telling = [score for score in ranking.scores if score.learning]
-    room = _room(telling) + _BARS
-    scores, labels, note = _rows(ranking, telling, [room])
-    title = "Where each finding moves the answer"
-    with row_chart(
-        ax, title, f"{note} {_DOTS}", labels, widths=[room], pitch=24, notes=_notes(scores)
-    ) as drawn:
-        _findings(drawn.ax, ranking, scores, room)
+    scores, labels, note = _rows(ranking, [score for score in ranking.scores if score.learning])
+    panel, title = FindingsPanel(ranking.answer, scores), "Where each finding moves the answer"
+    width, note = panel.width + _BARS, f"{note} {panel.note}"
+    with row_chart(ax, title, note, labels, widths=[width], pitch=24, notes=panel.names()) as drawn:
+        panel.draw(drawn.ax, width)
     return drawn.ax
 
 
@@ -108,21 +100,15 @@ def draw_robustness(result: Robustness, *, ax: Axes | None = None) -> Axes:
     return drawn.ax
 
 
-def _rows(
-    ranking: Ranking, scores: Sequence[Score], widths: Sequence[float]
-) -> tuple[list[Score], list[str], str]:
-    """The scores that a page holds beside panels of these `widths`, their labels and the note."""
-    first = scores[:MAX_CLUES]
-    texts = row_labels([*map(ranking.title, first)], widths, _notes(first)) + _notes(first)
+def _rows(ranking: Ranking, scores: Sequence[Score]) -> tuple[list[Score], list[str], str]:
+    """The scores that a page holds, their labels and the note."""
+    panel = FindingsPanel(ranking.answer, scores[:MAX_CLUES])
+    notes = [*map(_value, panel.scores), *panel.names()]
+    texts = row_labels([*map(ranking.title, panel.scores)], (_BARS, panel.width), notes) + notes
     shown, more = first_rows(scores, "rows", min(rows_on_page(texts), MAX_CLUES))
     note = about(ranking.answer.query, ranking.answer.given)
     note += f" Learning is the share of {LOSSES[ranking.loss]} that is expected to go.{more}"
     return shown, [*map(ranking.title, shown)], note
-
-
-def _notes(scores: Sequence[Score]) -> list[str]:
-    """All the texts that stand in the rows."""
-    return [text for score in scores for text in (_value(score), *_ends(score))]
 
 
 def _value(score: Score) -> str:
@@ -135,68 +121,3 @@ def _learning(ax: Axes, scores: Sequence[Score]) -> None:
     bars(ax, [score.learning for score in scores], [*map(_value, scores)])
     ax.xaxis.set_major_locator(MaxNLocator(2, steps=[1, 2, 5, 10]))
     ax.set_xlabel("expected learning")
-
-
-def _findings(ax: Axes, ranking: Ranking, scores: Sequence[Score], room: float) -> None:
-    """`room` is the least width in points that the panel is likely to get."""
-    now = ranking.answer.value
-    rows = {
-        row: sorted(score.findings, key=lambda finding: finding.answer)
-        for row, score in enumerate(scores)
-        if score.learning
-    }
-    low, high = min(f[0].answer for f in rows.values()), max(f[-1].answer for f in rows.values())
-    for row, findings in rows.items():
-        answers = [finding.answer for finding in findings]
-        ax.hlines(row, answers[0], answers[-1], color=SILVER, linewidth=1.2, zorder=1)
-        areas = [4 + 110 * finding.chance for finding in findings]
-        colours = [ORANGE if answer < now else BLUE for answer in answers]
-        ax.scatter(answers, [row] * len(answers), areas, colours, ec=WHITE, lw=0.5, zorder=3)
-        for text, end, gap in zip(
-            _ends(scores[row]), (answers[0], answers[-1]), (-8, 8), strict=True
-        ):
-            beside(ax, text, end, row, gap=gap)
-    widest = _widest(scores)
-    per_point = (high - low) / (room - sum(widest))
-    ax.axvline(now, **GUIDE)
-    ticks = MaxNLocator(3, steps=[1, 2, 5, 10]).tick_values(low, high)
-    limits = low - widest[0] * per_point, high + widest[1] * per_point
-    least, most = ranking.answer.distribution[0][0], ranking.answer.distribution[-1][0]
-    ax.set_xticks([tick for tick in ticks if least - 1e-9 <= tick <= most + 1e-9])
-    ax.set_xlim(*limits)
-    ax.set_xlabel(f"the answer (now {number(now)}) becomes")
-
-
-def _room(scores: Sequence[Score]) -> float:
-    """The least points across for the findings and their names."""
-    return sum(_widest(scores[:MAX_CLUES])) + _SPAN
-
-
-def _widest(scores: Sequence[Score]) -> list[float]:
-    """The points that the names of the findings take on the left, and on the right."""
-    sides = zip(*(_ends(score) for score in scores if score.learning), strict=True)
-    return [max(text_width(text, NOTE) for text in side) + 10 for side in sides]
-
-
-def _ends(score: Score) -> list[str]:
-    """What the findings are called that give the lowest answer, and the highest."""
-    if not score.learning:
-        return []
-    answers = [finding.answer for finding in score.findings]
-    near = 1e-9 * (max(answers) - min(answers))
-    ends = (
-        [each for each in score.findings if abs(each.answer - end) <= near]
-        for end in (min(answers), max(answers))
-    )
-    return [wrap(_found(score.clues, tied), page_width() / 8, NOTE) for tied in ends]
-
-
-def _found(clues: Sequence[str], findings: Sequence[Finding]) -> str:
-    """Findings in words. Long names are left to the row's label, which has them in this order."""
-    if len(clues) > 1 and len(findings) > 1:
-        return f"{len(findings):,} findings"
-    names = [f"{clue}=" if max(map(len, clues)) < 4 else "" for clue in clues]
-    return " or ".join(
-        ", ".join(f"{name}{found}" for name, found in zip(names, each.found, strict=True))
-        for each in findings
-    )

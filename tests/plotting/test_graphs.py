@@ -10,7 +10,7 @@ from matplotlib.path import Path
 
 from dsep import DsepError, Graph, LimitError, OpenPath
 from dsep.plotting import draw_graph, marks, style
-from dsep.plotting.graphs import MAX_NODES
+from dsep.plotting.annotations import MAX_NODES
 from dsep.plotting.shapes import crossings
 from tests.plotting.geometry import (
     arrows_drawn,
