@@ -17,7 +17,7 @@ from dsep.design.studies.file import example_names
 from dsep.plotting import draw_findings, draw_study, inline_svg, plot, save
 from dsep.plotting.results.trees import MAX_ENDS
 from dsep.wording import number, percent
-from tests.plotting.geometry import assert_legible, chart_faults, node_names, texts_drawn
+from tests.plotting.geometry import assert_legible, chart_faults, faults, node_names, texts_drawn
 from tests.plotting.studies import AWKWARD, VALUES, awkward, flat, wide, wordy
 
 DEMOCRACY = Study.example("democracy")
@@ -73,8 +73,8 @@ def test_no_text_of_a_result_overlaps_another_or_is_clipped(name):
 @pytest.mark.parametrize("name", example_names())
 def test_each_bundled_study_is_legible_with_and_without_its_thetas(name):
     study = Study.example(name)
-    assert_legible(plot(study))
-    assert_legible(draw_study(study, thetas=True))
+    for ax in (plot(study), draw_study(study, thetas=True)):
+        assert (chart_faults if study.has_rivals else faults)(ax) == []
 
 
 @pytest.mark.parametrize(
