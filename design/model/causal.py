@@ -51,7 +51,7 @@ class CausalModel:
         with at("nodes"):
             graph.known(spec.nodes)
         graph, spec = _latent_marks_moved(graph, _with_labels(spec, graph.labels))
-        variables = {name: _variable(name, spec.nodes.get(name, UNSTATED)) for name in graph.nodes}
+        variables = {name: spec.nodes.get(name, UNSTATED).variable(name) for name in graph.nodes}
         with at("censored"):
             censoring = {text: read_data_rule(text, variables) for text in spec.censored}
         state = vars(self)  # the dataclass is frozen
@@ -91,7 +91,7 @@ class CausalModel:
         """What the graph's selected marks say of every case that is studied: that each is 1."""
         conditions: list[Condition] = []
         for each in map(self._variables.__getitem__, sorted(self.graph.selected)):
-            value = 1 if 1 in each.values else each.values[each.numbers.index(max(each.numbers))]
+            value = 1 if 1 in each.values else each.values[-1]
             conditions += read_conditions(f"{quoted(each.name)}=={spelled(value)}", self._variables)
         return tuple(conditions)
 
@@ -173,7 +173,7 @@ class CausalModel:
         with at(f"nodes.{name}"):
             spec = NodeSpec.checked({key: to for key, to in merged.items() if to is not None})
         nodes = {**self.spec.nodes, name: spec}
-        if {"values", "latent"} & keys.keys() or any(
+        if {"values", "as_listed", "latent"} & keys.keys() or any(
             name in each for each in self._earlier.values()
         ):
             return self.replace(nodes=nodes)
@@ -191,6 +191,15 @@ class CausalModel:
         before = dict.fromkeys(node.parents, old) if isinstance(old, str) else old
         added = dict.fromkeys(node.parents, signs) if isinstance(signs, str) else signs or {}
         return self.with_node(name, signs={**before, **added, **more})
+
+    def with_chances(self, name: str, chances: Any, coupling: str | None = None) -> Self:
+        """State a node's chances: one, or one for each statement about its parents.
+
+        >>> model = CausalModel("X -> Y").with_chances("Y", {"X==1": 0.6, "otherwise": 0.3})
+        >>> model.nodes["Y"].spec.chances["otherwise"]
+        0.3
+        """
+        return self.with_node(name, chances=chances, coupling=coupling)
 
     def with_shares(self, name: str, shares: Mapping[str, float]) -> Self:
         """Give the types that each selector matches this total probability."""
@@ -233,13 +242,6 @@ class CausalModel:
         for first, second in sorted(pairs):
             earlier[second] = (*earlier.get(second, ()), first)
         return earlier
-
-
-def _variable(name: str, spec: NodeSpec) -> Variable:
-    if spec.values is None:
-        return Variable(name)
-    with at(f"nodes.{name}.values"):
-        return Variable.declared(name, spec.values)
 
 
 def _with_labels(spec: ModelSpec, labels: Mapping[str, str]) -> ModelSpec:

@@ -138,6 +138,11 @@ class Clue:
         """How it is shown to people: its label and name, or its name alone."""
         return f"{self.label} ({self.name})" if self.label else self.name
 
+    @property
+    def phrase(self) -> str:
+        """How it is named in the middle of a sentence."""
+        return f'"{self.label}"' if self.label else self.name
+
     def read(self, finding: Value) -> Value:
         """The value, or `NOTHING`, that a user means by `finding`."""
         if is_nothing(finding) and not any(map(is_nothing, self.variable.values)):
@@ -162,8 +167,7 @@ def _error_rates(variable: Variable, spec: SourceSpec) -> Floats:
             return np.eye(size)
         if size != 2:
             raise DsepError(f"{variable.name} has {size} values, so state its errors as a matrix.")
-        ranks = np.argsort(variable.numbers)  # "yes" is the higher, wherever it is listed
-        return yes_no_rates(spec.chances_of_yes())[np.ix_(ranks, ranks)]
+        return yes_no_rates(spec.chances_of_yes())
     if spec.has_rates:
         raise DsepError("Give either a matrix, or sensitivity and false_positive.")
     if {len(spec.matrix), *map(len, spec.matrix)} != {size}:
@@ -171,4 +175,5 @@ def _error_rates(variable: Variable, spec: SourceSpec) -> Floats:
     for number, row in enumerate(spec.matrix, start=1):
         if abs(sum(row) - 1) > TOLERANCE:
             raise DsepError(f"Row {number} of the matrix adds up to {sum(row):g}. Make it 1.")
-    return np.array(spec.matrix, dtype=float)
+    matrix = np.array(spec.matrix, dtype=float)
+    return matrix[::-1, ::-1] if variable.is_reversed else matrix

@@ -9,7 +9,7 @@ from dsep.design.model.causal import CausalModel
 from dsep.design.model.clues import Clue, Informant, RatesSpec, Source, Trip, yes_no_rates
 from dsep.design.model.keys import Cost, Keys, Rate, middle
 from dsep.design.query.binding import THEORY, Context, Query, read_query
-from dsep.design.query.expressions import Expression, is_statement
+from dsep.design.query.expressions import Apply, Expression, Outcome, is_statement
 from dsep.design.query.grammar import quoted, spoken
 from dsep.design.query.variables import Variable, spelled
 from dsep.errors import DsepError, LimitError, at, unknown
@@ -124,11 +124,23 @@ class _Builder:
     def _subject(self, about: Clue | str) -> tuple[Expression | Clue, Variable, str]:
         """What an item is about, the values that this can have, and its words."""
         if isinstance(about, Clue):
-            return about, about.variable, about.title
+            return about, about.variable, f"the item {about.phrase}"
         asked = self._statement(about)
-        node = self.model.nodes.get(asked.text.strip("`"))
-        words = node.title if node else "which theory is true" if asked.text == THEORY else None
-        return asked.expression, asked.subject or Variable(asked.text), words or spoken(asked.text)
+        return asked.expression, asked.subject or Variable(asked.text), self._in_words(asked)
+
+    def _in_words(self, asked: Query) -> str:
+        nodes = self.model.nodes
+        match asked.expression:
+            case Outcome(node, ()):
+                return nodes[node].clue.phrase
+            case Apply(">" | "<" as sign, (Outcome(y, ((x, 1),)), Outcome(y0, ((x0, 0),)))) if (
+                x,
+                y,
+                nodes[x].variable.size,
+            ) == (x0, y0, 2):
+                verb = "raises" if sign == ">" else "lowers"
+                return f"whether {nodes[x].clue.phrase} {verb} {nodes[y].clue.phrase}"
+        return "which theory is true" if asked.text == THEORY else f"whether {spoken(asked.text)}"
 
     def _statement(self, text: str) -> Query:
         """What `about` stands for: a node, a named query, or a statement."""
@@ -156,8 +168,7 @@ def _chances_of_finding(spec: ItemSpec, subject: Variable) -> tuple[float, ...]:
                 f"Give the chance of finding it for each value of {subject.name}, in place of "
                 f"sensitivity and false_positive:\n  chances = {{ {example} }}"
             )
-        chances = spec.chances_of_yes()
-        return chances if subject.numbers[0] < subject.numbers[1] else chances[::-1]
+        return spec.chances_of_yes()
     if spec.has_rates:
         raise DsepError("Give either chances, or sensitivity and false_positive.")
     stated = {subject.read(value): middle(rate) for value, rate in spec.chances.items()}

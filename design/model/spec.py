@@ -1,8 +1,9 @@
 """The keys that state a model, in a study file and in Python alike."""
 
 from collections.abc import Mapping
+from typing import Annotated, Literal
 
-from dsep.design.model.beliefs.spec import NodeSpec, Sign, Weight
+from dsep.design.model.beliefs.spec import InOrder, NodeSpec, Sign, Weight
 from dsep.design.model.keys import Keys, Many, Share
 from dsep.errors import DsepError, at
 from dsep.graph import Edge, Graph
@@ -14,7 +15,8 @@ class ModelSpec(Keys):
     signs: Sign = "?"
     alpha: Weight | None = None
     prior_weight: Weight | None = None
-    order: Many = ()
+    coupling: Literal["monotone", "independent"] | None = None
+    order: Annotated[Many, InOrder] = ()
     censored: Many = ()
     maybe: Mapping[str, Share] = {}
     case_column: str | None = None

@@ -55,10 +55,8 @@ class Query:
     @property
     def names(self) -> tuple[str, ...] | None:
         """What its values 0, 1, 2... are called, if it asks which of some named values holds."""
-        if self.subject is None or not self.subject.is_named:
-            return None
-        pairs = sorted(zip(self.subject.numbers, self.subject.values, strict=True))
-        return tuple(str(value) for _, value in pairs)
+        subject = self.subject
+        return tuple(map(str, subject.values)) if subject and subject.is_named else None
 
 
 @dataclass(frozen=True)
@@ -290,7 +288,7 @@ class Binder:
     def true_or_false(self, syntax: Syntax, expression: Expression) -> Expression:
         """`expression`, if it is a statement or a node with the values 0 and 1."""
         if isinstance(expression, Outcome):
-            fits = sorted(self.variables[expression.node].numbers) == [0, 1]
+            fits = self.variables[expression.node].numbers == (0, 1)
         else:
             fits = is_statement(expression) and not self.is_theory(syntax)
         if not fits:

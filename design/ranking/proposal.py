@@ -32,7 +32,9 @@ class Proposal:
         nodes, seen = {}, [fact.node for fact in case.evidence.observations]
         for name in sorted(set(seen).union(*map(case.model.graph.parents, seen))):
             alpha = dirichlet(case.model.nodes, name)
-            if alpha is not None and alpha.size <= MOVED_SHARES:
+            beliefs = case.model.nodes[name].beliefs
+            is_linear = beliefs.types or not (beliefs.open_coupling and case.evidence.expressions)
+            if alpha is not None and alpha.size <= MOVED_SHARES and is_linear:
                 nodes[name] = alpha.reshape(-1, alpha.shape[-1]), _factors(case, name, alpha)
         return cls(nodes)
 

@@ -123,9 +123,9 @@ class Ranking(Result):
         """The recommendation, the answer now, the scores, the findings, and the reasons."""
         yield self.recommendation()
         if self.answer.settled:
-            yield from why_settled(self.case.models[0])
+            yield from why_settled(self.case)
         elif self.best is None:
-            yield from way_forward(self.case.models[0], self.scores)
+            yield from way_forward(self.case, self.scores)
         yield self.answer.sentence()
         yield from self.answer.details(distribution=False)
         shown = list(islice(self._lean(), SHOWN_ROWS))

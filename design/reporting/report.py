@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
+
+import tomli
 
 from dsep.design.planning.plans import Plan
 from dsep.design.ranking.ranking import Ranking
@@ -140,7 +141,7 @@ def _unless_too_large(work: Callable[[], _Part]) -> _Part | Missing:
 def _states(source: str, study: Study) -> bool:
     """Whether `source` alone reads as `study`: options and other files may have added to it."""
     try:
-        if "graph_file" in tomllib.loads(source):
+        if "graph_file" in tomli.loads(source):
             return False
         return Study.parse(source).to_toml() == study.to_toml()
     except (DsepError, ValueError):

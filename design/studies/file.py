@@ -13,7 +13,7 @@ from dsep.design.studies.toml import read_toml, write_toml
 from dsep.design.value.inquiry import StudySpec, Theory
 from dsep.errors import DsepError, at, unknown
 from dsep.files import read_text
-from dsep.formats.files import parse_any
+from dsep.formats.files import holds_tables, parse_any
 from dsep.graph import MARKS, Graph
 
 FORMAT = 1
@@ -84,7 +84,14 @@ def _beliefs(spec: FileSpec | TheorySpec, folder: Path, text: str | None) -> Sta
         raise DsepError(f"There is both a {stated[0]} and a {stated[1]}. Keep one.")
     if spec.graph_file is not None:
         with at("graph_file"):
-            return Stated(Graph.read(folder / spec.graph_file), keys)
+            path = folder / spec.graph_file
+            unused = f"The tables in {spec.graph_file} are not used; network_file would use them."
+            return Stated(Graph.read(path), keys, (unused,) * holds_tables(path))
+    if spec.network_file is not None:
+        from dsep.design.studies.networks import network_model
+
+        with at("network_file"):
+            return Stated(*network_model(folder / spec.network_file, keys))
     if spec.graph is None:
         return Stated(None, keys)
     with at("graph"):
@@ -114,6 +121,17 @@ def is_as_saved(text: str) -> bool:
     """Whether `text` is just as `save` writes a study, with no comment or layout of a person's."""
     keys = read_toml(text)
     return list(keys)[:1] == ["format"] and write_toml(keys) == text
+
+
+def nodes_as_listed(text: str) -> dict[str, Any] | None:
+    """The nodes of a saved study, with their values kept in the order in which they are listed."""
+    if not is_as_saved(text):
+        return None
+    nodes = read_toml(text).get("nodes", {})
+    return {
+        name: keys | {"as_listed": True} if "values" in keys else keys
+        for name, keys in nodes.items()
+    }
 
 
 def supersedes(text: str, path: Path) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 from dsep.design.inference.draws import Draws, draw_prior
 from dsep.design.model.causal import CausalModel
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from dsep.design.data.reading import Data
     from dsep.design.fitting.estimates import Estimate
     from dsep.design.studies.posterior import Posterior
+    from dsep.design.views.chance_tables import ChanceTable
     from dsep.design.views.description import Description
     from dsep.design.views.nodal_types import NodalTypes
 
@@ -100,11 +101,18 @@ class Model(CausalModel):
 
         return nodal_types(self, name)
 
-    def describe(self) -> Description:
-        """What the beliefs imply for each arrow, node and confound."""
+    @overload
+    def describe(self) -> Description: ...
+
+    @overload
+    def describe(self, node: str) -> ChanceTable: ...
+
+    def describe(self, node: str | None = None) -> Description | ChanceTable:
+        """What the beliefs imply for each arrow, node and confound; or one node's chances."""
+        from dsep.design.views.chance_tables import chance_table
         from dsep.design.views.description import describe
 
-        return describe(self)
+        return describe(self) if node is None else chance_table(self, node)
 
     def simulate(
         self,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -18,6 +19,7 @@ from dsep.design.value.case import ModelCase
 from dsep.design.value.inquiry import Inquiry, StudySpec, Theory, at_theory, with_changes
 from dsep.errors import DsepError, at
 from dsep.files import FilePath, check_replaceable, read_text, write_text
+from dsep.formats import holds_tables
 from dsep.progress import Progress, as_progress
 
 if TYPE_CHECKING:
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
     from dsep.design.tracing.teaching import TypeTable
     from dsep.design.tracing.trace import Trace
     from dsep.design.value.rivals import RivalScreen
+    from dsep.doubts import DoubtfulVerdicts
     from dsep.verdicts import ClueVerdicts
 
 
@@ -80,7 +83,9 @@ class Study(Inquiry):
 
     @classmethod
     def read(cls, path: FilePath, **overrides: Any) -> Study:
-        """Read a study file. Keywords take the place of its top-level keys."""
+        """Read a study file, or a Bayesian network. Keywords take the place of top-level keys."""
+        if Path(path).suffix.lower() != ".toml" and holds_tables(path):
+            return cls.parse("", **{"network_file": str(path), **overrides})
         text = read_text(path)
         with at(path):
             return cls.parse(text, folder=Path(path).parent, **overrides)
@@ -88,6 +93,17 @@ class Study(Inquiry):
     @classmethod
     def parse(cls, text: str, *, folder: FilePath = ".", **overrides: Any) -> Study:
         """Read the text of a study file. The files that it names are relative to `folder`."""
+        try:
+            return cls._parse(text, folder, overrides)
+        except DsepError as error:
+            # Where "yes" is listed before "no", a saved study may rest on that order.
+            with suppress(DsepError):
+                if "nodes" not in overrides and (nodes := file.nodes_as_listed(text)):
+                    return cls._parse(text, folder, {**overrides, "nodes": nodes})
+            raise error
+
+    @classmethod
+    def _parse(cls, text: str, folder: FilePath, overrides: Mapping[str, Any]) -> Study:
         top, whole = file.load(text, Path(folder), overrides)
         remarks, stated = list(top.remarks), {}
         for name, each in (whole.theories or {}).items():
@@ -153,13 +169,16 @@ class Study(Inquiry):
         self.case()
         return Answers(self.query_names, tuple(map(answer, self._cases.values())))
 
-    def verdicts(self) -> ClueVerdicts | RivalScreen:
+    def verdicts(self) -> ClueVerdicts | DoubtfulVerdicts | RivalScreen:
         """Which clues can be informative and why, by the graph alone.
 
         >>> Study.example("three-clues", clues=["K3", "X"]).verdicts().verdicts
         {('K3',): 'connected', ('X',): 'observed'}
         """
-        return cast("ClueVerdicts | RivalScreen", self.case().screen(self.clues).verdicts())
+        return cast(
+            "ClueVerdicts | DoubtfulVerdicts | RivalScreen",
+            self.case().screen(self.clues).verdicts(),
+        )
 
     def rank(
         self,

@@ -19,12 +19,11 @@ from dsep.graph import Graph
 
 MAX_THEORIES = 5000
 
-BELIEF_KEYS = (
-    {"chances", "coupling"},
-    {"strengths", "leak"},
-    {"keep", "drop", "alpha", "shares", "ranges", "when"},
-)
+BELIEF_KEYS = ({"chances"}, {"strengths", "leak"}, {"keep", "drop", "shares"})
 """The ways of stating a node's beliefs. A theory that uses one sets the others aside."""
+
+REFINING_KEYS = {"coupling", "alpha", "ranges", "when"}
+"""These go with the beliefs that they refine."""
 
 WEIGHT_KEYS = {"alpha", "prior_weight"}
 
@@ -125,6 +124,7 @@ def overlaid(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any
         keys = _keys(node)
         used = [way for way in BELIEF_KEYS if way & keys.keys()]
         dropped = set().union(*(way for way in BELIEF_KEYS if used and way not in used))
+        dropped |= REFINING_KEYS if dropped & nodes.get(name, {}).keys() else set()
         dropped |= {"signs"} if "chances" in keys else set()
         nodes[name] = _without(nodes.get(name, {}), dropped, keys) | keys
     return {**_without(under, set(), over), **over, "nodes": nodes}

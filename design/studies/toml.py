@@ -1,10 +1,11 @@
 """TOML as people type it, in Notepad or in Word, with errors that say what to do."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
+
+import tomli  # the standard library's parser, compiled: three times as fast
 
 from dsep.errors import DsepError, LimitError
 
@@ -21,9 +22,9 @@ def write_toml(keys: Mapping[str, Any]) -> str:
 def read_toml(text: str) -> dict[str, Any]:
     """The table that `text` states. Word's quotes and spaces are read as plain ones."""
     try:
-        with suppress(tomllib.TOMLDecodeError):
-            return tomllib.loads(text)
-        return tomllib.loads(_straightened(text))
+        with suppress(tomli.TOMLDecodeError):
+            return tomli.loads(text)
+        return tomli.loads(_straightened(text))
     except RecursionError:
         raise LimitError("The file's brackets are nested too deeply. Is it a study?") from None
     except ValueError as error:

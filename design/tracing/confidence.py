@@ -92,15 +92,15 @@ def confidence(now: Case, before: Case) -> Confidence:
     nodes = {name: node for case in now.models for name, node in case.model.nodes.items()}
     steps, links = [], []
     for name in filter(later.__contains__, names):
-        values, numbers = nodes[name].variable.values, nodes[name].variable.numbers
-        at = int(np.argmax(numbers if len(values) == 2 else later[name]))
+        values = nodes[name].variable.values
+        at = 1 if len(values) == 2 else int(later[name].argmax())
         chances = float(earlier[name][at]), float(later[name][at])
         steps.append(Claim("step", None, name, values[at], *chances))
     for edge in (edge for edge in edges if edge in later and edge in earlier):
         at = int(later[edge][1] + earlier[edge][1] > later[edge][0] + earlier[edge][0] + 1e-12)
         chances = float(earlier[edge][at]), float(later[edge][at])
         links.append(Claim("link", *edge, ("raises", "lowers")[at], *chances))
-    titles = {name: node.title for name, node in nodes.items()}
+    titles = {name: node.clue.phrase for name, node in nodes.items()}
     left_out = tuple(edge for edge in edges if edge not in later or edge not in earlier)
     return Confidence(tuple(steps), tuple(links), _weakest(links, now), titles, left_out)
 
@@ -159,10 +159,9 @@ def _under(
 def _link(name: str, cause: Node, effect: Node) -> Clue:
     """A clue that would show whether the cause raises the effect, lowers it, or does neither."""
     others = [(parent, Outcome(parent)) for parent in effect.parents if parent != cause.name]
-    numbers = cause.variable.numbers
     high, low = (
-        Outcome(effect.name, tuple(sorted([(cause.name, numbers.index(end(numbers))), *others])))
-        for end in (max, min)
+        Outcome(effect.name, tuple(sorted([(cause.name, level), *others])))
+        for level in (cause.variable.size - 1, 0)
     )
     about = Apply("+", (Apply(">", (high, low)), Apply("-", (Apply("<", (high, low)),))))
     return Clue(about, Variable(name, (0, 1, 2)), Source((1, -1, 0), np.eye(3)), subject=name)

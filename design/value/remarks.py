@@ -5,21 +5,39 @@ from collections.abc import Iterator
 from dsep.design.model.clues import NOTHING
 from dsep.design.query.grammar import quoted
 from dsep.design.value.case import Case, ImpossibleEvidence
+from dsep.design.value.provisos import provisos
 from dsep.design.value.standings import in_words
 from dsep.wording import listing
 
 SHOWN_SEARCHES = 3
+SHOWN_PROVISOS = 4
 
 
 def remarks(case: Case) -> Iterator[str]:
     """Every remark on the answer in `case`."""
     yield from case.remarks
     yield from _searches_in_vain(case)
+    nodes = (node for each in case.models for node in each.model.nodes.values())
+    yield from dict.fromkeys(clash for node in nodes for clash in node.clashes)
+    yield from _provisos(case)
     if wide := list(dict.fromkeys(name for each in case.models for name in each.estimated())):
         yield (
             f"The signs of {listing(wide)} allow too many types to count, so their shares come "
             "from a fixed sample of them. The Monte Carlo error allows for that."
         )
+
+
+def _provisos(case: Case) -> Iterator[str]:
+    """A sentence that holds under only some of the theories names them."""
+    theories: dict[str, list[str]] = {}
+    for name, (_, under) in case.theories.items():
+        for sentence in provisos(under):
+            theories.setdefault(sentence, []).append(name)
+    for sentence, names in list(theories.items())[:SHOWN_PROVISOS]:
+        is_general = len(names) == len(case.theories)
+        yield sentence if is_general else f"Under {listing(names, limit=4)}: {sentence}"
+    if theories.keys() - list(theories)[:SHOWN_PROVISOS]:
+        yield "The like holds under other theories, each of which says so when it is picked alone."
 
 
 def _searches_in_vain(case: Case) -> Iterator[str]:
@@ -31,7 +49,7 @@ def _searches_in_vain(case: Case) -> Iterator[str]:
     others = []
     for name in vain[:SHOWN_SEARCHES]:
         variable = case.clues[name].variable
-        absent = variable.values[variable.numbers.index(min(variable.numbers))]
+        absent = variable.values[0]
         try:
             tables = case.after({name: absent}).pooled()
             value, likeliest = case.scale(tables).answer(tables.joint[0])

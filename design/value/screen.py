@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING
 from dsep.design.inference.evidence import Evidence, Observation, Report
 from dsep.design.model.causal import CausalModel
 from dsep.design.model.clues import Clue
-from dsep.design.query.binding import THEORY
+from dsep.design.query.binding import THEORY, Condition
 from dsep.design.query.expressions import Expression, arrows, deciding_nodes, outcomes
 from dsep.graph import Edge, Graph, Names, in_order, theta
 from dsep.reasons import Reasons
 from dsep.results import Result
 
 if TYPE_CHECKING:
+    from dsep.doubts import DoubtfulVerdicts
     from dsep.verdicts import ClueVerdicts
 
 
@@ -130,10 +131,12 @@ class ModelScreen(Screen):
         """The grounds on which these clues teach nothing, in words."""
         return self.reasons.sentence(clues)
 
-    def verdicts(self) -> ClueVerdicts:
-        """The verdict on each candidate, with its reason."""
+    def verdicts(self) -> ClueVerdicts | DoubtfulVerdicts:
+        """The verdict on each candidate, with its reason; in each graph, if arrows are doubtful."""
         from dsep.verdicts import clue_verdicts
 
+        if doubtful := [edge for edge, chance in self.model.doubtful.items() if chance < 1]:
+            return self._verdicts_in_each_graph(doubtful)
         found = clue_verdicts(
             self.graph,
             self.query,
@@ -142,8 +145,36 @@ class ModelScreen(Screen):
             cause=self.cause,
             outcome=self.outcome,
         )
-        roles = found.roles and {n: r for n, r in found.roles.items() if n not in self._items}
+        roles = None if self._items.keys() >= {*self.candidates} else found.roles
+        roles = roles and {name: each for name, each in roles.items() if name not in self._items}
         return replace(found, reasons=self._reasons(self.titles), roles=roles)
+
+    def _verdicts_in_each_graph(self, doubtful: list[Edge]) -> DoubtfulVerdicts:
+        """Which θ nodes decide a counterfactual depends on the arrows, so the sweep finds them."""
+        from dsep.doubts import doubtful_verdicts
+
+        def asked(statement: Expression) -> list[tuple[str, list[str]]]:
+            return [(each.node, list(dict(each.world))) for each in outcomes(statement)]
+
+        about = {n: i.about for n, i in self._items.items() if not isinstance(i.about, Clue)}
+        about |= {
+            f"({f.text})": f.statement for f in self.evidence.facts if isinstance(f, Condition)
+        }
+        unreal = {name: [each for each in asked(to) if each[1]] for name, to in about.items()}
+        absent = {edge for edge in doubtful if not self.model.doubtful[edge]}
+        for name, statement in about.items():
+            kept = {theta(arrow.effect) for arrow in arrows(statement)}
+            absent |= {(type_, name) for type_ in {*map(theta, self.model.nodes)} - kept}
+        return doubtful_verdicts(
+            self.graph.replace(edges=set(self.graph.edges) - absent),
+            [edge for edge in doubtful if edge not in absent],
+            [theta(arrow.effect) for arrow in arrows(self.expression)],
+            outcomes=asked(self.expression),
+            given=self.given,
+            about={name: each for name, each in unreal.items() if each},
+            clues=self.candidates,
+            labels=self.titles,
+        )
 
     def _reasons(self, labels: Mapping[str, str]) -> Reasons:
         asked = self.graph, self.query, self.given
@@ -192,7 +223,7 @@ class _ItemReasons(Reasons):
         labels = screen.titles
         for name, node in screen.model.nodes.items():
             how = "how {} responds to its causes" if node.parents else "what decides {}"
-            labels[theta(name)] = how.format(node.title)
+            labels[theta(name)] = how.format(node.clue.phrase)
         asked = screen.graph, screen.query, screen.given
         super().__init__(*asked, candidates=screen.candidates, labels=labels)
         self.items = items

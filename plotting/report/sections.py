@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 
-from dsep.design.model.beliefs.kinds import Listed
+from dsep.design.model.beliefs.listed import Listed
 from dsep.design.model.nodes import Node
 from dsep.design.planning.plans import Plan
 from dsep.design.ranking.ranking import Ranking

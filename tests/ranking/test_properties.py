@@ -11,7 +11,6 @@ from dsep import Graph
 from dsep.design import Model, Study
 from dsep.design.inference import elimination, ordering
 from dsep.design.model.beliefs import listed, summing
-from dsep.design.model.beliefs.kinds import Listed
 from dsep.design.strategies import studies
 from tests.oracle import Enumeration
 
@@ -44,7 +43,7 @@ def test_diagrams_counting_and_the_careful_order_equal_enumeration_too(study):
 @given(studies(max_nodes=4), st.integers(0, 99))
 def test_each_draw_equals_enumeration_and_draws_pool_by_the_chance_of_the_evidence(study, seed):
     model = study.model
-    names = [name for name, node in model.nodes.items() if isinstance(node.beliefs, Listed)]
+    names = [name for name, node in model.nodes.items() if node.beliefs.types]
     draws = model.draw(3, seed=seed, nodes=names)
     case = study.replace(draws=draws).case()
     with pytest.MonkeyPatch.context() as patch:
@@ -64,7 +63,7 @@ def test_each_draw_equals_enumeration_and_draws_pool_by_the_chance_of_the_eviden
 @given(studies(max_nodes=6, max_values=2), st.integers(0, 99))
 def test_a_separated_clue_teaches_nothing_under_random_beliefs(study, seed):
     model, case = study.model, study.case()
-    names = [name for name, node in model.nodes.items() if isinstance(node.beliefs, Listed)]
+    names = [name for name, node in model.nodes.items() if node.beliefs.types]
     draw = model.draw(1, seed=seed, nodes=names).shares
     oracle = Enumeration(model, {name: shares[0] for name, shares in draw.items()})
     for score in study.rank().scores:
