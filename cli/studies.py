@@ -105,13 +105,9 @@ def describe(
     node: Annotated[str | None, option("--node", "NODE", "Show this node's chances.")] = None,
 ) -> Result:
     """Show what the beliefs imply for each arrow and node."""
-    from dsep.design.views.chance_tables import chance_table
-
     study = inputs.study()
-    if node is not None:
-        return chance_table(study.model, node)
-    if not study.has_rivals:
-        return study.model.describe()
+    if node is not None or not study.has_rivals:
+        return study.model.describe(node)
     names = [name for name, theory in study.theories.items() if theory.model.nodes]
     if not names:
         raise DsepError("The theories are bare hypotheses, with no arrows. Try dsep query.")

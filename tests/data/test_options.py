@@ -74,6 +74,17 @@ def test_rival_theories_each_read_the_data_and_one_can_be_picked(cli, tmp_path):
     assert cli("rank", "rivals.txt", "--fit", "f", "--theory", "direct").status == 0
 
 
+def test_a_network_is_queried_with_its_own_tables(cli, tmp_path):
+    (tmp_path / "net.bif").write_text(
+        "network n {}\n"
+        + "".join(f"variable {name} {{ type discrete [2] {{ no, yes }}; }}\n" for name in "XY")
+        + "probability (X) { table 0.7, 0.3; }\n"
+        + "probability (Y | X) { (no) 0.9, 0.1; (yes) 0.2, 0.8; }\n"
+    )
+    run = cli("query", "net.bif", "--query", 'Y=="yes"', "--format", "json")
+    assert json.loads(run.out)["rows"][0]["value"] == pytest.approx(0.7 * 0.1 + 0.3 * 0.8)
+
+
 def test_a_table_of_evidence_has_a_row_for_each_node_and_link(cli):
     lines = cli("new", "named.toml", "--evidence").out.splitlines()
     assert [line.split(",")[0] for line in lines[1:]] == ["X record", "Y record", "X to Y"]
