@@ -6,10 +6,12 @@ from dsep.design.checks.independence import check_independencies
 from dsep.design.checks.loo import LeaveOneOut, leave_one_out
 from dsep.design.checks.predictive import PredictiveChecks, predictive_checks
 from dsep.design.checks.statements import IndependenceTests
+from dsep.design.checks.theories import TheoryChecks, check_theories
 from dsep.design.sensitivity.alternatives import SideBySide, side_by_side
 from dsep.design.sensitivity.ranges import Bounds, bounds
 from dsep.design.sensitivity.relaxing import Relaxations, relaxations
 from dsep.design.sensitivity.sweeps import Sweep, sweep
+from dsep.design.sensitivity.tipping import TippingPoints, tipping_points
 
 __all__ = [
     "Bounds",
@@ -21,13 +23,17 @@ __all__ = [
     "Relaxations",
     "SideBySide",
     "Sweep",
+    "TheoryChecks",
+    "TippingPoints",
     "bounds",
     "check",
     "check_independencies",
+    "check_theories",
     "compare",
     "leave_one_out",
     "predictive_checks",
     "relaxations",
     "side_by_side",
     "sweep",
+    "tipping_points",
 ]

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +15,8 @@ from dsep.design.checks.loo import LeaveOneOut, leave_one_out, total_error
 from dsep.design.data.reading import Data
 from dsep.design.seeds import Seed
 from dsep.design.sensitivity.rivals import Alternative, fitted
-from dsep.display import SHOWN_ROWS, Block, Cell, Table
+from dsep.design.value.inquiry import Inquiry
+from dsep.display import SHOWN_ROWS, Block, Cell, Table, Verbatim
 from dsep.errors import look_up
 from dsep.progress import Progress, quietly
 from dsep.results import Result, Row
@@ -25,6 +29,9 @@ SMALL = 4
 """...and over this much, since the standard error of a smaller one is not to be trusted."""
 
 
+STACKING_STEPS = 50_000
+
+
 class ComparedModel(NamedTuple):
     """A row of a `Comparison`. `types` has the log-likelihood of each data type."""
 
@@ -35,6 +42,7 @@ class ComparedModel(NamedTuple):
     difference: float
     difference_error: float
     clear: bool
+    weight: float
     types: dict[str, float]
 
 
@@ -60,6 +68,24 @@ class Comparison(Result):
     row_type = ComparedModel
 
     entries: tuple[Entry, ...]
+    of_theories: bool = False
+
+    @cached_property
+    def weights(self) -> dict[str, float]:
+        """Stacking weights: those of the mixture of the models that predicts best.
+
+        They maximise Σ log Σ w P(case | others, model), after Yao, Vehtari, Simpson and Gelman
+        (2018). The sum is concave, and the EM algorithm climbs it.
+        """
+        logs = np.array([[one.log_likelihood for one in each.loo.types] for each in self.entries])
+        chances, cases = np.exp(logs - logs.max(axis=0)), self.best.loo.cases
+        weights = np.full(len(logs), 1 / len(logs))
+        for _ in range(STACKING_STEPS):
+            slopes = chances @ (cases.counts / (weights @ chances)) / cases.total
+            weights *= slopes
+            if (slopes.max() - 1) * cases.total < 1e-4:  # this bounds all that is left to gain
+                break
+        return dict(zip((each.name for each in self.entries), weights.tolist(), strict=True))
 
     def __getitem__(self, name: str) -> Entry:
         return look_up(name, "a model here", {each.name: each for each in self.entries})
@@ -75,7 +101,7 @@ class Comparison(Result):
             own = (each.loo.log_likelihood, each.loo.error, each.loo.simulation_error)
             gaps = (each.difference, each.difference_error, each.is_clearly_worse)
             types = {one.label: one.log_likelihood for one in each.loo.types}
-            yield ComparedModel(each.name, *own, *gaps, types)
+            yield ComparedModel(each.name, *own, *gaps, self.weights[each.name], types)
 
     def summary(self) -> Row:
         """The conclusion, and the best model."""
@@ -120,11 +146,20 @@ class Comparison(Result):
             f"{SMALL} and over {CLEAR} standard errors. Simulation adds an error of at most "
             f"{noise:.1g}."
         )
+        if self.of_theories:
+            yield (
+                "The mixture of these theories that predicts best has these stacking weights. To "
+                "use them, put each under its theory in the study:"
+            )
+            lines = (
+                f"[theories.{_key(n)}]\nweight = {round(w, 3):g}" for n, w in self.weights.items()
+            )
+            yield Verbatim("\n\n".join(lines))
         yield from self.best.loo.cases.notes
 
 
 def compare(
-    models: Mapping[str, Alternative],
+    models: Mapping[str, Alternative] | Inquiry,
     data: Data | None = None,
     *,
     seed: Seed = 0,
@@ -132,13 +167,17 @@ def compare(
 ) -> Comparison:
     """Fit each named model to `data`, and rank them by leave-one-out likelihood.
 
-    A model that is a `Posterior` is not fitted again; if one is, `data` may be left out.
+    `models` may be a study with rival theories. A model that is a `Posterior` is not fitted
+    again; if one is, `data` may be left out.
 
     >>> from dsep.design import Model
     >>> data = Model("X -> Y").keep("Y", "Y = X").simulate(40, seed=1)
     >>> compare({"apart": Model("X; Y"), "linked": Model("X -> Y")}, data).best.name
     'linked'
     """
+    if isinstance(models, Inquiry) and models.theories:
+        named = {name: theory.model for name, theory in models.theories.items()}
+        return replace(compare(named, data, seed=seed, progress=progress), of_theories=True)
     posteriors = fitted(models, data, seed=seed, progress=progress)
     return ranked({name: leave_one_out(each) for name, each in posteriors.items()})
 
@@ -161,6 +200,10 @@ def gap(entry: Entry) -> str:
     """A model's shortfall, as a phrase."""
     lead, error = -entry.difference, entry.difference_error
     return f"by {lead:,.1f} in log-likelihood (standard error {error:,.1f})"
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else json.dumps(name, ensure_ascii=False)
 
 
 def _in_order(loo: LeaveOneOut, like: LeaveOneOut) -> LeaveOneOut:

@@ -16,17 +16,24 @@ from dsep.design.data.reading import Data, read_cases
 from dsep.design.fitting.fit import Fit
 from dsep.design.model.causal import CausalModel
 from dsep.design.seeds import Seed, generator
-from dsep.design.sensitivity.alternatives import SideBySide, side_by_side
+from dsep.design.sensitivity.alternatives import AS_STATED, SideBySide, side_by_side
+from dsep.design.sensitivity.numbers import numbers
 from dsep.design.sensitivity.ranges import Bounds, bounds
 from dsep.design.sensitivity.relaxing import (
-    AS_STATED,
     REFITTED,
     Relaxations,
     from_fits,
     nearest,
     refitted,
 )
-from dsep.design.sensitivity.rivals import Alternative, as_study, check_named, fitted, observed
+from dsep.design.sensitivity.rivals import (
+    Alternative,
+    as_study,
+    check_named,
+    fitted,
+    observed,
+    theories_of,
+)
 from dsep.design.value.inquiry import Inquiry
 from dsep.display import Block, Heading, Table
 from dsep.errors import DsepError
@@ -204,6 +211,11 @@ def check(
     (True, True, True)
     """
     study = as_study(study).replace(draws=None)
+    if study.has_rivals:
+        raise DsepError(
+            "This checks one model. Use check_theories for all of a study's rivals, or pick one "
+            "with study.under(name)."
+        )
     model, rng = study.model, generator(seed)
     if rivals:
         if most is not None:
@@ -225,17 +237,18 @@ def check(
     fits = fitted(named, source if rivals else cases, seed=rng, progress=progress)
     posterior = fits[AS_STATED]
     predictive = predictive_checks(posterior, statistics, level=level, seed=rng)
-    looser = dict(refitted(posterior, chosen, rng, progress))
+    own_fit = dict.fromkeys(theories_of(study), posterior)
+    looser = dict(refitted(own_fit, chosen, rng, progress))
     sensitivity: Relaxations | SideBySide | None = None
     if study.query_names:
         sensitivity = (
             side_by_side(study, {name: _fitted(named[name], fit) for name, fit in fits.items()})
             if rivals
-            else from_fits(study, posterior, looser, is_complete)
+            else from_fits(study, own_fit, looser, is_complete)
         )
     fits |= {each.change: fit for each, fit in looser.items() if not isinstance(fit, str)}
     comparison = ranked({name: leave_one_out(fit) for name, fit in fits.items()})
-    has_ranges = study.query_names and any(node.spec.ranges for node in model.nodes.values())
+    has_ranges = study.query_names and any(each.ends for each in numbers(study).values())
     limits = bounds(study, seed=rng) if has_ranges else None
     skipped = {each.change: why for each, why in looser.items() if isinstance(why, str)}
     return Evaluation(independence, predictive, comparison, sensitivity, limits, posterior, skipped)

@@ -8,19 +8,22 @@ from typing import NamedTuple
 
 from dsep.design.data.reading import Data
 from dsep.design.fitting.fit import Fit
+from dsep.design.query.expressions import mentioned
 from dsep.design.ranking.rank import rank
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.seeds import Seed
-from dsep.design.sensitivity.rivals import Alternative, as_study, check_named, fitted
+from dsep.design.sensitivity.rivals import Alternative, as_study, check_named, fitted, theories_of
 from dsep.design.value.answers import Answer, answer
 from dsep.design.value.inquiry import Inquiry
 from dsep.design.value.losses import NEGLIGIBLE
-from dsep.design.value.standings import in_cell
+from dsep.design.value.standings import in_cell, in_words
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
-from dsep.errors import at
+from dsep.errors import DsepError, at
 from dsep.progress import Progress, quietly
 from dsep.results import Result, Row
 from dsep.wording import listing, number, percent
+
+AS_STATED = "as stated"
 
 NOISE = 1e-3
 """Over posterior draws, learnings this close are a tie."""
@@ -73,6 +76,7 @@ class ModelAnswers(NamedTuple):
     query: str
     given: str
     answer: float
+    chances: dict[str, float] | None
     error: float
     best_clue: str
     answers: dict[str, float]
@@ -98,6 +102,7 @@ class SideBySide(Result):
                 asked.query,
                 asked.given,
                 each.answer,
+                asked.chances,
                 each.error,
                 each.best,
                 answers,
@@ -124,6 +129,12 @@ class SideBySide(Result):
                 if first.best
                 else "No clue teaches under any."
             )
+        if first.ranking.answer.chances:
+            values = (
+                f'{in_words(a.answer, a.ranking.answer.likeliest)} under "{a.name}"'
+                for a in self.analyses
+            )
+            span = f"is {listing(values, limit=4)}"
         if len({each.ranking.answer.query for each in self.analyses}) > 1:
             return (
                 f"These studies ask different questions, so their answers do not compare. {advice}"
@@ -156,6 +167,8 @@ class SideBySide(Result):
         is_alike = len(set(filter(None, queries))) == 1
         title = queries[0] if is_alike and len(self.queries) == 1 else name
         yield [title, *(a and in_cell(round(a.value, 12), a.likeliest) for a in answers)]
+        for value in dict.fromkeys(value for a in answers if a for value in a.chances or ()):
+            yield [f"  {value}", *((a.chances or {}).get(value) if a else None for a in answers)]
         if not is_alike:
             yield ["  asked as", *queries]
         if len({a.given for a in answers if a}) > 1:
@@ -164,7 +177,7 @@ class SideBySide(Result):
 
 def side_by_side(
     study: Inquiry,
-    models: Mapping[str, Alternative],
+    models: Mapping[str, Alternative] | None = None,
     data: Data | Fit | None = None,
     *,
     seed: Seed = 0,
@@ -172,8 +185,8 @@ def side_by_side(
 ) -> SideBySide:
     """Ask the study's queries, and rank its clues, under each named model or posterior.
 
-    A rival that is a study with a query keeps its own queries, findings and clues. With `data`,
-    each model is fitted first.
+    A rival that is a study with a query keeps its own queries, findings and clues. Without
+    `models`, they are the study's rival theories. With `data`, each is fitted first.
 
     >>> from dsep.design import Model, Study
     >>> study = Study(Model("X -> M -> Y"), "Y[X=1] > Y[X=0]", "X==1 & Y==1")
@@ -181,8 +194,15 @@ def side_by_side(
     >>> [(round(each.answer, 9), each.best) for each in found.analyses]
     [(0.25, ''), (0.2, 'M')]
     """
-    check_named(models)
     study = as_study(study)
+    if models is None and study.has_rivals:
+        if not any(mentioned(each.query) for each in study.case().models):
+            raise DsepError(
+                "Each theory answers that it is the true one. Ask another query, or weigh the "
+                "theories by the findings with the study's own answer."
+            )
+        models = {name: study.under(name) for name in theories_of(study)}
+    check_named(models := models or {})
     studies = {}
     for name, each in models.items():
         with at(name):

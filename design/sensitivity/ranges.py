@@ -1,4 +1,4 @@
-"""Bounds on an answer where shares are known only as ranges (section 16.1.4).
+"""Bounds on an answer where numbers are known only as ranges (section 16.1.4).
 
 The chances of the query and of the evidence are linear in each node's shares. Their ratio is
 therefore a weighted mean of its values at the corners of the ranges, and the corners bound it
@@ -18,9 +18,9 @@ from dsep.design.arrays import Floats, Integers
 from dsep.design.model.beliefs.spec import NodeSpec
 from dsep.design.model.keys import TOLERANCE
 from dsep.design.seeds import Seed, generator
-from dsep.design.sensitivity.parameters import Parameters, parameters, tabulate
+from dsep.design.sensitivity.numbers import numbers
+from dsep.design.sensitivity.parameters import Followed, Parameters, parameters, tabulate
 from dsep.design.sensitivity.rivals import as_study
-from dsep.design.value.answers import answer
 from dsep.design.value.case import ImpossibleEvidence
 from dsep.design.value.inquiry import Inquiry
 from dsep.display import Block, Table
@@ -96,7 +96,7 @@ class Bounds(Result):
     def blocks(self) -> Iterator[Block]:
         """The bounds, and the shares that reach them."""
         yield self.sentence()
-        headers = ["node", "share of", "from", "to", "at the lowest", "at the highest", "as stated"]
+        headers = ["of", "number", "from", "to", "at the lowest", "at the highest", "as stated"]
         yield Table(headers, [list(row.values()) for row in self.rows()])
 
 
@@ -104,7 +104,7 @@ def bounds(study: Inquiry, ranges: Ranges | None = None, *, seed: Seed = 0) -> B
     """The lowest and highest answer over the study's `ranges`, and any more that are given here.
 
     Types that no range tells apart keep their proportions, and other stated shares stay as they
-    are. For a node with strengths, name a parent or "leak".
+    are. Numbers are named as in `sweep`.
 
     >>> from dsep.design import Model, Study
     >>> study = Study(Model("X -> M -> Y"), "Y[X=1] > Y[X=0]", "X==1 & Y==1")
@@ -115,11 +115,14 @@ def bounds(study: Inquiry, ranges: Ranges | None = None, *, seed: Seed = 0) -> B
     original = as_study(study)
     known, rng = _known_ranges(original, ranges or {}), generator(seed)
     study, varied = parameters(original, {name: list(each) for name, each in known.items()})
-    options, is_linear = [], True
+    options, is_linear, followed = [], True, Followed.of(original.case())
     for one in varied:
+        limits = np.array([known[one.owner][each.name] for each in one.numbers])
         with at(f"nodes.{one.owner}.ranges"):
-            corners = _corners(one, np.array(list(known[one.owner].values())))
-        if one.as_draws is None and len(corners) > 1:  # under a `when`, extremes can lie inside
+            corners = _corners(one, limits)
+        if _is_idle(original, one):
+            corners = limits.mean(axis=1)[None]
+        elif not _is_linear(one, limits) and len(corners) > 1:  # extremes can then lie inside
             mixes = rng.dirichlet(np.full(len(corners), 0.5), INTERIOR)
             corners, is_linear = np.concatenate([corners, mixes @ corners]), False
         options.append(corners)
@@ -128,34 +131,32 @@ def bounds(study: Inquiry, ranges: Ranges | None = None, *, seed: Seed = 0) -> B
         found = np.full(len(picks), np.nan)
         settings = [each[pick] for each, pick in zip(options, picks.T, strict=True)]
         for some, _, tables in tabulate(study, varied, settings):
-            possible = np.isfinite(tables.log_evidence)
-            found[some] = np.where(possible, tables.joint @ tables.values, np.nan)
+            found[some] = followed.answers(tables)
         return found
 
     counts = [len(each) for each in options]
     restated = math.prod(n for n, one in zip(counts, varied, strict=True) if one.as_draws is None)
-    is_whole = (
-        math.prod(counts) * len(study.model.nodes) <= MAX_CORNERS and restated <= MAX_RESTATED
-    )
+    is_whole = math.prod(counts) * study.case().effort <= MAX_CORNERS and restated <= MAX_RESTATED
     if is_whole:
         picks = _every_pick(counts)
     else:
-        picks = np.concatenate([_climb(answers, counts, sign, rng) for sign in (-1, 1)])
+        starts = rng.integers(counts, size=(STARTS if restated == 1 else 2, len(counts)))
+        picks = np.array([_climb(answers, counts, sign, s) for sign in (-1, 1) for s in starts])
     values = answers(picks)
     ends = [int(np.nanargmin(values)), int(np.nanargmax(values))]
     found = tuple(
-        Range(one.owner, name, *known[one.owner][name], *(each[pick] @ members).tolist(), now)
+        Range(n.owner, n.name, *known[n.owner][n.name], *(each[pick] @ members).tolist(), n.value)
         for one, each, pick in zip(varied, options, picks[ends].T, strict=True)
-        for name, members, now in zip(one.names, one.members, one.stated.tolist(), strict=True)
+        for n, members in zip(one.numbers, one.members, strict=True)
     )
     case, (lowest, highest) = original.case(), values[ends].tolist()
     try:
-        stated = answer(case).value
+        stated = followed.answers(case.pooled()).item()
     except ImpossibleEvidence:
         stated = math.nan
     is_outside = stated < lowest - TOLERANCE or stated > highest + TOLERANCE
     note, exact = _why_outside(stated, found) if is_outside else "", is_whole and is_linear
-    return Bounds(case.text, case.evidence.text, lowest, highest, exact, found, stated, note)
+    return Bounds(followed.text, case.evidence.text, lowest, highest, exact, found, stated, note)
 
 
 def _why_outside(answer: float, ranges: Sequence[Range]) -> str:
@@ -169,18 +170,48 @@ def _why_outside(answer: float, ranges: Sequence[Range]) -> str:
 
 
 def _known_ranges(study: Inquiry, more: Ranges) -> dict[str, dict[str, tuple[float, float]]]:
-    nodes = study.model.nodes
-    known = {name: dict(node.spec.ranges) for name, node in nodes.items() if node.spec.ranges}
-    for name, ranges in more.items():
-        study.model.node(name)
-        with at(f"nodes.{name}"):
+    known: dict[str, dict[str, tuple[float, float]]] = {}
+    for each in numbers(study).values():
+        if each.ends:
+            known.setdefault(each.owner, {})[each.name] = each.ends
+    for owner, ranges in more.items():
+        with at(owner):
             if checked := NodeSpec.checked({"ranges": ranges}).ranges:
-                known.setdefault(name, {}).update(checked)
+                known.setdefault(owner, {}).update(checked)
     if not known:
         raise DsepError(
-            'No share is given as a range. Under a node, add one: ranges = { "10" = [0, 0.25] }.'
+            'No number is given as a range. Under a node, add ranges = { "10" = [0, 0.25] }; or '
+            "under an item, sensitivity = [0.5, 0.8]."
         )
     return known
+
+
+def _is_idle(study: Inquiry, varied: Parameters) -> bool:
+    """Whether this is a rate of an item on which no finding rests."""
+    items = study.spec.evidence
+    if varied.owner not in items or varied.numbers[0].name in (
+        "reliability",
+        "otherwise",
+        "weight",
+    ):
+        return False
+    used = {name for name in study.findings if name in items}
+    while more := {items[name].about.strip(" `") for name in used} & items.keys() - used:
+        used |= more
+    return varied.owner not in used or varied.numbers[0].name == "availability"
+
+
+def _is_linear(varied: Parameters, ends: Floats) -> bool:
+    """Whether no number passes a kink, as a row of chances does where it may pass another."""
+    if varied.held is not None:
+        return varied.as_draws is not None
+    for place, (each, (low, high)) in enumerate(zip(varied.numbers, ends.tolist(), strict=True)):
+        if each.kinks is None:
+            return False
+        others = np.delete(ends, place, axis=0).tolist() if each.kinks else []
+        if any(a < high and low < b for a, b in (*others, *((k, k) for k in each.kinks))):
+            return False
+    return True
 
 
 def _corners(varied: Parameters, ranges: Floats) -> Floats:
@@ -224,28 +255,20 @@ def _every_pick(counts: Sequence[int]) -> Integers:
 
 
 def _climb(
-    answers: Callable[[Integers], Floats],
-    counts: Sequence[int],
-    sign: int,
-    rng: np.random.Generator,
+    answers: Callable[[Integers], Floats], counts: Sequence[int], sign: int, pick: Integers
 ) -> Integers:
-    """Coordinate ascent from a few random corners, until no one node's change gains anything."""
-    node = np.repeat(np.arange(len(counts)), counts)
+    """Coordinate ascent from one corner, until no one owner's change gains anything."""
+    owner = np.repeat(np.arange(len(counts)), counts)
     first = np.cumsum([0, *counts[:-1]])
-    corner = np.arange(len(node)) - first[node]
-    summits = []
-    for start in rng.integers(counts, size=(STARTS, len(counts))):
-        pick, height = start, -np.inf
-        while True:
-            moves = np.tile(pick, (len(node), 1))
-            moves[np.arange(len(node)), node] = corner
-            heights = np.nan_to_num(sign * answers(moves), nan=-np.inf, neginf=-np.inf)
-            # Making every node's best change at once usually saves a step for each node.
-            leap = np.array([each.argmax() for each in np.split(heights, first[1:])])
-            tried = np.stack([moves[heights.argmax()], leap])
-            reached = sign * answers(tried)
-            if not np.nanmax(reached) > height + 1e-13 * abs(np.nanmax(reached)):
-                break
-            pick, height = tried[np.nanargmax(reached)], np.nanmax(reached)
-        summits.append(pick)
-    return np.array(summits)
+    corner, height = np.arange(len(owner)) - first[owner], -np.inf
+    while True:
+        moves = np.tile(pick, (len(owner), 1))
+        moves[np.arange(len(owner)), owner] = corner
+        heights = np.nan_to_num(sign * answers(moves), nan=-np.inf, neginf=-np.inf)
+        # Making every owner's best change at once usually saves a step for each.
+        leap = np.array([each.argmax() for each in np.split(heights, first[1:])])
+        tried = np.stack([moves[heights.argmax()], leap])
+        reached = sign * answers(tried)
+        if not np.nanmax(reached) > height + 1e-13 * abs(np.nanmax(reached)):
+            return pick
+        pick, height = tried[np.nanargmax(reached)], np.nanmax(reached)

@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import islice
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice, zip_longest
 
 import numpy as np
 
 from dsep.design.data.reading import Data
 from dsep.design.fitting.convergence import NotConverged
-from dsep.design.fitting.fit import Fit, fit, refit
-from dsep.design.inference.draws import dirichlet
+from dsep.design.fitting.fit import Fit, refit
+from dsep.design.inference.draws import Draws, dirichlet
 from dsep.design.model.causal import CausalModel
 from dsep.design.query.expressions import outcomes
 from dsep.design.seeds import Seed, generator
-from dsep.design.sensitivity.alternatives import Analysis, analyse
+from dsep.design.sensitivity.alternatives import AS_STATED, Analysis, analyse
 from dsep.design.sensitivity.assumptions import Assumption, assumptions
-from dsep.design.sensitivity.rivals import as_study
+from dsep.design.sensitivity.parameters import Followed
+from dsep.design.sensitivity.rivals import as_study, theories_of, theory_fits, with_theories
+from dsep.design.sensitivity.tipping import TippingPoints
 from dsep.design.sensitivity.variants import TIED, relaxed, variants
 from dsep.design.value.inquiry import Inquiry
 from dsep.design.value.losses import NEGLIGIBLE
-from dsep.display import SHOWN_ROWS, Block, Cell, Hint, Table
+from dsep.display import SHOWN_ROWS, Block, Cell, Heading, Hint, Table
 from dsep.errors import DsepError
 from dsep.progress import Progress, quietly
 from dsep.results import Result, Row
@@ -38,8 +40,6 @@ MAX_ADDED_SHARES = 2_000
 
 BRIEF, LARGE_DATA = 0.03, 100_000
 """A relaxation gets this share of a fit's work, rising to all at this many patterns times nodes."""
-
-AS_STATED = "as stated"
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,7 @@ class Relaxations(Result):
     """`relaxations`, by how far they move `answer`; `best` is the best clue as things stand.
 
     `skipped` says why others could not be tried. Unless `is_complete`, there are still more.
+    `tipping` may hold the tipping points of the study's numbers, to be shown with them.
     """
 
     row_type = Relaxation
@@ -83,6 +84,7 @@ class Relaxations(Result):
     skipped: Mapping[Assumption, str]
     is_complete: bool
     is_fitted: bool
+    tipping: TippingPoints | None = None
 
     def records(self) -> Sequence[Relaxation]:
         """One row an assumption."""
@@ -98,6 +100,7 @@ class Relaxations(Result):
             "best": self.best,
             "skipped": {each.change: why for each, why in self.skipped.items()},
             "complete": self.is_complete,
+            "tipping": self.tipping and {**self.tipping.summary(), "rows": [*self.tipping.rows()]},
         }
 
     def sentence(self) -> str:
@@ -162,6 +165,9 @@ class Relaxations(Result):
             tried = len(self.relaxations) + len(self.skipped)
             yield "Only the nearest relaxations were tried."
             yield Hint(f"For more, pass {option('most', 2 * max(tried, 5))}.")
+        if self.tipping:
+            yield Heading("Tipping points")
+            yield from self.tipping.blocks()
 
 
 def relaxations(
@@ -185,29 +191,30 @@ def relaxations(
     (study := as_study(study)).case()
     if data is not None:
         rng = generator(seed)
-        posterior = (
-            data.under(study.model) if isinstance(data, Fit) else fit(study.model, data, seed=rng)
-        )
+        fits = theory_fits(study, data, seed=rng, progress=progress, alike=False)
         chosen, is_complete = nearest(study, REFITTED if most is None else most)
-        fits = refitted(posterior, chosen, rng, progress)
-        return from_fits(study, posterior, dict(fits), is_complete)
-    if study.draws is not None:
+        return from_fits(study, fits, dict(refitted(fits, chosen, rng, progress)), is_complete)
+    theories = theories_of(study)
+    if any(theory.draws for theory in theories.values()):
         raise DsepError("This study was fitted, and each relaxed model must be too. Give the data.")
-    usual = max(30, min(TRIED, 100 * TRIED // len(study.model.nodes)))
+    usual = max(30, min(TRIED, int(100 * TRIED / study.case().effort)))
     chosen, is_complete = nearest(study, usual if most is None else most)
-    now, found, skipped = analyse(AS_STATED, study), [], {}
+
+    def analyses(assumption: Assumption) -> Iterator[Analysis]:
+        theory = theories[assumption.theory or next(iter(theories))]
+        for one in variants(theory.model, assumption):
+            yield analyse(one.how, _changed(study, assumption, one.model, one.draws))
+
+    found: dict[Assumption, list[Analysis] | str] = {}
     for done, each in enumerate(chosen):
         progress(done, len(chosen))
-        analyses = []
+        ways: list[Analysis] = []
         try:
-            for one in variants(study.model, each):
-                analyses.append(analyse(one.how, study.replace(model=one.model, draws=one.draws)))
+            ways.extend(analyses(each))
         except DsepError as error:
-            if not analyses:
-                skipped[each] = _brief(error)
-                continue
-        found.append(_relaxation(each, now, analyses))
-    return _sorted(now, found, skipped, is_complete, is_fitted=False)
+            found[each] = ways or _brief(error)
+        found.setdefault(each, ways)
+    return _result(study, found, is_complete, is_fitted=False)
 
 
 def nearest(
@@ -216,18 +223,30 @@ def nearest(
     """Up to `most` assumptions, beginning with `first`; and whether that is all of them."""
     if most < 0:
         raise DsepError(f"The number of relaxations cannot be {most}. Ask for 0 or more.")
-    asked = outcomes(study.case().query) if study.query_names else ()
-    focus = (name for each in asked for name in (each.node, *dict(each.world)))
-    found = list(dict.fromkeys([*first, *islice(assumptions(study.model, focus), most + 1)]))
+    asked = outcomes(study.case().models[0].query) if study.query_names else ()
+    focus = [name for each in asked for name in (each.node, *dict(each.world))]
+    lists = [
+        [
+            replace(each, theory=name * study.has_rivals)
+            for each in islice(assumptions(theory.model, focus), most + 1)
+        ]
+        for name, theory in theories_of(study).items()
+    ]
+    in_turn = filter(None, chain.from_iterable(zip_longest(*lists)))
+    found = list(dict.fromkeys([*first, *in_turn]))
     return found[:most], len(found) <= most
 
 
 def refitted(
-    posterior: Fit, chosen: Sequence[Assumption], rng: np.random.Generator, progress: Progress
+    fits: Mapping[str, Fit],
+    chosen: Sequence[Assumption],
+    rng: np.random.Generator,
+    progress: Progress,
 ) -> Iterator[tuple[Assumption, Fit | str]]:
-    """The fit of the model without each assumption, or the reason why there is none."""
+    """The fit of a theory without each assumption, or the reason why there is none."""
     for done, each in enumerate(chosen):
         progress(done, len(chosen))
+        posterior = fits[each.theory or next(iter(fits))]
         try:
             yield each, brief_fit(relaxed(posterior.model, each), posterior, rng)
         except DsepError as error:
@@ -249,54 +268,58 @@ def brief_fit(model: CausalModel, like: Fit, rng: np.random.Generator) -> Fit | 
 
 def from_fits(
     study: Inquiry,
-    posterior: Fit,
-    fits: Mapping[Assumption, Fit | str],
+    fits: Mapping[str, Fit],
+    looser: Mapping[Assumption, Fit | str],
     is_complete: bool,
 ) -> Relaxations:
-    """The relaxations, from fits that are already made."""
-    now, found, skipped = analyse(AS_STATED, study.replace(draws=posterior.draws)), [], {}
-    for each, made in fits.items():
-        if isinstance(made, str):
-            skipped[each] = made
-        else:
-            looser = study.replace(model=made.model, draws=made.draws)
-            found.append(_relaxation(each, now, [analyse("", looser)]))
-    return _sorted(now, found, skipped, is_complete, is_fitted=True)
+    """The relaxations, from the fits of the theories and those without each assumption."""
+    study = study.replace(draws={name: fit.draws for name, fit in fits.items()})
+    found = {
+        each: fit
+        if isinstance(fit, str)
+        else [analyse("", _changed(study, each, fit.model, fit.draws))]
+        for each, fit in looser.items()
+    }
+    return _result(study, found, is_complete, is_fitted=True)
 
 
-def _relaxation(assumption: Assumption, now: Analysis, analyses: Sequence[Analysis]) -> Relaxation:
-    analyses = sorted(analyses, key=lambda each: -round(abs(each.answer - now.answer), 12))
-    furthest, other = analyses[0], next((each for each in analyses if each.overturns(now)), None)
-    move, error = furthest.answer - now.answer, float(np.hypot(furthest.error, now.error))
-    move = move if abs(move) > NEGLIGIBLE else 0.0
-    how = furthest.name if move else other.name if other else ""
-    answer, best = round(furthest.answer, 12), (other or now).best
-    return Relaxation(
-        assumption,
-        assumption.change,
-        assumption.kind,
-        how,
-        answer,
-        move,
-        error,
-        best,
-        other is not None,
-    )
+def _changed(
+    study: Inquiry, assumption: Assumption, model: CausalModel, draws: Draws | None
+) -> Inquiry:
+    theories = theories_of(study)
+    name = assumption.theory or next(iter(theories))
+    return with_theories(study, {name: replace(theories[name], model=model, draws=draws)})
 
 
-def _sorted(
-    now: Analysis,
-    found: list[Relaxation],
-    skipped: Mapping[Assumption, str],
+def _result(
+    study: Inquiry,
+    found: Mapping[Assumption, Sequence[Analysis] | str],
     is_complete: bool,
     *,
     is_fitted: bool,
 ) -> Relaxations:
-    found.sort(key=lambda each: (-round(abs(each.move), 12), not each.changes_best))
-    query, given = now.ranking.answer.query, now.ranking.answer.given
-    return Relaxations(
-        query, given, now.answer, now.best, tuple(found), skipped, is_complete, is_fitted
-    )
+    now, case = analyse(AS_STATED, study), study.case()
+    skipped = {each: why for each, why in found.items() if isinstance(why, str)}
+    tried = [
+        _relaxation(each, now, ways) for each, ways in found.items() if not isinstance(ways, str)
+    ]
+    tried.sort(key=lambda each: (-round(abs(each.move), 12), not each.changes_best))
+    asked = (Followed.of(case).text, case.evidence.text)
+    return Relaxations(*asked, now.answer, now.best, tuple(tried), skipped, is_complete, is_fitted)
+
+
+def _relaxation(assumption: Assumption, now: Analysis, ways: Sequence[Analysis]) -> Relaxation:
+    def figure(way: Analysis) -> float:
+        chances, followed = way.ranking.answer.chances, now.ranking.answer.likeliest
+        return chances[followed] if chances and followed else way.answer
+
+    ways = sorted(ways, key=lambda way: -round(abs(figure(way) - now.answer), 12))
+    furthest, other = ways[0], next((way for way in ways if way.overturns(now)), None)
+    move, error = figure(furthest) - now.answer, float(np.hypot(furthest.error, now.error))
+    move = move if abs(move) > NEGLIGIBLE else 0.0
+    how = furthest.name if move else other.name if other else ""
+    figures = (round(figure(furthest), 12), move, error, (other or now).best, other is not None)
+    return Relaxation(assumption, assumption.change, assumption.kind, how, *figures)
 
 
 def _shares(model: CausalModel) -> int:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import Any
 
 from dsep.design.data.cases import Cases
 from dsep.design.data.reading import Data, read_cases
 from dsep.design.fitting.fit import Fit, fit
 from dsep.design.model.causal import CausalModel
 from dsep.design.seeds import Seed, generator
-from dsep.design.value.inquiry import Inquiry, StudySpec, Theory
+from dsep.design.value.inquiry import Inquiry, StudySpec, Theory, at_theory
 from dsep.errors import DsepError, at
 from dsep.progress import Progress
 from dsep.wording import listing
@@ -23,12 +24,43 @@ def as_study(alternative: Alternative) -> Inquiry:
         return Inquiry({"": Theory(alternative.model, draws=alternative.draws)}, StudySpec())
     if isinstance(alternative, Inquiry):
         return alternative
+    if not isinstance(alternative, CausalModel):
+        raise DsepError('A study starts from a model: Study(Model("X -> Y"), query=...).')
     return Inquiry({"": Theory(alternative)}, StudySpec())
 
 
 def as_model(alternative: Alternative) -> CausalModel:
     """The model itself."""
     return as_study(alternative).model
+
+
+def theories_of(study: Inquiry) -> dict[str, Theory]:
+    """The theories that have any weight. That of a study with one model has no name."""
+    named = {name: theory for name, theory in study.theories.items() if theory.weight}
+    return named or {"": Theory(study.model, draws=study.draws)}
+
+
+def with_theories(study: Inquiry, changed: Mapping[str, Theory], **keys: Any) -> Inquiry:
+    """The study with other versions of some of its `theories_of`, and any other keys."""
+    if study.theories:
+        return study.replace(theories={**study.theories, **changed}, **keys)
+    return study.replace(model=changed[""].model, draws=changed[""].draws, **keys)
+
+
+def theory_fits(
+    study: Inquiry, data: Data | Fit, *, seed: Seed, progress: Progress, alike: bool = True
+) -> dict[str, Fit]:
+    """The fit of each of `theories_of` a study. If `alike`, all must cover the same columns."""
+    fits, rng = {}, generator(seed)
+    for name, theory in theories_of(study).items():
+        with at_theory(name):
+            if isinstance(data, Fit):
+                fits[name] = data.under(theory.model)
+            else:
+                fits[name] = fit(theory.model, data, seed=rng, progress=progress)
+    if alike:
+        check_alike(fits, {name: each.cases for name, each in fits.items()})
+    return fits
 
 
 def check_fitted(fitted: Fit) -> None:
@@ -42,7 +74,7 @@ def observed(cases: Cases) -> dict[str, int]:
     return {name: cases.total - gaps for name, gaps in cases.gaps().items() if gaps < cases.total}
 
 
-def check_named(models: Mapping[str, Alternative]) -> None:
+def check_named(models: object) -> None:
     """Refuse anything but models by name."""
     is_named = isinstance(models, Mapping) and all(
         isinstance(m, Alternative) for m in models.values()
@@ -72,7 +104,7 @@ def fitted(
     for name, each in models.items():
         with at(name):
             read[name] = each.cases if isinstance(each, Fit) else read_cases(as_model(each), data)
-    _check_alike(models, read)
+    check_alike(models, read)
     rng, posteriors = generator(seed), {}
     for done, (name, each) in enumerate(models.items()):
         progress(done, len(models))
@@ -83,7 +115,9 @@ def fitted(
     return posteriors
 
 
-def _check_alike(models: Mapping[str, Alternative], read: Mapping[str, Cases]) -> None:
+def check_alike(models: Mapping[str, Alternative], read: Mapping[str, Cases]) -> None:
+    """Refuse models that have `read` different things in the data."""
+
     def shown(cases: Cases) -> Cases:
         names = sorted(observed(cases))
         columns = [cases.nodes.index(name) for name in names]

@@ -1,4 +1,4 @@
-"""How the answer and the best clue move as one or two shares do (the book's Table 16.2)."""
+"""How the answer and the best clue move as one or two numbers do (the book's Table 16.2)."""
 
 from __future__ import annotations
 
@@ -11,9 +11,10 @@ from functools import partial
 import numpy as np
 
 from dsep.design.arrays import Floats
+from dsep.design.model.beliefs.types import distinct_rows
 from dsep.design.model.keys import TOLERANCE
 from dsep.design.query.variables import Value
-from dsep.design.sensitivity.parameters import Parameters, parameters, tabulate
+from dsep.design.sensitivity.parameters import Followed, Parameters, parameters, tabulate
 from dsep.design.sensitivity.rivals import as_study
 from dsep.design.value.inquiry import Inquiry
 from dsep.design.value.losses import NEGLIGIBLE
@@ -25,12 +26,15 @@ from dsep.wording import listing, number
 MAX_SWEPT_FIGURES = 2**24
 """The most points of a sweep, times one more than the number of findings."""
 
+MAX_RESTATED = 2**14
+"""The most points at which the study has to be stated anew."""
+
 SHOWN_FINDINGS = 6
 
 
 @dataclass(frozen=True, eq=False)
 class Axis:
-    """The `values` that one share of a node goes through."""
+    """The `values` that one number goes through. Its `node` may be an item, or the like."""
 
     node: str
     selector: str
@@ -120,10 +124,10 @@ class Sweep(Result):
 
 
 def sweep(study: Inquiry, shares: Mapping[str, Mapping[str, Iterable[float]]]) -> Sweep:
-    """Answer the query and score the clues at every value of one share, or every pair of two.
+    """Answer the query and score the clues at every value of one number, or every pair of two.
 
-    `shares[node][selector]` are the values to go through. Each point is the model that
-    `with_shares` would give. For a node with strengths, name a parent or "leak".
+    `shares[owner][name]` are the values to go through: of a node's types, strengths or chances, a
+    rate of an item or a source, an informant's reliability, a theory's weight or an arrow's maybe.
 
     >>> from dsep.design import Model, Study
     >>> study = Study(Model("X -> M -> Y"), "Y[X=1] > Y[X=0]", "X==1 & Y==1")
@@ -131,6 +135,7 @@ def sweep(study: Inquiry, shares: Mapping[str, Mapping[str, Iterable[float]]]) -
     [0.0, 0.125, 0.25]
     """
     axes, wanted = _axes(shares), {name: list(each) for name, each in shares.items() if each}
+    followed = Followed.of(as_study(study).case())
     study, varied = parameters(as_study(study), wanted)
     case = study.case()
     clues = [clue for clue in study.clues if clue not in case.evidence.known]
@@ -141,8 +146,21 @@ def sweep(study: Inquiry, shares: Mapping[str, Mapping[str, Iterable[float]]]) -
 
     grid = np.meshgrid(*(axis.values for axis in axes), indexing="ij")
     points = dict(zip(((a.node, a.selector) for a in axes), map(np.ravel, grid), strict=True))
-    settings = [_settings(one, [points[one.owner, name] for name in one.names]) for one in varied]
+    settings = [
+        _settings(one, [points[one.owner, each.name] for each in one.numbers]) for one in varied
+    ]
     feasible = np.flatnonzero(~np.isnan(np.hstack(settings)).any(axis=1))
+    if (
+        math.prod(
+            len(distinct_rows(s)[0])
+            for one, s in zip(varied, settings, strict=True)
+            if not one.as_draws
+        )
+        > MAX_RESTATED
+    ):
+        raise LimitError(
+            f"These numbers are swept over at most {MAX_RESTATED:,} points. Take fewer steps."
+        )
     if not len(feasible):
         raise DsepError(
             "At no point of this sweep can the shares add up to 1. Change its values, or the "
@@ -155,16 +173,16 @@ def sweep(study: Inquiry, shares: Mapping[str, Mapping[str, Iterable[float]]]) -
     for some, batch, tables in tabulate(study, varied, [s[feasible] for s in settings], clues):
         places, scale = feasible[some], batch.scale(tables)
         possible = np.isfinite(tables.log_evidence)
-        answers.flat[places] = np.where(possible, tables.joint @ tables.values, np.nan)
+        answers.flat[places] = followed.answers(tables)
         for clue in clues:
             table = tables.each[clue].swapaxes(0, 1)
             learning[clue].flat[places] = np.where(possible, scale.learning(table), np.nan)
-            found = scale.weigh(table)
+            found = followed.scale(tables).weigh(table)
             figures = np.where(found.chance > 0, found.answer, np.nan).T
             for report, figure in zip(batch.clues[clue].reports, figures, strict=True):
                 after[clue, report].flat[places] = figure
     best = _best(learning, shape)
-    return Sweep(case.text, case.evidence.text, axes, answers, dict(after), learning, best)
+    return Sweep(followed.text, case.evidence.text, axes, answers, dict(after), learning, best)
 
 
 def _axes(shares: Mapping[str, Mapping[str, Iterable[float]]]) -> tuple[Axis, ...]:
@@ -182,7 +200,7 @@ def _axes(shares: Mapping[str, Mapping[str, Iterable[float]]]) -> tuple[Axis, ..
                     raise DsepError("Give at least one share, each from 0 to 1.")
             axes.append(Axis(node, selector, array))
     if len(axes) not in (1, 2):
-        raise DsepError(f"Sweep one or two shares, not {len(axes)}. Bounds take any number.")
+        raise DsepError(f"Sweep one or two numbers, not {len(axes)}. Bounds take any number.")
     return tuple(axes)
 
 

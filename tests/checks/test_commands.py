@@ -109,10 +109,10 @@ def test_each_form_opens_with_its_conclusion(cli, arguments, opening):
         ("compare strong.toml", "against itself"),
         ("compare --data cases.csv --against X->Y", "different columns"),
         ("compare --against nowhere.toml", "nowhere.toml"),
-        ("sensitivity --vary Y", "NODE: TYPES = LOW..HIGH"),
-        ("sensitivity --vary Y:10=a..b", "NODE: TYPES = LOW..HIGH"),
+        ("sensitivity --vary Y", "NAME: NUMBER = LOW..HIGH"),
+        ("sensitivity --vary Y:10=a..b", "NAME: NUMBER = LOW..HIGH"),
         ("sensitivity --vary Y:10 --data cases.csv", "by hand"),
-        ("sensitivity --bounds", "No share is given as a range"),
+        ("sensitivity --bounds", "No number is given as a range"),
     ],
 )
 def test_bad_input_gets_one_message(cli, arguments, message):

@@ -193,7 +193,7 @@ def test_a_long_chain_of_ranges_is_searched():
 @pytest.mark.parametrize(
     ("given_ranges", "message"),
     [
-        (None, "No share is given as a range"),
+        (None, "No number is given as a range"),
         ({"Y": {"10": (0.5, 0.2)}}, "backwards"),
         ({"Y": {"10": (0.6, 0.7), "01": (0.6, 0.7)}}, "nodes.Y.ranges: No shares"),
         ({"Y": {"10": (0, 2)}}, "less than or equal to 1"),
