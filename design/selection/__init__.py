@@ -1,7 +1,8 @@
 """Which cases to study next, for a question about the whole population."""
 
+from dsep.design.selection.each_case import CaseAnswers, case_answers
 from dsep.design.selection.options import Option
 from dsep.design.selection.select import select_cases
 from dsep.design.selection.selection import Selection
 
-__all__ = ["Option", "Selection", "select_cases"]
+__all__ = ["CaseAnswers", "Option", "Selection", "case_answers", "select_cases"]

@@ -7,13 +7,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dsep.design.arrays import Integers
+from dsep.design.arrays import Floats, Integers
 from dsep.design.data.cases import UNSEEN, Cases
 from dsep.design.likelihood.evidence import case_evidence
 from dsep.design.model.beliefs.types import distinct_rows
 from dsep.design.model.causal import CausalModel
 from dsep.design.query.expressions import Constant, holds, mentioned, outcomes
-from dsep.design.selection.options import Candidate, Option, distributions
 from dsep.design.selection.reweighting import Search
 from dsep.design.value.case import ModelCase
 from dsep.separation import d_separated
@@ -26,18 +25,12 @@ MAX_SETTING = 5
 class NewCase:
     """One case taken at random from those that are not censored. `cost` is the expected one."""
 
-    nodes: tuple[str, ...]
     only_where: tuple[tuple[str, str], ...]
     cost: float
     search: Search
 
-    def repeated(self, cases: int) -> Candidate:
-        """The option of adding this many."""
-        option = Option("add", self.nodes, cases, (), cases * self.cost, self.only_where)
-        return option, [replace(self.search, cases=cases)]
 
-
-def new_case(case: ModelCase, names: Sequence[str], case_cost: float) -> NewCase:
+def new_case(case: ModelCase, names: Sequence[str]) -> NewCase:
     """A case in which each of these nodes is sought, wherever its `sought_when` allows."""
     nodes = [case.model.nodes[name] for name in names]
     entering = replace(case, query=Constant(1), evidence=case_evidence(case.model, {}))
@@ -49,10 +42,11 @@ def new_case(case: ModelCase, names: Sequence[str], case_cost: float) -> NewCase
     joint = np.add.reduceat(joint[:, order], which[order].searchsorted(range(len(shown))), 1)
     shown, chances = shown[joint.any(axis=0)], distributions(joint)
     sought = 1 - chances.mean(axis=0) @ (shown == UNSEEN)
-    cost = case_cost + float(sought @ [node.clue.cost for node in nodes])
+    trips = sum(trip.cost for trip in case.trips(*names))
+    cost = trips + float(sought @ [node.clue.cost for node in nodes])
     rules = tuple((node.name, node.spec.sought_when) for node in nodes if node.spec.sought_when)
     layout = tuple(_layout(case.model, names, shown))
-    return NewCase(tuple(names), rules, cost, Search(1, chances, layout))
+    return NewCase(rules, cost, Search(1, chances, layout))
 
 
 def worth_observing(case: ModelCase, cases: Cases) -> list[frozenset[str]]:
@@ -74,6 +68,18 @@ def with_deciders(model: CausalModel, names: Iterable[str]) -> frozenset[str]:
     found = frozenset(names)
     more = found.union(*(mentioned(model.nodes[name].sought_when) for name in found))
     return found if more == found else with_deciders(model, more)
+
+
+def distributions(table: Floats) -> Floats:
+    """[draw, finding] of the findings that can turn up.
+
+    At a draw whose shares are so small that the case rounds to impossible, nothing is told.
+    """
+    table = table.reshape(len(table), -1)
+    table = table[:, table.any(axis=0)]
+    table[~table.any(axis=1)] = table.mean(axis=0)
+    chances: Floats = table / table.sum(axis=1, keepdims=True)
+    return chances
 
 
 def _shown(model: CausalModel, names: Sequence[str]) -> Integers:

@@ -3,23 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
-from dsep.design.data.cases import UNSEEN, Cases
-from dsep.design.likelihood.evidence import case_evidence
-from dsep.design.query.expressions import Constant
 from dsep.design.selection.reweighting import (
     MAX_REGRESSED,
     QueryDraws,
     Regression,
-    Search,
 )
-from dsep.design.value.case import ModelCase
 from dsep.wording import counted, listing
 
 MAX_KINDS = 12
@@ -30,13 +25,39 @@ MAX_MIXES = 20
 
 LONGEST_TEXT = 200
 
+Names = tuple[str, ...]
+Seen = tuple[tuple[str, int], ...]
+"""Each node that was observed in a case, and its level."""
+
+
+@dataclass(frozen=True)
+class AlikeCases:
+    """So many `cases` of the data that show the same values, with the `names` that they have."""
+
+    label: str
+    seen: Seen
+    cases: int
+    names: Names
+
+    def lacking(self, clues: Names) -> Names:
+        """Those of some clues that were not observed in them."""
+        return tuple(clue for clue in clues if clue not in dict(self.seen))
+
+    def words(self) -> list[str]:
+        """As many as there are, by name where they have one."""
+        rest = self.cases - len(self.names)
+        return [
+            *self.names[: self.cases],
+            *[f"{counted(rest, 'case')} with ({self.label})"] * (rest > 0),
+        ]
+
 
 @dataclass(frozen=True)
 class Option:
-    """`action` is "look", for one clue in existing cases, or "add", for new cases.
+    """`action` is "look", for clues in existing cases, or "add", for new cases.
 
-    `nodes` are what is observed. `among` pairs each kind of existing case with how many to look
-    in. `only_where` pairs nodes with their `sought_when`, which makes `cost` an expected one.
+    `nodes` are what is observed. `kinds` are the existing cases to look in.
+    `only_where` pairs nodes with their `sought_when`, which makes `cost` an expected one.
     `learning` is the share of the query's variance that is expected to go; `mcse` is its Monte
     Carlo standard error. With `at_least`, it is only a lower bound.
     """
@@ -44,13 +65,23 @@ class Option:
     action: str
     nodes: tuple[str, ...]
     cases: int
-    among: tuple[tuple[str, int], ...]
+    kinds: tuple[AlikeCases, ...]
     cost: float
     only_where: tuple[tuple[str, str], ...] = ()
     expected_variance: float = math.nan
     learning: float = math.nan
     mcse: float = math.nan
     at_least: bool = False
+
+    @property
+    def among(self) -> tuple[tuple[str, int], ...]:
+        """Each kind of existing case, by its values, and how many to look in."""
+        return tuple((kind.label, kind.cases) for kind in self.kinds)
+
+    @property
+    def names(self) -> Names:
+        """The cases to look in, as far as they have names."""
+        return tuple(name for kind in self.kinds for name in kind.names[: kind.cases])
 
     @property
     def learning_per_cost(self) -> float:
@@ -73,52 +104,15 @@ class Option:
         nodes = listing(titles[name] + rules.get(name, "") for name in self.nodes)
         if self.action == "add":
             return f"add {counted(self.cases, 'new case')}, observing {nodes}"
-        kinds = (f"{counted(count, 'case')} with ({label})" for label, count in self.among)
-        if len(where := listing(kinds, limit=len(self.among))) > LONGEST_TEXT:
-            where = f"{counted(self.cases, 'case')} of {counted(len(self.among), 'kind')}"
+        places = [words for kind in self.kinds for words in kind.words()]
+        if len(where := listing(places, limit=len(places))) > LONGEST_TEXT:
+            where = f"{counted(self.cases, 'case')} of {counted(len(self.kinds), 'kind')}"
+        if self.names:
+            return f"study {where}, looking for {nodes}"
         return f"look for {nodes} in {where}"
 
 
-Candidate = tuple[Option, list[Search]]
-
-
-def lacking(cases: Cases, clue: str) -> Integers:
-    """The patterns in which `clue` was not observed."""
-    if clue not in cases.nodes:
-        return np.arange(len(cases.patterns))
-    return np.flatnonzero(cases.patterns[:, cases.nodes.index(clue)] == UNSEEN)
-
-
-def findings(
-    case: ModelCase, cases: Cases, pattern: int, clues: Sequence[str]
-) -> dict[str, Floats]:
-    """For each clue, [draw, finding] of what a search would turn up in a case of this pattern."""
-    evidence = case_evidence(case.model, cases.seen(pattern))
-    tables = replace(case, query=Constant(1), evidence=evidence).tabulate(clues)
-    return {clue: distributions(table) for clue, table in tables.each.items()}
-
-
-def looks(
-    case: ModelCase,
-    cases: Cases,
-    clue: str,
-    kinds: Mapping[int, Floats],
-    size: int,
-    query: QueryDraws,
-) -> Iterator[Candidate]:
-    """Ways to look for `clue` in `size` cases, or in all there are. `kinds` go by pattern."""
-    patterns, chances = list(kinds), list(kinds.values())
-    stock = cases.counts[patterns]
-    for mix in _mixes(min(size, int(stock.sum())), stock, chances, query):
-        chosen = [(int(count), at) for at, count in enumerate(mix) if count]
-        among = tuple((cases.label(patterns[at], case.model.variables), n) for n, at in chosen)
-        option = Option(
-            "look", (clue,), sum(mix), among, sum(mix) * case.model.nodes[clue].clue.cost
-        )
-        yield option, [Search(count, chances[at]) for count, at in chosen]
-
-
-def _mixes(
+def mixes(
     size: int, stock: Integers, chances: Sequence[Floats], query: QueryDraws
 ) -> list[tuple[int, ...]]:
     """How many cases of each kind to look in: every way if they are few, else the likely ones.
@@ -133,13 +127,13 @@ def _mixes(
         for each, count in zip(chances, most, strict=True)
     ]
     order = np.argsort(-np.array(alone), kind="stable")
-    mixes = [np.eye(1, len(stock), at, dtype=int)[0] * most[at] for at in order[:4]]
+    found = [np.eye(1, len(stock), at, dtype=int)[0] * most[at] for at in order[:4]]
     widths = np.cumsum([chances[at].shape[1] for at in order])
     enough = np.searchsorted(np.cumsum(stock[order]), size) + 1
     mixed = order[: min(max(MAX_KINDS, enough), np.count_nonzero(widths <= MAX_REGRESSED))]
-    mixes.append(np.zeros(len(stock), dtype=int))
-    mixes[-1][mixed] = _greedy(size, stock[mixed], Regression(query, [chances[at] for at in mixed]))
-    return list(dict.fromkeys(tuple(mix.tolist()) for mix in mixes))
+    found.append(np.zeros(len(stock), dtype=int))
+    found[-1][mixed] = _greedy(size, stock[mixed], Regression(query, [chances[at] for at in mixed]))
+    return list(dict.fromkeys(tuple(mix.tolist()) for mix in found))
 
 
 def _every_mix(size: int, stock: Sequence[int]) -> list[tuple[int, ...]]:
@@ -148,8 +142,8 @@ def _every_mix(size: int, stock: Sequence[int]) -> list[tuple[int, ...]]:
     ranges = [range(max(each - spare, 0), min(each, size) + 1) for each in stock]
     if math.prod(map(len, ranges)) > 1000 * MAX_MIXES:
         return []
-    mixes = [mix for mix in product(*ranges) if sum(mix) == size]
-    return mixes if len(mixes) <= MAX_MIXES else []
+    found = [mix for mix in product(*ranges) if sum(mix) == size]
+    return found if len(found) <= MAX_MIXES else []
 
 
 def _greedy(size: int, stock: Integers, regression: Regression) -> Integers:
@@ -166,15 +160,3 @@ def _greedy(size: int, stock: Integers, regression: Regression) -> Integers:
         best = max(gains, key=gains.__getitem__)
         mix[best] += steps[best]
     return mix
-
-
-def distributions(table: Floats) -> Floats:
-    """[draw, finding] of the findings that can turn up.
-
-    At a draw whose shares are so small that the case rounds to impossible, nothing is told.
-    """
-    table = table.reshape(len(table), -1)
-    table = table[:, table.any(axis=0)]
-    table[~table.any(axis=1)] = table.mean(axis=0)
-    chances: Floats = table / table.sum(axis=1, keepdims=True)
-    return chances

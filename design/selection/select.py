@@ -3,31 +3,26 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dsep.design.arrays import Floats
 from dsep.design.data.cases import Cases
-from dsep.design.fitting.fit import Fit, fit
-from dsep.design.query.expressions import deciding_nodes
+from dsep.design.fitting.fit import Fit
+from dsep.design.query.expressions import deciding_nodes, mentioned
 from dsep.design.seeds import Seed, generator
-from dsep.design.selection.additions import new_case, with_deciders, worth_observing
-from dsep.design.selection.draws import enough_draws, thinned
-from dsep.design.selection.forecast import forecast, population_answers
-from dsep.design.selection.options import Candidate, Option, findings, lacking, looks
-from dsep.design.selection.reweighting import QueryDraws
+from dsep.design.selection.candidates import Candidates, Sizes
+from dsep.design.selection.options import Option
+from dsep.design.selection.population import Population, enough_draws, learning, thinned, variance
 from dsep.design.selection.selection import Selection
-from dsep.design.sensitivity.rivals import as_study
-from dsep.design.value.case import ModelCase
+from dsep.design.sensitivity.rivals import as_study, theory_fits
+from dsep.design.value.case import Case
 from dsep.design.value.inquiry import Inquiry
-from dsep.errors import DsepError, LimitError, at
+from dsep.errors import DsepError, LimitError
 from dsep.graph import Names
 from dsep.progress import Progress, quietly
-from dsep.reasons import check_observable
 from dsep.wording import listing, option
 
 if TYPE_CHECKING:
@@ -35,15 +30,6 @@ if TYPE_CHECKING:
 
 USUAL_SIZE = 10
 MAX_SIZE = 10**6
-
-MAX_PATTERNS = 100
-"""Looks are weighed in this many patterns of the data: the commonest that lack a clue."""
-
-MAX_NEW_CASE_CELLS = 2**24
-"""The most findings, times draws, that a new case may have."""
-
-Sizes = Callable[[float], Sequence[int]]
-"""The numbers of cases to weigh, given what one case costs."""
 
 
 def select_cases(
@@ -55,6 +41,8 @@ def select_cases(
     budget: float | None = None,
     observe: Names | None = None,
     case_cost: float = 0,
+    visit: Names | None = None,
+    visit_cost: float = 0,
     ess: int | None = None,
     seed: Seed = None,
     progress: Progress = quietly,
@@ -62,7 +50,8 @@ def select_cases(
     """Rank looking for a clue in `look` existing cases against adding `add` new ones.
 
     Both are 10 unless either is given; a `budget` sets both to what it pays for. A new case costs
-    `case_cost`, and the costs of the nodes to `observe` in it. Without `data`, the prior is used.
+    `case_cost`, and the costs of the nodes to `observe` in it. A `visit` to an existing case
+    seeks several clues, for one `visit_cost` beside theirs. Without `data`, the prior is used.
 
     >>> from dsep.design import Model, Study
     >>> study = Study(Model("X -> M -> Y", signs="+"), query="Y[X=1] - Y[X=0]")
@@ -70,132 +59,92 @@ def select_cases(
     >>> best.nodes, best.cost, round(best.learning, 1)
     (('X', 'M', 'Y'), 15.0, 0.2)
     """
-    study = as_study(study)
+    study, rng = as_study(study), generator(seed)
     look_sizes, add_sizes = _sizes(look, add, budget)
-    if not 0 <= case_cost < math.inf:
-        raise DsepError("The cost of a case must be a number, 0 or more.")
-    if study.draws is not None and data is None:
-        raise DsepError(
-            "Pass the posterior itself, as data: its cases are needed beside its draws."
-        )
-    if look is not None and data is None:
+    if not (0 <= case_cost < math.inf and 0 <= visit_cost < math.inf):
+        raise DsepError("The cost of a case, or of a visit, must be a number, 0 or more.")
+    if (look is not None or visit or visit_cost) and data is None:
         raise DsepError("There are no cases to look in. Name the data, or add new cases instead.")
     if (observe or case_cost) and not add_sizes(case_cost):
         raise DsepError(
-            "No new case is weighed, so what it shows and costs plays no part. Ask for some, as "
-            f"with {option('add', USUAL_SIZE)}, or with a budget that pays for one."
+            f"No new case is weighed. Ask for some, as with {option('add', USUAL_SIZE)}."
         )
-    with at("observe"):
-        named = with_deciders(study.model, study.model.graph.known(observe or ()))
-        chosen = check_observable(study.model.graph, named)
-    model, case, rng = study.model, study.replace(findings={}).case(), generator(seed)
-    posterior = _posterior(study, data, rng, progress)
-    cases = posterior.cases if posterior else Cases.of((), [])
-    sets = ([chosen] if chosen else worth_observing(case, cases)) if add_sizes(case_cost) else []
-    draws = enough_draws(case, posterior, ess, rng, progress)
-    case = replace(case, draws=draws if ess else thinned(draws, (_room(case, s) for s in sets)))
-    values = population_answers(case)
-    notes = [*cases.notes, *_caveats(study, case)]
-    now = Selection(
-        *((), case.text, case.evidence.text, float(values.mean()), 0, 0, cases.total, len(values)),
-        tuple(notes),
-        {name: node.title for name, node in model.nodes.items()},
-    )
-    if np.ptp(values) <= 1e-12 * max(1, abs(now.mean)):
-        if held := deciding_nodes(model.graph, case.query).intersection(draws.fixed):
-            raise LimitError(
-                f"The shares of {listing(sorted(held))} are held fixed, since the types are too "
-                "many to draw, so no case could move them. Rule types out, or use strengths."
-            )
-        return now
+    if (visit or visit_cost) and not look_sizes(visit_cost):
+        raise DsepError(
+            f"No old case is weighed. Ask for some, as with {option('look', USUAL_SIZE)}."
+        )
+    case = _about_population(study, data)
+    fits = theory_fits(study, data, seed=rng, progress=progress) if data is not None else {}
+    theories = dict(sorted(case.theories.items(), key=lambda theory: -theory[1][0]))
+    first = next(iter(theories))
+    cases = fits[first].cases if fits else Cases.of((), [])
+    candidates = Candidates(case, theories[first][1], cases, [*cases.notes, *_caveats(study, case)])
+    sets = candidates.observed_sets(observe) if add_sizes(case_cost) else []
+    visits = candidates.visits(study.spec.clues, visit, is_costly=bool(visit_cost))
 
-    lister = _Lister(case, cases, QueryDraws(values), notes)
-    clues = study.spec.clues or [name for name in model.nodes if name not in model.graph.latent]
-    added = lister.additions(sets, add_sizes, case_cost, are_chosen=bool(chosen))
-    candidates = [*lister.looks(clues, look_sizes), *added]
-    variance, error = lister.query.variance()
-    options = _weighed(candidates, lister, rng, progress)
-    options = [replace(each, expected_variance=variance * (1 - each.learning)) for each in options]
-    options.sort(key=lambda each: (-each.learning, not each.at_least, each.cost, each.nodes))
-    return replace(
-        now, options=tuple(options), variance=variance, variance_mcse=error, notes=tuple(notes)
+    populations = []
+    for name, (weight, own) in theories.items():
+        draws = enough_draws(own, fits.get(name), ess, rng, progress)
+        draws = draws if ess else thinned(draws, map(candidates.room, sets))
+        populations.append(Population(replace(own, draws=draws), weight))
+        candidates.notes.extend(_held_fixed(populations[-1]))
+    options, now, error = [], 0.0, 0.0
+    if guide := next((each for each in populations if each.uncertain), None):
+        added = candidates.additions(guide, sets, add_sizes, case_cost, are_chosen=bool(observe))
+        listed = [*candidates.looks(guide, visits, look_sizes, visit_cost), *added]
+        options = list(_weighed(listed, populations, rng, progress))
+        options.sort(key=lambda each: (-each.learning, not each.at_least, each.cost, each.nodes))
+        now, error = variance(populations)
+    means = sum(p.weight * np.mean([*p.answers.values()], axis=1) for p in populations).tolist()
+    return Selection(
+        *(tuple(options), case.text, case.evidence.text, max(means), now, error, cases.total),
+        draws=min(each.case.draw_count for each in populations),
+        notes=tuple(dict.fromkeys(candidates.notes)),
+        titles={name: clue.title for name, clue in case.clues.items()},
+        chances=dict(zip(case.names, means, strict=True)) if case.names else None,
     )
+
+
+def _about_population(study: Inquiry, data: Data | Fit | None) -> Case:
+    """The study's question, with no findings, if further cases can bear on it."""
+    case = study.replace(findings={}).case()
+    if data is None and any(each.draws for each in case.models):
+        raise DsepError(
+            "Pass the posterior itself, as data: its cases are needed beside its draws."
+        )
+    if any(each.model.doubtful for each in case.models):
+        raise DsepError(
+            "Whether an arrow is real is the same in every case, so it is no share that more cases "
+            "would teach. Remove maybe, or state the graphs as [theories]."
+        )
+    if study.has_rivals and not any(mentioned(each.query) for each in case.models):
+        raise DsepError(
+            "Data leave the theories' stated weights as they are, so no case can be chosen to "
+            "answer which is true. Rank the clues of one case, or compare the theories on data."
+        )
+    return case
 
 
 def _weighed(
-    candidates: Sequence[Candidate], lister: _Lister, rng: np.random.Generator, progress: Progress
-) -> list[Option]:
+    options: Sequence[Option],
+    populations: Sequence[Population],
+    rng: np.random.Generator,
+    progress: Progress,
+) -> Iterator[Option]:
     """Each option with its learning. A bound is raised to that of any option that it includes."""
-    options = []
-    for done, (choice, searches) in enumerate(candidates):
-        progress(done, len(candidates))
-        found = lister.query.learning(searches, rng, partial(forecast, lister.case))
-        options.append(
-            replace(choice, learning=found.share, mcse=found.error, at_least=found.at_least)
+    weighed, (now, _) = [], variance(populations)
+    for done, each in enumerate(options):
+        progress(done, len(options))
+        found = learning(populations, each, rng)
+        weighed.append(
+            replace(each, learning=found.share, mcse=found.error, at_least=found.at_least)
         )
-    for place, choice in enumerate(options):
-        if choice.at_least:
-            floor = max(filter(choice.includes, options), key=lambda each: each.learning)
-            options[place] = replace(choice, learning=floor.learning, mcse=floor.mcse)
-    return options
-
-
-@dataclass(frozen=True, eq=False)
-class _Lister:
-    """Lists the options. What it has to leave out, it adds to `notes`."""
-
-    case: ModelCase
-    cases: Cases
-    query: QueryDraws
-    notes: list[str]
-
-    def looks(self, clues: Sequence[str], sizes: Sizes) -> Iterator[Candidate]:
-        cases, nodes = self.cases, self.case.model.nodes
-        wanted = {clue: sizes(nodes[clue].clue.cost) for clue in clues if len(lacking(cases, clue))}
-        lacks = {clue: set(lacking(cases, clue).tolist()) for clue in wanted if wanted[clue]}
-        patterns = sorted(set().union(*lacks.values()), key=lambda at: (-cases.counts[at], at))
-        if len(patterns) > MAX_PATTERNS:
-            self.notes.append(
-                f"Of {len(patterns):,} kinds of case that lack a clue, only the {MAX_PATTERNS} "
-                "commonest were weighed. List fewer clues to reach others."
-            )
-        kinds: dict[str, dict[int, Floats]] = {}
-        for pattern in sorted(patterns[:MAX_PATTERNS]):
-            unseen = [clue for clue in lacks if pattern in lacks[clue]]
-            for clue, chances in findings(self.case, cases, pattern, unseen).items():
-                kinds.setdefault(clue, {})[pattern] = chances
-        for clue, of_pattern in kinds.items():
-            stock = int(cases.counts[list(of_pattern)].sum())
-            ways = {
-                choice: searches
-                for size in dict.fromkeys(min(size, stock) for size in wanted[clue])
-                for choice, searches in looks(self.case, cases, clue, of_pattern, size, self.query)
-            }
-            yield from ways.items()
-
-    def additions(
-        self, sets: Sequence[frozenset[str]], sizes: Sizes, case_cost: float, *, are_chosen: bool
-    ) -> Iterator[Candidate]:
-        for names in sets:
-            ordered = [name for name in self.case.model.nodes if name in names]
-            if self.query.count <= _room(self.case, names):
-                added = new_case(self.case, ordered, case_cost)
-                yield from map(added.repeated, sizes(added.cost))
-                continue
-            refusal = (
-                f"New cases that show {listing(ordered, limit=5)} can turn out in too many ways to "
-                f"be weighed. Name fewer nodes, as with {option('observe', ordered[0])}."
-            )
-            if are_chosen:
-                raise LimitError(refusal)
-            self.notes.append(refusal)
-
-
-def _room(case: ModelCase, names: frozenset[str]) -> int:
-    """The most draws at which a new case that shows these nodes can be weighed."""
-    return MAX_NEW_CASE_CELLS // math.prod(
-        len(case.model.nodes[name].clue.reports) for name in names
-    )
+    for each in weighed:
+        best = (
+            max(filter(each.includes, weighed), key=lambda o: o.learning) if each.at_least else each
+        )
+        left = now * (1 - best.learning)
+        yield replace(each, learning=best.learning, mcse=best.mcse, expected_variance=left)
 
 
 def _sizes(
@@ -224,19 +173,29 @@ def _stated(key: str, stated: int | Sequence[int] | None) -> Sizes:
     return lambda _: list(dict.fromkeys(sizes))
 
 
-def _posterior(
-    study: Inquiry, data: Data | Fit | None, rng: np.random.Generator, progress: Progress
-) -> Fit | None:
-    if isinstance(data, Fit):
-        return data.under(study.model)
-    return None if data is None else fit(study.model, data, seed=rng, progress=progress)
-
-
-def _caveats(study: Inquiry, case: ModelCase) -> Iterator[str]:
+def _caveats(study: Inquiry, case: Case) -> Iterator[str]:
     if study.spec.findings:
         yield "The study's findings are about one case, so play no part in this population query."
-    if case.draws and case.draws.fixed:
+    if study.spec.evidence:
+        yield "Items of evidence are about one case too. Only nodes are weighed here."
+    if len(case.models) > 1:
         yield (
-            f"The shares of {listing(case.draws.fixed)} cannot be drawn and are held at their "
-            "means, so what cases would teach about them is left out."
+            "Each theory keeps its stated weight, so the variance is that within theories: more "
+            "cases do not settle what they disagree on."
         )
+
+
+def _held_fixed(population: Population) -> Iterator[str]:
+    case = population.case
+    if not (fixed := case.draws.fixed if case.draws else ()):
+        return
+    held = deciding_nodes(case.model.graph, case.query).intersection(fixed)
+    if held and not population.uncertain:
+        raise LimitError(
+            f"The shares of {listing(sorted(held))} are held fixed, since the types are too "
+            "many to draw, so no case could move them. Rule types out, or use strengths."
+        )
+    yield (
+        f"The shares of {listing(fixed)} cannot be drawn and are held at their means, so what "
+        "cases would teach about them is left out."
+    )

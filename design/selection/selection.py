@@ -9,7 +9,7 @@ from typing import NamedTuple
 from dsep.design.selection.options import Option
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.results import Result, Row
-from dsep.wording import counted, number, option, percent
+from dsep.wording import counted, listing, number, option, percent
 
 SHOWN_MIXES = 8
 
@@ -28,6 +28,7 @@ class RankedOption(NamedTuple):
     cost: float
     learning_per_cost: float
     among: dict[str, int]
+    names: tuple[str, ...]
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,6 +36,7 @@ class Selection(Result):
     """`options`, best first, beside the `mean` and `variance` of the population answer now.
 
     `cases` counts the data so far, and is 0 where the prior was used. `titles` label the nodes.
+    A which-question has the share of each value in `chances`, and its `mean` is the highest.
     """
 
     row_type = RankedOption
@@ -49,6 +51,7 @@ class Selection(Result):
     draws: int
     notes: tuple[str, ...]
     titles: Mapping[str, str] = field(hash=False)
+    chances: Mapping[str, float] | None = field(default=None, hash=False)
 
     @property
     def best(self) -> Option | None:
@@ -76,12 +79,15 @@ class Selection(Result):
         for each in self.options:
             what = (self.title(each), each.action, each.nodes, each.cases)
             figures = (each.expected_variance, each.learning, each.mcse, each.at_least)
-            yield RankedOption(*what, *figures, each.cost, each.learning_per_cost, dict(each.among))
+            where = (dict(each.among), each.names)
+            yield RankedOption(*what, *figures, each.cost, each.learning_per_cost, *where)
 
     def summary(self) -> Row:
         """The recommendation, and the answer as it stands."""
-        keys = ("query", "given", "mean", "variance", "variance_mcse", "cases", "draws", "notes")
-        return {"recommendation": self.recommendation()} | {key: getattr(self, key) for key in keys}
+        keys = ("query", "given", "mean", "variance", "variance_mcse", "cases", "draws")
+        return {"recommendation": self.recommendation()} | {
+            key: getattr(self, key) for key in (*keys, "chances", "notes")
+        }
 
     def recommendation(self) -> str:
         """What to do, in a sentence or two."""
@@ -110,11 +116,20 @@ class Selection(Result):
     def blocks(self) -> Iterator[Block]:
         """The recommendation, the answer now, the options, and what to bear in mind."""
         yield self.recommendation()
+        if self.best and (spares := [k for k in self.best.kinds if k.names[k.cases :]]):
+            swaps = (
+                f"{listing(k.names[k.cases :], last='or', limit=6)} for "
+                f"{listing(k.names[: k.cases], last='or', limit=3)}"
+                for k in spares
+            )
+            yield f"Cases with the same values would serve as well: {'; '.join(swaps)}."
         if self.variance:
             after = f"After {counted(self.cases, 'case')}" if self.cases else "On the prior"
             among = f"among cases where {self.given}" if self.given else "in the population"
+            shares = (f"{name} in {percent(p)}" for name, p in (self.chances or {}).items())
+            average = f"is {listing(shares)}" if self.chances else f"averages {number(self.mean)}"
             yield (
-                f"{after}, {self.query} averages {number(self.mean)} {among}, with a variance of "
+                f"{after}, {self.query} {average} {among}, with a variance of "
                 f"{number(self.variance)} (Monte Carlo error {self.variance_mcse:.2g}, from "
                 f"{counted(self.draws, 'draw')})."
             )

@@ -8,7 +8,7 @@ import pytest
 from dsep import DsepError, LimitError
 from dsep.design import Model, Study
 from dsep.design.data import Cases
-from dsep.design.selection import options, select, select_cases
+from dsep.design.selection import candidates, options, population, select_cases
 
 CHAIN = Study(Model("X -> M -> Y", signs="+"), query="Y[X=1] - Y[X=0]")
 SIX = pd.DataFrame({"X": [0, 0, 0, 1, 1, 1], "Y": [0, 0, 1, 0, 1, 1]})
@@ -126,7 +126,7 @@ def test_shares_that_cannot_be_drawn_are_named():
 
 
 def test_a_new_case_with_too_many_outcomes_is_passed_over_or_refused(monkeypatch):
-    monkeypatch.setattr(select, "MAX_NEW_CASE_CELLS", 4 * 1024)
+    monkeypatch.setattr(candidates, "MAX_NEW_CASE_CELLS", 4 * 1024)
     found = select_cases(CHAIN, ess=1024, seed=1)
     assert [option.nodes for option in found.options] == [("X", "Y")]
     assert "X, M and Y can turn out in too many ways" in found.notes[0]
@@ -135,20 +135,20 @@ def test_a_new_case_with_too_many_outcomes_is_passed_over_or_refused(monkeypatch
 
 
 def test_by_default_fewer_draws_are_used_if_that_lets_every_node_be_observed(monkeypatch):
-    monkeypatch.setattr(select, "MAX_NEW_CASE_CELLS", 8 * 4096)
+    monkeypatch.setattr(candidates, "MAX_NEW_CASE_CELLS", 8 * 4096)
     found = select_cases(CHAIN, add=2, seed=1)
     assert (found.draws, found.best.nodes, found.notes) == (4096, ("X", "M", "Y"), ())
 
 
 def test_kinds_of_case_that_were_not_weighed_are_counted(six, monkeypatch):
-    monkeypatch.setattr(select, "MAX_PATTERNS", 2)
+    monkeypatch.setattr(candidates, "MAX_PATTERNS", 2)
     found = select_cases(CHAIN, six, look=4, seed=1)
     assert dict(found.best.among) == {"X=0, Y=0": 2, "X=1, Y=1": 2}
     assert "Of 4 kinds of case" in found.notes[-1]
 
 
 def test_a_long_mix_is_summed_up():
-    among = tuple((f"A={at}, B=0, C=1", 1) for at in range(20))
+    among = tuple(options.AlikeCases(f"A={at}, B=0, C=1", (), 1, ()) for at in range(20))
     text = options.Option("look", ("K",), 20, among, 20).text({"K": "K"})
     assert text.startswith("look for K in 20 cases of 20 kinds")
 
@@ -202,7 +202,7 @@ def test_what_only_a_product_of_three_rates_tells_is_counted():
 
 
 def test_a_bound_never_ranks_below_an_option_that_it_includes(monkeypatch):
-    monkeypatch.setattr(select, "forecast", lambda case, values, *_: 0 * values)
+    monkeypatch.setattr(population, "forecast", lambda case, values, *_: 0 * values)
     found = select_cases(CHAIN, add=[12, 5000], observe=["X", "M", "Y"], seed=1)
     assert [(each.cases, each.at_least) for each in found.options] == [(5000, True), (12, False)]
 
