@@ -106,8 +106,10 @@ def describe(
 ) -> Result:
     """Show what the beliefs imply for each arrow and node."""
     study = inputs.study()
-    if node is not None or not study.has_rivals:
+    if node is not None:
         return study.model.describe(node)
+    if not study.has_rivals:
+        return study.model.describe()
     names = [name for name, theory in study.theories.items() if theory.model.nodes]
     if not names:
         raise DsepError("The theories are bare hypotheses, with no arrows. Try dsep query.")

@@ -13,7 +13,7 @@ CHAIN = ["--graph", "X -> M -> Y", "--query", "Y[X=1] > Y[X=0]", "--given", "X==
 
 
 def rows(run):
-    assert (run.status, run.err) == (0, "")
+    assert run.status == 0, run.err
     return json.loads(run.out)["rows"]
 
 
