@@ -24,7 +24,9 @@ ID = rf"{WORD}(?:-(?![-.>]){WORD})*".replace("w.", "w")
 HEADING = re.compile(r"(?ms).*?^[ \t]*(?:flowchart|graph)\b[ \t]*(?:TB|TD|BT|LR|RL)?")
 BETWEEN = re.compile(r"(?:[\s;]|%%[^\n]*|```)*+")
 END = re.compile(r"[ \t\r]*(?:[;\n]|%%|\Z)")
-COMMAND = re.compile(rf'({KEYWORDS})(?=[\s;:]|\Z)((?:"[^"]*"|\{{[^}}]*\}}|[^;\n])*)')
+COMMAND = re.compile(
+    rf'({KEYWORDS})(?=[\s;:]|\Z)(?![ \t]*[-=<&])((?:"[^"]*"|\{{[^}}]*\}}|[^;\n])*)'
+)
 NODE = re.compile(
     rf"""[ \t]*(?P<id>{ID})
     (?: [ \t]* (?:[\[({{]++[/\\]?|>) (?:\s*["“”](?P<quoted>[^"]*?)["“”]\s*|(?P<plain>[^\])}}"\n]*?))

@@ -21,7 +21,8 @@ OPENINGS = {
     "Mermaid": rf"\s*+(?:```[^\n]*+)?{COMMENTS}(?:---.*?---)?{COMMENTS}"
     r"(?-i:flowchart|graph)(?:[ \t]+(?:TB|TD|BT|LR|RL)\b|[ \t\r]*\n.*?-->)",
     "Tetrad": r"\s*+Graph Nodes:",
-    "bnlearn": r"""\s*+(?:(?:[\w.]+\s*(?:<-|=)\s*)?model2network\()?["'“]?\[[^][{}",]+\]""",
+    "bnlearn": r"""\s*+(?:\[[^][{}",]+\]|(?:[\w.]+\s*(?:<-|=)\s*)?model2network\(["'“]\["""
+    r"""|["'“]\[[^"'”]*\|[^"'”]*\]["'”]\s*\Z)""",
     "old dagitty": r"\s*+[^\s\#<>;*]+[ \t]+(?-i:[\dEOAU]+)(?:[ \t]+@\S+)?[ \t\r]*\n(?!.*(?:->|<-))",
     "dagify": r"""(?:\#[^\n]*+|"(?:\\.|[^"\\])*+"|[^\#"])*?\bdagify\s*\(""",
 }

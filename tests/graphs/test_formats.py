@@ -31,6 +31,7 @@ AWKWARD = [
     "aid",
     "Unobserved",
     "dagify(",
+    "[A]",
 ]
 names = st.sampled_from(AWKWARD) | st.text(
     st.characters(codec="utf-8", exclude_characters="\n\r"), min_size=1, max_size=4

@@ -23,6 +23,7 @@ FORK = Graph.parse("Z -> X -> Y <- Z")
         "  style X fill:#f9f,stroke:#333\n```\n",
         "graph LR\n  1((Z)) --->|raises| 2{{X}}\n  1 & 2 == so ==> 3[/Y/]  %% the outcome",
         "[Z][X|Z][Y|X:Z]",
+        '"[Z][X|Z][Y|X:Z]"\n',
         'dag = model2network("[Z][Y|Z:X]\n[X|Z]")',
         "Graph Nodes:\nX;Y;Z\n\nGraph Edges:\n1. X --> Y dd nl\n2. Z --> X\n3. Y <-- Z\n\n"
         "Graph Attributes:\nBIC: -3.5\n",
@@ -129,3 +130,23 @@ def test_published_files_give_their_edges(third_party):
     expected["old_dagitty_2.txt"] = Graph.read(third_party / "graphs/polzer2012.dagitty").edges
     for name, edges in expected.items():
         assert set(Graph.read(folder / name).edges) == set(map(tuple, edges)), name
+
+
+def test_a_node_that_is_called_as_a_command_of_mermaid_keeps_its_arrows():
+    assert Graph.parse("flowchart LR\n class --> style\n style --> end") == Graph.parse(
+        "class -> style -> end"
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "“state capacity” –> Größe\n",
+        "digraph {\n“state capacity” -> Größe\n}",
+        "dagify(Größe ~ `state capacity`)",
+    ],
+)
+def test_a_graph_as_word_and_notepad_save_it_is_the_same_graph(tmp_path, text, encoding):
+    (path := tmp_path / "graph.txt").write_text(text, encoding=encoding, newline="\r\n")
+    assert Graph.read(path) == Graph([("state capacity", "Größe")])

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dsep import DsepError, Graph, LimitError
+from dsep.design import Study
 from dsep.formats.files import parse_any
 
 CHAIN = Graph([("X", "M"), ("M", "Y")])
@@ -180,3 +181,9 @@ def test_names_that_differ_in_case_are_written_so_that_they_read_back():
 def test_a_stored_text_keeps_the_names_that_it_was_saved_with():
     assert parse_any("Aid -> aid", stored=True) == Graph([("Aid", "aid")])
     assert parse_any("notes.txt", stored=True) == Graph(nodes="notes.txt")
+
+
+def test_a_study_that_was_saved_with_bare_names_that_differ_in_case_still_opens():
+    study = Study.parse('format = 1\ngraph = "Aid -> aid"\nquery = "aid==1"\n')
+    assert study.model.graph == Graph([("Aid", "aid")])
+    assert Study.parse(study.to_toml()).model.graph == study.model.graph
