@@ -10,6 +10,8 @@ import numpy as np
 from dsep.design.arrays import Floats
 from dsep.design.fitting.convergence import Convergence, diagnose
 from dsep.design.inference.draws import draw_prior
+from dsep.design.query.expressions import Apply, Constant
+from dsep.design.query.variables import spelled
 from dsep.design.seeds import Seed
 from dsep.design.value.case import ModelCase
 from dsep.design.value.inquiry import Inquiry
@@ -124,15 +126,14 @@ class Estimates(Result):
         yield from self.notes
 
 
-def estimate(case: ModelCase, chains: int, cases: int | str = 0) -> Estimate:
+def estimate(case: ModelCase, chains: int, cases: int = 0) -> Estimate:
     """The answer over the draws of `case`: chain after chain, and fitted to so many `cases`."""
     assert case.draws is not None
-    cases = cases if isinstance(cases, int) else 0
     tables = case.tabulate()
     possible = np.isfinite(tables.log_evidence)
     values = tables.joint @ tables.values
     values[~possible] = values[possible].mean()  # shares so small that they round to 0
-    found = diagnose(values.reshape(chains, -1, 1))
+    found = diagnose(values.reshape(1, chains, -1))
     low, high = np.quantile(values[possible], [0.025, 0.975]).tolist()
     return Estimate(
         case.text,
@@ -158,11 +159,40 @@ def prior_estimate(case: ModelCase, *, draws: int = PRIOR_DRAWS, seed: Seed = No
     if draws < 100:
         raise DsepError("Ask for at least 100 draws.")
     drawn = draw_prior(case.model, draws - draws % 2, seed=seed, nodes=case.relevant())
-    return estimate(replace(case, draws=drawn), 2)
+    return estimate(replace(one_figure(case), draws=drawn), 2)
 
 
 def prior_estimates(study: Inquiry, *, seed: Seed = None) -> Estimates:
     """The estimates of all of a study's queries, on the prior."""
+    cases = figures_of(study)
+    return Estimates(
+        tuple(cases), tuple(prior_estimate(case, seed=seed) for case in cases.values())
+    )
+
+
+def figures_of(study: Inquiry) -> dict[str, ModelCase]:
+    """A study's queries by name. One that asks which value holds has a figure for each value."""
     study.case()
-    found = (prior_estimate(study.case(name), seed=seed) for name in study.query_names)
-    return Estimates(study.query_names, tuple(found))
+    cases = {}
+    for name in study.query_names:
+        case = study.model_case(name)
+        cases |= {f"{name}: {v}": _chance_of(case, v) for v in case.names or ()} or {name: case}
+    return cases
+
+
+def one_figure(case: ModelCase) -> ModelCase:
+    """A case whose query has a mean. Of two named values, that is the chance of the second."""
+    if not case.names:
+        return case
+    last = _chance_of(case, case.names[-1])
+    if len(case.names) > 2:
+        raise DsepError(
+            f"{case.text} has named values, and so no average. Ask for one: {last.text}."
+        )
+    return last
+
+
+def _chance_of(case: ModelCase, value: str) -> ModelCase:
+    assert case.names
+    query = Apply("==", (case.query, Constant(case.names.index(value))))
+    return replace(case, query=query, names=None, text=f"{case.text}=={spelled(value)}")

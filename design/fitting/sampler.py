@@ -1,233 +1,164 @@
-"""Many Markov chains over the shares, advanced together.
+"""Many Markov chains on the posterior of one part, advanced together. See docs/methods.md.
 
-A sweep is a Gibbs step with data augmentation, which alone would be correct but slows down as the
-cases grow. `moves`, `mirrors`, `hamiltonian`, `tempering` and `atoms` each cure one way in which it
-does.
-
-Work is counted in rough nanoseconds, from the sizes of arrays. A clock would make the draws depend
-on more than the seed.
+Each iteration is one Hamiltonian trajectory, and then the jumps that no trajectory can make: new
+types for any atoms, and the labels of a node with gaps switched. Chains that still do not mix get
+longer trajectories and, last of all, parallel tempering.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import cycle
+from collections.abc import Iterator
 
 import numpy as np
 
-from dsep.design.arrays import Floats, Integers
-from dsep.design.data.cases import Cases
-from dsep.design.fitting.atoms import MANY_TYPES, Atoms, atoms_needed
-from dsep.design.fitting.blocks import factorise
-from dsep.design.fitting.bundles import Bundles
-from dsep.design.fitting.dirichlets import Dirichlets
+from dsep.design.arrays import Flags, Floats
+from dsep.design.fitting.density import Density, State
 from dsep.design.fitting.hamiltonian import Hamiltonian
-from dsep.design.fitting.likelihood import Likelihood
-from dsep.design.fitting.mirrors import mirrors, reflect
-from dsep.design.fitting.moves import Round
-from dsep.design.fitting.space import Space, Span, Typing
-from dsep.design.fitting.tempering import rungs_below, trade
-from dsep.design.fitting.weights import observed
-from dsep.design.fitting.wiring import wire
-from dsep.design.model.beliefs.kinds import Listed
-from dsep.design.model.causal import CausalModel
+from dsep.design.fitting.switching import switches
 
-SELDOM = 30
-"""A node observed in fewer cases than this has its mirror images tried from the start."""
+WINDOWS = (10, 10, 14, 10)
+"""The iterations of a warm-up. The scale is tuned after each of these but the last."""
 
-ATOM_STEPS = 8
-"""Steps on atoms in each sweep: they cost little beside spelling out the shares."""
+FIRST_STEPS = 8
+"""No trajectory is longer in the first window. The limit grows fourfold with each."""
 
-FEW_STEPS = 5
-"""Where a sweep costs less than this many steps, a trajectory is seldom cheap enough to tune."""
+MANY_TERMS = 2000
+"""Sums over gaps with more terms than this cost more than imputing the gaps does."""
+
+FEWEST_CASES = 8
+"""What the data are worth at the highest temperature."""
+
+MAX_TEMPERATURES = 24
 
 
 class Sampler:
-    """`shares` is [share, chain]: where each chain is after `sweeps` sweeps."""
+    """`state` has `chains` at each temperature, those that sample the posterior itself first.
 
-    shares: Floats
-    rounds_per_sweep: int
-    _rounds: Iterator[Round]
+    `work` counts the numbers that have been computed, since a clock would not obey the seed.
+    """
 
-    def __init__(
-        self,
-        model: CausalModel,
-        priors: Mapping[str, Floats],
-        cases: Cases,
-        rng: np.random.Generator,
-        start: Floats | None = None,
-    ) -> None:
-        self.model, self.priors, self.cases, self.rng, self.sweeps = model, priors, cases, rng, 0
-        factoring = factorise(model, priors)
-        self.places = factoring.places
-        self.circuit = wire(factoring, cases)
-        self.space = space = Space(factoring, self.circuit.cells)
-        self.likelihood = Likelihood(self.circuit, space)
-        sparse = _sparse_nodes(model, self.places, space, cases.total) if start is None else {}
-        spans = [span for span in space.spans if span not in sparse.values()]
-        self._count_work(spans, None if start is None else start.shape[1])
-
-        # Nodes with a light prior over very many types are held as atoms, and the rest in full.
-        self._atoms = {
-            name: Atoms(
-                model.nodes[name].listed().types,
-                priors[name],
-                span.cells,
-                cases=cases.total,
-                chains=self.chains,
-                rng=rng,
-            )
-            for name, span in sparse.items()
-        }
-        self._gibbs_work += ATOM_STEPS * sum(atoms.work for atoms in self._atoms.values())
-        full = [name for name in priors if name not in sparse]
-        self._full = np.concatenate([self.places[name].ravel() for name in full])
-        self._prior = Dirichlets([priors[name] for name in full])
-        self._typing = Typing(space, spans)
-        self._draw_shares(np.outer(space.prior.alpha > 0, np.full(self.chains, 0.5)))
-        if start is not None:
-            self.shares = start.copy()
-
-        self._choose_moves(spans, cases.total)
-        self._hamiltonian: Hamiltonian | None = None
-        seen = observed(cases)
-        gappy = [name for name in priors if seen[name] < cases.total and not sparse]
-        self._mirrors = list(mirrors(model, self.places, (n for n in gappy if seen[n] < SELDOM)))
-        self._spare_mirrors = mirrors(model, self.places, (n for n in gappy if seen[n] >= SELDOM))
-        self._rungs: list[Sampler] | None = None
-
-    def on(self, cases: Cases) -> Sampler:
-        """A sampler of other cases, whose chains start where these are."""
-        return Sampler(self.model, self.priors, cases, self.rng, self.shares)
+    def __init__(self, density: Density, chains: int, rng: np.random.Generator) -> None:
+        self.density, self.chains, self.rng = density, chains, rng
+        self.likelihood = likelihood = density.likelihood
+        self.state, self.work, self._turn = density.start(chains, rng), 0, 0
+        self._hamiltonian = Hamiltonian(
+            density.spread, np.full(chains, 0.5 / likelihood.cases**0.5)
+        )
+        self._most_steps = FIRST_STEPS
+        self._switches = list(switches(density))
+        self._imputes = likelihood.circuit.terms > MANY_TERMS
 
     @property
-    def work(self) -> float:
-        """What a sweep costs, on average."""
-        steps = self._hamiltonian.steps / self._gap if self._hamiltonian else 0
-        below = sum(rung.work + rung._step_work for rung in self._rungs or ())
-        return self._plain_work + steps * self._step_work + below
+    def draw(self) -> State:
+        """Where the chains on the posterior itself are."""
+        return State(self.state.position[:, : self.chains].copy(), self.state.types)
 
-    def sweep(self) -> None:
-        """Draw what is missing, move given the cells' counts, draw types, then draw the shares."""
-        space, rng = self.space, self.rng
-        if self._rungs:
-            for rung in self._rungs:
-                rung.sweep()
-            trade([self, *self._rungs], self.sweeps, rng)
-        if self._hamiltonian and self.sweeps % self._gap == 0:
-            self.shares = self._hamiltonian.move(self.shares, rng)
-        if self._mirrors and self.sweeps % 4 == 0:
-            mirror = self._mirrors[rng.integers(len(self._mirrors))]
-            self.shares = reflect(self.likelihood, mirror, self.shares, rng)
-        joint = space.joint(self.shares)
-        counts = self.circuit.complete(space.to_cells @ joint, rng)
-        if self._bundles:
-            powers = np.concatenate([counts, self._bundles.prior_powers.repeat(self.chains, 1)])
-            for _ in range(self.rounds_per_sweep):
-                next(self._rounds).play(joint, powers, rng)
-        for atoms in [*self._atoms.values()] * ATOM_STEPS:
-            atoms.step(counts)
-        self._draw_shares(self._typing.draw(counts, joint, rng))
-        self.sweeps += 1
+    def advance(self) -> Floats:
+        """One iteration. Returns each trajectory's chance of acceptance."""
+        chances = self._follow_trajectory()
+        if self.density.atoms:
+            self._retype_atoms()
+        if self._switches:
+            self._switch_labels()
+        if len(chances) > self.chains:
+            self._trade_temperatures()
+        self._turn += 1
+        return chances
 
-    def summaries(self) -> Floats:
-        """[summary, chain]: each cell's chance, and how concentrated each Dirichlet's draw is."""
-        cells = self.space.to_cells @ self.space.joint(self.shares)
-        return np.concatenate([cells, self.space.prior.sums @ self.shares**2])
+    def warm_up(self) -> Iterator[None]:
+        """Tune the trajectories, pausing after each iteration."""
+        for number, window in enumerate(WINDOWS):
+            self._most_steps = max(self._most_steps, FIRST_STEPS * 4**number)
+            positions, gradients = [], []
+            for turn in range(window):
+                chances = self.advance().reshape(-1, self.chains).mean(axis=1)
+                self._hamiltonian.tune_step(chances.repeat(self.chains), 3 - 2.5 * turn / window)
+                if turn >= window // 3 and number < len(WINDOWS) - 1:
+                    positions.append(self.draw.position)
+                    gradients.append(
+                        self.density.gradient(self.state, self._imputed())[:, : self.chains]
+                    )
+                yield
+            if positions:
+                self._hamiltonian.tune_scale(np.hstack(positions), np.hstack(gradients))
 
-    def plan(self, draws: Floats, sweeps: int) -> None:
-        """Choose the moves of the next `sweeps` from earlier `draws`: [chain, draw, share]."""
-        if self._bundles:
-            typical = self.space.joint(draws.mean(axis=(0, 1))[:, None])[:, 0]
-            count = int(np.clip(sweeps * self.rounds_per_sweep // 24, 24, 256))
-            self._rounds = cycle([self._bundles.round(typical) for _ in range(count)])
-
-    def adapt(self, draws: Floats, sweeps: int) -> None:
-        """Plan the moves, and tune any trajectories again."""
-        self.plan(draws, sweeps)
-        if self._hamiltonian:
-            self._hamiltonian = Hamiltonian.tuned(self.likelihood, draws, self.shares, self.rng)
-
-    def add_mirrors(self) -> bool:
-        """Try the mirror images at every node with gaps from now on, if that is new."""
-        self._mirrors += (more := list(self._spare_mirrors))
-        return bool(more)
-
-    def add_trajectories(self, draws: Floats, *, at_any_cost: bool = False) -> bool:
-        """Use trajectories from now on, if that is new, might help, and costs under a sweep."""
-        has_unseen = self.circuit.layers or self.circuit.censor
-        if self._hamiltonian or self._atoms or not (has_unseen or at_any_cost):
+    def escalate(self) -> bool:
+        """Give chains that do not mix the next remedy, if there is one."""
+        if self._imputes:
+            self._imputes = False
+        elif self._hamiltonian.steps > self._most_steps:
+            self._most_steps *= 8
+        elif self.density.atoms or self.state.position.shape[1] > self.chains:
             return False
-        affordable = math.inf if at_any_cost else self._plain_work / self._step_work
-        if affordable < FEW_STEPS:
-            return False
-        tuned = Hamiltonian.tuned(self.likelihood, draws, self.shares, self.rng)
-        if tuned.steps > affordable:
-            return False
-        self._hamiltonian = tuned
-        self.rounds_per_sweep = math.ceil(self.rounds_per_sweep / 3)
+        else:
+            self._add_temperatures()
         return True
 
-    def add_rungs(self) -> bool:
-        """Trade with fits to fewer cases from now on, if that is new and can be done."""
-        if self._rungs is not None or self._atoms:
-            return False
-        self._rungs = rungs_below(self)
-        return bool(self._rungs)
+    def _follow_trajectory(self) -> Floats:
+        density, types, imputed = self.density, self.state.types, self._imputed()
+        steps = min(self._hamiltonian.steps, self._most_steps) * self.rng.uniform(0.5, 1.5)
+        position, chances = self._hamiltonian.move(
+            lambda position: density.log(State(position, types), imputed),
+            lambda position: density.gradient(State(position, types), imputed),
+            self.state.position,
+            math.ceil(steps),
+            self.rng,
+        )
+        self.state = State(position, types)
+        terms = self.likelihood.circuit.terms * len(chances)
+        self.work += (steps + 3) * (
+            4000 + position.size + (0 if self._imputes else terms)
+        ) + 3 * terms
+        return chances
 
-    def _draw_shares(self, typed: Floats) -> None:
-        self.shares = np.empty_like(typed)
-        self.shares[self._full] = self._prior.draw(typed[self._full], self.rng)
-        for name, atoms in self._atoms.items():
-            self.shares[self.places[name]] = atoms.shares()
+    def _imputed(self) -> Floats | None:
+        return self.likelihood.imputed(self._sums(), self.rng) if self._imputes else None
 
-    def _count_work(self, spans: Sequence[Span], chains: int | None) -> None:
-        """Unless told, run enough chains for arithmetic to outweigh NumPy's overhead."""
-        terms, shares = self.circuit.size, len(self.space.prior.alpha)
-        each_chain = 20 * terms + 40 * sum(span.cells.size for span in spans) + 50 * shares
-        self.chains = chains or int(np.clip(2 ** math.floor(math.log2(1e6 / each_chain)), 4, 32))
-        overhead = 50_000 + 30_000 * len(self.circuit.layers)
-        self._gibbs_work: float = overhead + each_chain * self.chains
-        self._step_work = overhead / 2 + self.chains * (15 * terms + 20 * shares)
+    def _sums(self) -> Floats:
+        return self.density.sums(self.state)[0]
 
-    def _choose_moves(self, spans: Sequence[Span], cases: int) -> None:
-        """Moves are needed the more, the more the cases outweigh a block's prior."""
-        crowding = {span: cases / self.space.weight[span.types].sum() for span in spans}
-        stiff = [span for span in spans if crowding[span] > 1 and _has_choice(span)]
-        self._bundles = Bundles(self.space, stiff, self.rng) if stiff else None
-        self._round_work = 80_000 + sum(1500 + 5 * len(span.types) for span in stiff) * self.chains
-        need = math.log2(min(max((crowding[span] for span in stiff), default=1), 1000))
-        cheapness = max(self._gibbs_work / self._round_work / 1.5, 1)
-        self.rounds_per_sweep = math.ceil(0.9 * need * math.sqrt(cheapness))
-        self.plan(self.shares.T[None], 8)
+    def _retype_atoms(self) -> None:
+        cases = self.likelihood.imputed(self._sums(), self.rng)
+        position, types = self.state.position, list(self.state.types)
+        for at, (atoms, span) in enumerate(
+            zip(self.density.atoms, self.density.spans, strict=True)
+        ):
+            position[span], shuffled = atoms.shuffled(position[span], types[at], self.rng)
+            types[at] = atoms.retyped(position[span], shuffled, cases, self.rng)
+            self.work += cases.size * atoms.count
+        self.state = State(position, tuple(types))
 
-    @property
-    def _plain_work(self) -> float:
-        return self._gibbs_work + self.rounds_per_sweep * self._round_work
+    def _switch_labels(self) -> None:
+        """Offer half of the chains their image under one switch."""
+        image, gain = self._switches[self.rng.integers(len(self._switches))].image(self.state)
+        gain += self.density.log(image) - self.density.log(self.state)
+        self.state = image.where(
+            self._accepts(gain) & (self.rng.random(len(gain)) < 0.5), self.state
+        )
 
-    @property
-    def _gap(self) -> int:
-        """Sweeps between trajectories. These get most of the work but never all, lest they fail."""
-        assert self._hamiltonian is not None
-        return math.ceil(self._hamiltonian.steps * self._step_work / (3 * self._plain_work))
+    def _add_temperatures(self) -> None:
+        """Space them so that about two trades in five are accepted."""
+        logs = []
+        for _ in range(WINDOWS[0] * 2):
+            self.advance()
+            logs.append(self.likelihood.log(np.log(self._sums())))
+        # Between heats r times apart, a trade costs (r + 1/r - 2) times this variance, on average.
+        variance = max(np.median(np.var(logs, axis=0)), 0.5)
+        span = math.log(max(self.likelihood.cases / FEWEST_CASES, 2))
+        count = min(1 + math.ceil(span / math.acosh(1 + 0.75 / variance)), MAX_TEMPERATURES)
+        self.density.heat = np.exp(np.linspace(0, -span, count)).repeat(self.chains)
+        self.state = State(np.tile(self.state.position, count), ())
+        self._hamiltonian.step = np.tile(self._hamiltonian.step, count)
 
+    def _trade_temperatures(self) -> None:
+        """Offer neighbours each other's states. Pairs alternate, so that a state keeps its way."""
+        heat, logs = np.asarray(self.density.heat), self.likelihood.log(np.log(self._sums()))
+        chains = np.arange(len(logs)).reshape(-1, self.chains)
+        cold, hot = chains[self._turn % 2 : -1 : 2].ravel(), chains[self._turn % 2 + 1 :: 2].ravel()
+        taken = self._accepts((heat[cold] - heat[hot]) * (logs[hot] - logs[cold]))
+        cold, hot, position = cold[taken], hot[taken], self.state.position
+        position[:, cold], position[:, hot] = position[:, hot], position[:, cold]
 
-def _sparse_nodes(
-    model: CausalModel, places: Mapping[str, Integers], space: Space, cases: int
-) -> dict[str, Span]:
-    """The unconfounded nodes that have several times as many types as they would have atoms."""
-    tied = {name for pair in model.graph.confounds for name in pair}
-    span_at = {int(span.shares[0, 0]): span for span in space.spans}
-    return {
-        name: span_at[int(places[name].min())]
-        for name, node in model.nodes.items()
-        if name in places and name not in tied and isinstance(node.beliefs, Listed)
-        if places[name].size > max(MANY_TYPES, 4 * atoms_needed(node.prior_weight, cases))
-    }
-
-
-def _has_choice(span: Span) -> bool:
-    """Whether a case can fall in a cell without that settling its type."""
-    used = span.cells[span.cells >= 0]
-    return len(np.unique(used)) < len(used)
+    def _accepts(self, gain: Floats) -> Flags:
+        return gain + self.rng.standard_exponential(len(gain)) > 0

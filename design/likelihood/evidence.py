@@ -23,7 +23,7 @@ def case_evidence(
         variable = model.variables[name]
         text = f"{name}={variable.values[level]}"
         facts.append(Observation(text, name, np.eye(variable.size)[level]))
-    for text, rule in zip(model.spec.censored, model.censored if entered else (), strict=False):
+    for text, rule in model.censoring.items() if entered else ():
         facts.append(Condition(f"a case that is not censored by {text}", Apply("!", (rule,))))
     return Evidence(tuple(facts))
 

@@ -2,7 +2,7 @@
 
 `about` is UTF-8 JSON that holds the format's version and the model as a study file. `patterns` and
 `counts` are the data, and `shares_0`, `shares_1`... are the draws of the nodes that `about` lists
-as `drawn`. Format 1 has no names of cases, and in it a type weighs 1 where no weight is stated.
+as `drawn`. Format 1 has no names of cases, and some of its keys meant something else.
 """
 
 from __future__ import annotations
@@ -17,9 +17,11 @@ from typing import Any
 import numpy as np
 
 from dsep.design.data.cases import UNSEEN, Cases
-from dsep.design.fitting.fit import Fit, counting_each_type
+from dsep.design.fitting.fit import Fit
 from dsep.design.inference.draws import MAX_SHARES, Draws, dirichlet
+from dsep.design.query.variables import Variable
 from dsep.design.studies.study import Study
+from dsep.design.studies.toml import read_toml, write_toml
 from dsep.errors import DsepError, LimitError, at
 from dsep.files import FilePath, check_replaceable, replacing
 from dsep.wording import advice
@@ -28,7 +30,7 @@ FORMAT = 2
 KIND = "dsep fit"
 MAX_FIT_BYTES = 16 * MAX_SHARES
 
-FIGURES = ("chains", "rhat", "ess", "seed", "effort", "counts_each_type")
+FIGURES = ("chains", "rhat", "ess", "seed", "effort", "is_format_1")
 
 
 def write_fit(fit: Fit, path: FilePath, *, overwrite: bool = False) -> None:
@@ -97,10 +99,9 @@ def _fit(about: Mapping[str, Any], arrays: Mapping[str, Any]) -> Fit:
             f"The fit has format {about['format']}, and this dsep reads up to {FORMAT}. "
             "Upgrade dsep."
         )
-    model = Study.parse(about["model"]).model
-    counts_each_type = about["format"] == 1 or bool(about["counts_each_type"])
-    if counts_each_type:
-        model = counting_each_type(model)
+    text = _migrated(about["model"]) if about["format"] == 1 else about["model"]
+    model = Study.parse(text).model
+    is_format_1 = about["format"] == 1 or bool(about["is_format_1"])
     patterns, counts = arrays["patterns"].astype(np.int16), arrays["counts"].astype(np.int64)
     sizes = [model.variables[name].size for name in about["observed"]]
     _require(patterns.shape == (len(counts), len(sizes)) and (counts >= 0).all())
@@ -124,7 +125,19 @@ def _fit(about: Mapping[str, Any], arrays: Mapping[str, Any]) -> Fit:
     rhat, ess, effort = (float(about[key]) for key in ("rhat", "ess", "effort"))
     _require(ess > 0)
     draws = Draws(model, count, shares, ess)
-    return Fit(model, cases, draws, chains, rhat, ess, int(about["seed"]), effort, counts_each_type)
+    return Fit(model, cases, draws, chains, rhat, ess, int(about["seed"]), effort, is_format_1)
+
+
+def _migrated(text: str) -> str:
+    """The model of a fit of format 1, in keys that mean now what it meant then."""
+    keys = read_toml(text)
+    if "prior_weight" not in keys:
+        keys = {"format": keys["format"], "alpha": 1, **keys}
+    for name, node in keys.get("nodes", {}).items():
+        node.pop("ranges", None)
+        if Variable.declared(name, tuple(node.get("values", (0, 1)))).is_reversed:
+            node["as_listed"] = True
+    return write_toml(keys)
 
 
 def _require(holds: object) -> None:

@@ -11,10 +11,9 @@ from dsep.design.data.reading import Data
 from dsep.design.fitting import fit as fitting
 from dsep.design.fitting.convergence import MIN_ESS
 from dsep.design.fitting.estimates import Estimate
-from dsep.design.fitting.fit import Fit, fitted_nodes
-from dsep.design.fitting.weights import observed
+from dsep.design.fitting.fit import Fit
+from dsep.design.fitting.priors import fitted_nodes
 from dsep.design.inference.draws import dirichlet
-from dsep.design.model.beliefs.kinds import NoisyOr
 from dsep.design.seeds import Seed
 from dsep.design.studies.fit_file import read_fit, write_fit
 from dsep.design.studies.model import Model
@@ -84,26 +83,24 @@ class Posterior(Fit, Result):
         arrays, dims, coords = {}, {}, {}
         for name, shares in self.draws.shares.items():
             node, variable = self.model.nodes[name], f"lambda_{name}"
-            if isinstance(node.beliefs, NoisyOr):
-                shares, dims[variable] = shares[..., 1], [f"cause_of_{name}"]
-                coords[f"cause_of_{name}"] = ["(leak)", *node.parents]
-            else:
-                dims[variable] = [f"theta_{each}" for each in (*node.earlier, name)]
-                responses = node.listed().types.responses
-                coords[f"theta_{name}"] = list(map(node.signature.label, responses))
+            shares, axes = shares[..., node.beliefs.reported], node.beliefs.axes()
+            dims[variable] = [*(f"theta_{other}" for other in node.earlier), *axes]
+            coords |= axes
             arrays[variable] = shares.reshape(self.chains, -1, *shares.shape[1:])
         return {"data": {"posterior": arrays}, "dims": dims, "coords": coords}
 
     def records(self) -> Iterator[NodeFit]:
         """One row a node. A confounded one has several Dirichlets, whose weights add."""
-        nodes, seen = self.model.nodes, observed(self.cases)
+        nodes, gaps, total = self.model.nodes, self.cases.gaps(), self.cases.total
         fitted = set(fitted_nodes(self.model, self.cases))
         for name, node in nodes.items():
             alpha = dirichlet(nodes, name) if node.earlier else None
             weight = node.prior_weight if alpha is None else float(alpha.sum())
             drawn = "prior" if name in self.draws.shares else "held fixed"
             shares = "fitted" if name in fitted else drawn
-            yield NodeFit(name, node.spec.label or name, seen[name], weight, shares)
+            yield NodeFit(
+                name, node.spec.label or name, total - gaps.get(name, total), weight, shares
+            )
 
     def summary(self) -> Row:
         """The size of the data and of the sample, and how well the chains converged."""
@@ -143,7 +140,7 @@ class Posterior(Fit, Result):
 
     def _prior_notes(self) -> Iterator[str]:
         """What the prior rests on that the study may not have said."""
-        if self.counts_each_type and self.model.spec.alpha == 1:
+        if self.is_format_1 and self.model.spec.alpha == 1:
             yield "This saved fit keeps the prior that it was made with, which is alpha = 1."
         for name, node in self.model.nodes.items():
             for other in node.earlier:

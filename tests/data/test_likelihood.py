@@ -1,5 +1,3 @@
-from unittest.mock import patch
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -42,22 +40,14 @@ def models_with_cases(draw):
     return model, Cases.of(nodes, draw(st.lists(row, min_size=1, max_size=12)))
 
 
-@pytest.mark.parametrize(
-    ("joint", "work"), [(256, 4096), (1, 4096), (1, 6)], ids=["joint", "planned", "one by one"]
-)
-@settings(max_examples=40)
+@settings(max_examples=80)
 @given(models_with_cases())
-def test_every_route_agrees_with_enumeration(joint, work, drawn):
+def test_the_chances_of_patterns_agree_with_enumeration(drawn):
     model, cases = drawn
-    listed = [name for name, node in model.nodes.items() if node.spec.strengths is None]
+    listed = [name for name, node in model.nodes.items() if node.beliefs.types]
     draws = model.draw(3, seed=1, nodes=listed)
-    with (
-        patch.object(likelihood, "SMALL_JOINT", joint),
-        patch.object(likelihood, "MAX_WORK", work),
-        patch.object(gaps, "MAX_WORK", work),
-    ):
-        at_means, at_draws = log_chances(model, cases), log_chances(model, cases, draws)
-        impossible = ruled_out(model, cases)
+    at_means, at_draws = log_chances(model, cases), log_chances(model, cases, draws)
+    impossible = ruled_out(model, cases)
     expected = enumerated_chances(model, cases)
     assert np.exp(at_means[0]) == pytest.approx(expected, abs=1e-12)
     assert impossible.tolist() == [chance == 0 for chance in expected]
@@ -72,9 +62,8 @@ def test_batches_of_draws_and_patterns_change_nothing(monkeypatch):
     cases = Cases.of("ABCD", np.random.default_rng(0).integers(-1, 2, (60, 4)))
     draws = model.draw(21, seed=2)
     whole = log_chances(model, cases, draws)
-    monkeypatch.setattr(likelihood, "SMALL_JOINT", 1)
-    monkeypatch.setattr(likelihood, "BATCH_CELLS", 150)
-    monkeypatch.setattr(gaps, "BATCH_CELLS", 1)
+    monkeypatch.setattr(likelihood, "BATCH_CELLS", 500)
+    monkeypatch.setattr(gaps, "MAX_TERMS", 300)
     assert log_chances(model, cases, draws) == pytest.approx(whole)
 
 

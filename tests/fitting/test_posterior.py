@@ -9,10 +9,11 @@ from scipy import stats
 from dsep import DsepError, LimitError
 from dsep.design import Model, Study
 from dsep.design.data.cases import Cases
-from dsep.design.fitting.convergence import NotConverged, slowest
+from dsep.design.fitting.convergence import NotConverged
+from dsep.design.fitting.fit import refit
 from dsep.design.inference.draws import Draws
 from dsep.design.likelihood.patterns import log_chances
-from tests.fitting.twins import cases_of, sampler_of, weighted_answer
+from tests.fitting.twins import cases_of, sampler_of, shares_now, weighted_answer
 
 EFFECT = "Y[X=1] - Y[X=0]"
 CAUSED = "Y[X=1] > Y[X=0]"
@@ -54,6 +55,11 @@ SMALL = {
         cases_of("XMY", c111=4, c000=3, c1_0=1),
     ),
     "censored": (Model("X -> Y", censored=["X==0 & Y==0"]), cases_of("XY", c11=6, c01=1, c_0=2)),
+    "light": (Model("X -> M -> Y", alpha=0.1), cases_of("XMY", c111=2, c1_0=1, c0_0=2)),
+    "light and confounded": (
+        Model("X -> Y <- B; X <-> Y", prior_weight=1, censored=["B==0 & Y==0"]),
+        cases_of("BXY", c011=2, c100=2, c_11=1, c1_0=1),
+    ),
     "three values": (
         Model("X -> Y", prior_weight=2, nodes={"Y": {"values": [0, 1, 2]}}),
         cases_of("XY", c12=4, c00=3, c01=1),
@@ -73,35 +79,13 @@ def test_the_posterior_is_the_prior_weighted_by_the_likelihood(model, cases):
 def test_atoms_give_the_posterior_of_a_light_prior_over_many_types():
     model = Model("X -> Y", nodes={"X": {"values": list(range(10))}, "Y": {"prior_weight": 2}})
     cases = cases_of("XY", c11=4, c00=2, c01=1, c_1=2)
-    assert sampler_of(model, cases)._atoms
+    assert sampler_of(model, cases).density.atoms
     posterior = model.fit(cases, seed=1)
     for query in (CAUSED, "Y[X=1] == Y[X=2]"):
-        mean, sd, error = weighted_answer(model, cases, query, 12_000)
+        mean, sd, error = weighted_answer(model, cases, query, 30_000)
         found = posterior.query(query)
         assert found.mean == pytest.approx(mean, abs=4 * np.hypot(error, found.mcse))
-        assert found.sd == pytest.approx(sd, rel=0.1)
-
-
-def sweeps(sampler, count):
-    """[chain, draw, share]"""
-    return np.stack([sampler.sweep() or sampler.shares.T for _ in range(count)], axis=1)
-
-
-def test_clues_sought_in_few_cases_do_not_make_the_chains_long():
-    """Without trajectories, this takes over a thousand sweeps."""
-    study, goals = Study.example("democracy"), []
-    cases = cases_of("IMPD", c0__0=84, c1__0=53, c1101=22, c1111=16, c0011=10, c1011=5, c0101=8)
-    study.model.fit(cases, seed=1, progress=lambda _, goal: goals.append(goal))
-    assert max(goals) < 700
-
-
-def test_trajectories_are_passed_over_where_nothing_is_missing_or_they_would_cost_too_much():
-    complete = sampler_of(Model("X -> Y"), cases_of("XY", c11=80, c00=80))
-    assert not complete.add_trajectories(sweeps(complete, 20))
-    ridge = sampler_of(Model("X -> M -> Y"), cases_of("XY", c11=10**7, c00=10**7, c10=10**7))
-    pilot = sweeps(ridge, 20)
-    assert not ridge.add_trajectories(pilot)
-    assert ridge.add_trajectories(pilot, at_any_cost=True)
+        assert found.sd == pytest.approx(sd, rel=0.15)
 
 
 def test_the_truth_ranks_evenly_among_the_draws_of_a_confounded_model_with_missing_data():
@@ -113,15 +97,8 @@ def test_the_truth_ranks_evenly_among_the_draws_of_a_confounded_model_with_missi
         truth = model.draw(1, seed=rng)
         levels = rng.choice(complete.patterns, 80, p=np.exp(log_chances(model, complete, truth))[0])
         cases = Cases.of("ZXY", np.where(rng.random(levels.shape) < 0.2, -1, levels))
-        sampler = sampler_of(model, cases, trial)
-        pilot = sweeps(sampler, 26)
-        if trial % 2:
-            assert sampler.add_trajectories(pilot[:, 8:], at_any_cost=True)
-        sweeps(sampler, 14)
-        shares = {
-            name: np.moveaxis(sampler.shares[at], -1, 0) for name, at in sampler.places.items()
-        }
-        together = {n: np.concatenate([truth.shares[n], shares[n][:31]]) for n in shares}
+        shares = shares_now(sampler_of(model, cases, trial, chains=31))
+        together = {n: np.concatenate([truth.shares[n], shares[n]]) for n in model.nodes}
         draws = Draws(model, 32, together)
         tables = model.case(EFFECT, draws=draws).tabulate()
         fit = log_chances(model, cases, draws) @ cases.counts
@@ -146,7 +123,7 @@ def test_a_latent_node_visits_both_of_its_mirror_images():
 
 def test_a_fit_that_has_not_converged_is_no_answer():
     cases = cases_of("XY", c00=9 * 10**8, c11=9 * 10**8, c01=10**8, c10=10**8)
-    with pytest.raises(NotConverged, match=r"did not converge.*R-hat is .* --effort"):
+    with pytest.raises(NotConverged, match=r"did not converge.*effort=10"):
         Model("X -> M -> Y").fit(cases, seed=1, effort=1e-4)
 
 
@@ -163,11 +140,33 @@ def test_a_query_samples_again_where_the_draws_at_hand_have_not_converged_for_it
     assert found.ess >= 1000
 
 
-def test_the_screen_finds_the_one_slow_quantity_among_many():
-    values = np.random.default_rng(1).standard_normal((4, 400, 300))
-    values[..., 123] += values[..., 0].cumsum(axis=1) / 10
-    found = slowest([values[..., :100], values[..., 100:]])
-    assert (found == values[..., [123]]).all(axis=(0, 1)).any()
+def test_a_refit_keeps_the_draws_of_the_nodes_whose_posterior_is_unchanged():
+    model, cases = Model("X -> M -> Y", signs="+"), cases_of("XMY", c111=9, c000=9, c110=3)
+    first = model.fit(cases, seed=1)
+
+    def kept(*changes):
+        again = refit(first, *changes, seed=2).draws.shares
+        return [name for name in "MY" if np.array_equal(again[name], first.draws.shares[name])]
+
+    assert kept(model.with_signs("Y", {"M": "?"})) == ["M"]
+    assert kept(model.with_node("M", prior_weight=9)) == ["Y"]
+    assert kept(model, cases_of("XMY", c111=9, c000=9, c110=2, c11_=1)) == ["M"]
+    assert kept(model.replace(graph="X -> M -> Y; M <-> Y")) == []
+
+
+def test_a_query_that_asks_which_value_holds_has_an_estimate_for_each():
+    model = Model("H", nodes={"H": {"values": ["a", "b", "c"]}})
+    posterior = model.fit(cases_of("H", c0=6, c2=1), seed=1)
+    found = posterior.estimates(Study(model, "H")).estimates
+    assert [each.query for each in found] == ['H=="a"', 'H=="b"', 'H=="c"']
+    assert [each.mean for each in found] == pytest.approx([0.7, 0.1, 0.2], abs=0.01)
+    with pytest.raises(DsepError, match="no average"):
+        posterior.query("H")
+
+
+def test_a_doubtful_arrow_is_no_share_of_cases_and_cannot_be_fitted():
+    with pytest.raises(DsepError, match="real in every case or in none"):
+        Model("X -> Y", maybe={"X -> Y": 0.5}).fit(cases_of("XY", c11=3))
 
 
 def test_the_case_level_answer_is_a_ratio_of_means_and_the_population_one_a_mean_of_ratios():

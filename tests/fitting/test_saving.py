@@ -57,6 +57,17 @@ def test_a_fit_in_the_first_format_keeps_its_prior_and_serves_its_study(tmp_path
         posterior.under(study.model.replace(prior_weight=4))
 
 
+def test_a_fit_in_the_first_format_keeps_its_order_of_values_and_its_shares_beside_ranges():
+    """The released version fitted 18 cases with X = "yes" and Y = 1, and 2 with "no" and 0."""
+    nodes = {"X": {"values": ["yes", "no"]}, "Y": {"ranges": {"01": [0.7, 0.9]}}}
+    study = Study(Model("X -> Y", nodes=nodes), {"a": 'X=="yes"', "b": 'Y[X="no"]'})
+    posterior = Posterior.read(Path(__file__).with_name("format_1_yes_no.fit"))
+    found = [each.mean for each in posterior.estimates(study).estimates]
+    assert found[0] == pytest.approx(19 / 22, abs=0.01)
+    assert found[1] == pytest.approx(0.283, abs=0.02)
+    assert posterior.informing(study).answer().value == pytest.approx(19 / 22, abs=0.02)
+
+
 def test_a_saved_fit_keeps_the_names_of_its_cases_in_order(tmp_path):
     cases = Cases.of("X", [[1], [0], [1]], names={"Peru": 0, "Côte d'Ivoire": 1, "Chad": 2})
     Model("X").fit(cases, seed=1).save(tmp_path / "a.fit")

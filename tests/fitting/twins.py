@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from dsep.design.data.cases import Cases
-from dsep.design.fitting.fit import fitted_nodes
+from dsep.design.fitting.density import Density
+from dsep.design.fitting.priors import fitted_priors
 from dsep.design.fitting.sampler import Sampler
-from dsep.design.inference.draws import dirichlet
+from dsep.design.likelihood.parts import parts
 from dsep.design.likelihood.patterns import log_chances
 from dsep.design.query.expressions import Outcome
 from tests.oracle import Enumeration
@@ -19,9 +20,20 @@ def cases_of(nodes, **counts):
     return Cases.of(nodes, levels, list(counts.values()))
 
 
-def sampler_of(model, cases, seed=0):
-    priors = {name: dirichlet(model.nodes, name) for name in fitted_nodes(model, cases)}
-    return Sampler(model, priors, cases, np.random.default_rng(seed))
+def parts_of(model, cases):
+    return list(parts(model, cases, fitted_priors(model, cases)))
+
+
+def sampler_of(model, cases, seed=0, chains=32):
+    """Of the last part of the likelihood that is not conjugate, warmed up."""
+    *_, likelihood = (each for each in parts_of(model, cases) if each.type_counts() is None)
+    sampler = Sampler(Density(likelihood), chains, np.random.default_rng(seed))
+    list(sampler.warm_up())
+    return sampler
+
+
+def shares_now(sampler):
+    return sampler.density.shares(sampler.draw, sampler.likelihood.shares.places)
 
 
 def listed_log_likelihood(model, cases, shares):

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from dsep.design.arrays import Integers
 
@@ -15,13 +14,13 @@ Matrix = Any
 
 
 def quickest(matrix: Matrix) -> Matrix:
-    """`matrix` in the form that multiplies fastest."""
+    """A sparse matrix in the form that multiplies fastest."""
     rows, columns = matrix.shape
-    if not isinstance(matrix, np.ndarray):
-        return matrix.toarray() if rows * columns < DENSE + 4 * matrix.nnz else csr_array(matrix)
-    return np.ascontiguousarray(matrix) if matrix.size < DENSE else quickest(csr_array(matrix))
+    return matrix.toarray() if rows * columns < DENSE + 4 * matrix.nnz else matrix.tocsr()
 
 
 def ones_at(rows: Integers, columns: Integers, shape: tuple[int, int]) -> Matrix:
     """The sparse matrix that counts how often each of these places is named."""
+    from scipy.sparse import csr_array
+
     return csr_array((np.ones(len(rows)), (rows, columns)), shape=shape)
