@@ -175,7 +175,7 @@ def compare(
     >>> compare({"apart": Model("X; Y"), "linked": Model("X -> Y")}, data).best.name
     'linked'
     """
-    if isinstance(models, Inquiry) and models.theories:
+    if isinstance(models, Inquiry):
         named = {name: theory.model for name, theory in models.theories.items()}
         return replace(compare(named, data, seed=seed, progress=progress), of_theories=True)
     posteriors = fitted(models, data, seed=seed, progress=progress)

@@ -59,7 +59,7 @@ class Candidates:
         trips = self.case.trips(*clues)
         sets = [tuple(c for c in clues if self.case.clues[c].trip == trip) for trip in trips]
         sets += [chosen] if chosen else [tuple(clues)] * is_costly
-        kept = [(clue,) for clue in clues]
+        kept: list[Names] = [(clue,) for clue in clues]
         for names in filter(None, sets):
             if math.prod(self.case.counts(names)) <= MAX_VISIT_FINDINGS or not names[1:]:
                 kept.append(names)

@@ -78,7 +78,7 @@ class Population:
         if option.action == "add":
             return [replace(self.new_case(option.nodes).search, cases=option.cases)]
         return [
-            Search(kind.cases, *self.findings(kind.seen, [kind.lacking(option.nodes)]))
+            Search(kind.cases, self.findings(kind.seen, [kind.lacking(option.nodes)])[0])
             for kind in option.kinds
         ]
 
@@ -86,7 +86,7 @@ class Population:
 def variance(populations: Sequence[Population]) -> tuple[float, float]:
     """The query's variance within theories, added up over a which-question's values; its error."""
     parts = [(p.weight, query.variance()) for p in populations for query in p.uncertain.values()]
-    total, error = sum(weight * np.array(figures) for weight, figures in parts)
+    total, error = np.sum([weight * np.array(figures) for weight, figures in parts], axis=0)
     return float(total), float(error)
 
 

@@ -95,7 +95,8 @@ def select_cases(
         options = list(_weighed(listed, populations, rng, progress))
         options.sort(key=lambda each: (-each.learning, not each.at_least, each.cost, each.nodes))
         now, error = variance(populations)
-    means = sum(p.weight * np.mean([*p.answers.values()], axis=1) for p in populations).tolist()
+    each_mean = [p.weight * np.mean([*p.answers.values()], axis=1) for p in populations]
+    means = np.sum(each_mean, axis=0).tolist()
     return Selection(
         *(tuple(options), case.text, case.evidence.text, max(means), now, error, cases.total),
         draws=min(each.case.draw_count for each in populations),

@@ -166,7 +166,7 @@ class SideBySide(Result):
         queries, givens = ([getattr(a, key, "") for a in answers] for key in ("query", "given"))
         is_alike = len(set(filter(None, queries))) == 1
         title = queries[0] if is_alike and len(self.queries) == 1 else name
-        yield [title, *(a and in_cell(round(a.value, 12), a.likeliest) for a in answers)]
+        yield [title, *(in_cell(round(a.value, 12), a.likeliest) if a else "" for a in answers)]
         for value in dict.fromkeys(value for a in answers if a for value in a.chances or ()):
             yield [f"  {value}", *((a.chances or {}).get(value) if a else None for a in answers)]
         if not is_alike:

@@ -178,9 +178,10 @@ def _of_beliefs(theory: str, model: CausalModel, node: Node, is_factual: bool) -
         return
     if node.parents and isinstance(table, Mapping) and node.variable.size == 2:
         # A confound or a doubtful arrow has turned this table into the shares of types.
-        for row in (row for row in table if isinstance(table[row], float | int)):
-            edit = partial(_set_row, theory, node.name, row)
-            yield Number(node.name, row, float(table[row]), (edit,), kinks=None)
+        for row, stated in table.items():
+            if isinstance(stated, float | int):
+                edit = partial(_set_row, theory, node.name, row)
+                yield Number(node.name, row, float(stated), (edit,), kinks=None)
     shares = _stated_shares(node)
     if table is not None and len(shares) == 2:  # either chance follows from the other
         del shares[next(iter(shares))]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -45,7 +45,7 @@ class Parameters:
     numbers: tuple[Number, ...]
     members: Flags
     held: Flags | None = None
-    held_shares: Floats | None = None
+    held_shares: Floats = field(default_factory=lambda: np.zeros(0))
     as_draws: Callable[[Floats], Floats] | None = None
     """From [setting, part] to the owner's entry in a `Draws`: the quick way to many settings."""
 
@@ -102,7 +102,7 @@ def parameters(
         elif study.has_rivals:
             found.append(free(study, [_share(study, owner, nodes, name) for name in of_beliefs]))
         else:
-            study, shares = _shares(study, *nodes.values(), of_beliefs)
+            study, shares = _shares(study, next(iter(nodes.values())), of_beliefs)
             found.append(shares)
     return study, found
 
@@ -200,7 +200,7 @@ def _shares(study: Inquiry, node: Node, names: Sequence[str]) -> tuple[Inquiry, 
         )
     held = {text: share for text, share in stated.items() if share}
     groups = np.array([matching(text, signature, beliefs.types) for text in (*names, *held)])
-    parts, part_of = distinct_rows(groups.T)
+    parts, part_of = distinct_rows(groups.T.astype(np.uint8))
     within = beliefs.shares / np.bincount(part_of, beliefs.shares)[part_of]
 
     def as_draws(settings: Floats) -> Floats:
@@ -212,7 +212,7 @@ def _shares(study: Inquiry, node: Node, names: Sequence[str]) -> tuple[Inquiry, 
         type_share(theory, node, text, share_now(study.model, name, text), is_alone=True)
         for text in names
     )
-    members, fixed = np.split(parts.T, [len(names)])
+    members, fixed = np.split(parts.T > 0, [len(names)])
     # A `when` rescales the shares in its own way, which only the model knows.
     fill = None if node.spec.when else as_draws
     found = Parameters(chosen, members, fixed, np.array([*held.values()]), fill)

@@ -144,11 +144,12 @@ def bounds(study: Inquiry, ranges: Ranges | None = None, *, seed: Seed = 0) -> B
         picks = np.array([_climb(answers, counts, sign, s) for sign in (-1, 1) for s in starts])
     values = answers(picks)
     ends = [int(np.nanargmin(values)), int(np.nanargmax(values))]
-    found = tuple(
-        Range(n.owner, n.name, *known[n.owner][n.name], *(each[pick] @ members).tolist(), n.value)
-        for one, each, pick in zip(varied, options, picks[ends].T, strict=True)
-        for n, members in zip(one.numbers, one.members, strict=True)
-    )
+    found = []
+    for one, each, pick in zip(varied, options, picks[ends].T, strict=True):
+        for n, (first, last) in zip(
+            one.numbers, (one.members @ each[pick].T).tolist(), strict=True
+        ):
+            found.append(Range(n.owner, n.name, *known[n.owner][n.name], first, last, n.value))
     case, (lowest, highest) = original.case(), values[ends].tolist()
     try:
         stated = followed.answers(case.pooled()).item()
@@ -156,7 +157,9 @@ def bounds(study: Inquiry, ranges: Ranges | None = None, *, seed: Seed = 0) -> B
         stated = math.nan
     is_outside = stated < lowest - TOLERANCE or stated > highest + TOLERANCE
     note, exact = _why_outside(stated, found) if is_outside else "", is_whole and is_linear
-    return Bounds(followed.text, case.evidence.text, lowest, highest, exact, found, stated, note)
+    return Bounds(
+        followed.text, case.evidence.text, lowest, highest, exact, tuple(found), stated, note
+    )
 
 
 def _why_outside(answer: float, ranges: Sequence[Range]) -> str:
@@ -220,7 +223,7 @@ def _corners(varied: Parameters, ranges: Floats) -> Floats:
         raise DsepError("A range runs backwards. Write the lowest share first.")
     parts = varied.members.shape[1]
     too_many = LimitError("There are too many ranges for one node. Give it at most ten.")
-    if varied.held is None or varied.held_shares is None:
+    if varied.held is None:
         if 2**parts > MAX_SYSTEMS:
             raise too_many
         return np.unique(np.array(list(product(*ranges.tolist())), dtype=float), axis=0)

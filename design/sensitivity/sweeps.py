@@ -11,7 +11,6 @@ from functools import partial
 import numpy as np
 
 from dsep.design.arrays import Floats
-from dsep.design.model.beliefs.types import distinct_rows
 from dsep.design.model.keys import TOLERANCE
 from dsep.design.query.variables import Value
 from dsep.design.sensitivity.parameters import Followed, Parameters, parameters, tabulate
@@ -150,14 +149,8 @@ def sweep(study: Inquiry, shares: Mapping[str, Mapping[str, Iterable[float]]]) -
         _settings(one, [points[one.owner, each.name] for each in one.numbers]) for one in varied
     ]
     feasible = np.flatnonzero(~np.isnan(np.hstack(settings)).any(axis=1))
-    if (
-        math.prod(
-            len(distinct_rows(s)[0])
-            for one, s in zip(varied, settings, strict=True)
-            if not one.as_draws
-        )
-        > MAX_RESTATED
-    ):
+    slow = {each.label for one in varied if not one.as_draws for each in one.numbers}
+    if math.prod([len(axis.values) for axis in axes if axis.label in slow]) > MAX_RESTATED:
         raise LimitError(
             f"These numbers are swept over at most {MAX_RESTATED:,} points. Take fewer steps."
         )

@@ -232,8 +232,8 @@ class _Search:
         )
         best = "" if math.isnan(advice) else [*clues, ""][learning(np.array([advice])).argmax()]
         ends = stated.ends or (0.0, 1.0)
-        answers = self.followed.answers(at(np.clip(ends, EDGE, 1 - EDGE))).tolist()
-        found = (round(tips, 5), round(advice, 5), best, *ends, *answers)
+        low, high = self.followed.answers(at(np.clip(ends, EDGE, 1 - EDGE))).tolist()
+        found = (round(tips, 5), round(advice, 5), best, *ends, low, high)
         return TippingPoint(
             stated.label, stated.value, *found, bool(stated.ends), stated.kinks is not None
         )
