@@ -9,9 +9,8 @@ from itertools import chain, islice, zip_longest
 import numpy as np
 
 from dsep.design.data.reading import Data
-from dsep.design.fitting.convergence import NotConverged
 from dsep.design.fitting.fit import Fit, refit
-from dsep.design.inference.draws import Draws, dirichlet
+from dsep.design.inference.draws import Draws
 from dsep.design.model.causal import CausalModel
 from dsep.design.query.expressions import outcomes
 from dsep.design.seeds import Seed, generator
@@ -35,11 +34,8 @@ TRIED = 300
 REFITTED = 16
 """The same, where each takes a fit to data."""
 
-MAX_ADDED_SHARES = 2_000
-"""A relaxation that would add more shares than this is not fitted unasked."""
-
-BRIEF, LARGE_DATA = 0.03, 100_000
-"""A relaxation gets this share of a fit's work, rising to all at this many patterns times nodes."""
+REFIT_ESS = 400
+"""The effective draws of each such fit: enough to compare models, if not to report one."""
 
 
 @dataclass(frozen=True)
@@ -248,22 +244,9 @@ def refitted(
         progress(done, len(chosen))
         posterior = fits[each.theory or next(iter(fits))]
         try:
-            yield each, brief_fit(relaxed(posterior.model, each), posterior, rng)
+            yield each, refit(posterior, relaxed(posterior.model, each), seed=rng, ess=REFIT_ESS)
         except DsepError as error:
             yield each, _brief(error)
-
-
-def brief_fit(model: CausalModel, like: Fit, rng: np.random.Generator) -> Fit | str:
-    """A fit to the same cases that nobody asked for, and so must be quick; or why there is none."""
-    if _shares(model) > _shares(like.model) + MAX_ADDED_SHARES:
-        return "It has too many types to be fitted quickly. Give it as a rival."
-    effort = like.effort * min(BRIEF + like.cases.patterns.size / LARGE_DATA, 1)
-    try:
-        return refit(like, model, seed=rng, effort=effort)
-    except NotConverged:
-        return "It is slow to fit. Give it as a rival."
-    except DsepError as error:
-        return _brief(error)
 
 
 def from_fits(
@@ -320,11 +303,6 @@ def _relaxation(assumption: Assumption, now: Analysis, ways: Sequence[Analysis])
     how = furthest.name if move else other.name if other else ""
     figures = (round(figure(furthest), 12), move, error, (other or now).best, other is not None)
     return Relaxation(assumption, assumption.change, assumption.kind, how, *figures)
-
-
-def _shares(model: CausalModel) -> int:
-    priors = (dirichlet(model.nodes, name) for name in model.nodes)
-    return sum(prior.size for prior in priors if prior is not None)
 
 
 def _brief(error: DsepError) -> str:
