@@ -76,8 +76,8 @@ class Tables:
     @property
     def weights(self) -> Floats:
         """What each draw counts for, now that the evidence is known. They add up to 1."""
-        weights: Floats = np.exp(self.log_evidence - self.log_evidence.max())
-        return weights / weights.sum()
+        weights: Floats = np.exp(self.log_evidence - np.logaddexp.reduce(self.log_evidence))
+        return weights
 
     def pooled(self) -> Tables:
         """One set of tables for the case: E[P(query, evidence)] / E[P(evidence)] over draws.

@@ -21,7 +21,7 @@ def dissents(
     case: Case,
     theories: Sequence[str],
     sets: Sequence[tuple[str, ...]],
-    advice: tuple[str, ...] | None,
+    advice: tuple[str, ...],
     loss: str,
 ) -> Iterator[Dissent]:
     """Rank `sets` under each of `theories`. A tie goes to the earlier, and so to the advice."""
@@ -38,5 +38,5 @@ def dissents(
             most = max(learning.values(), default=0.0)
             best = next((each for each in sets if learning[each] > most - NEGLIGIBLE), ())
             yield Dissent(
-                name, best if most else (), most, round(most - learning.get(advice or (), 0), 12)
+                name, best if most else (), most, round(most - learning.get(advice, 0), 12)
             )

@@ -167,7 +167,8 @@ class Ranking(Result):
             return ()
         live = [each.theory for each in rivals.standings if each.after]
         sets = [score.clues for score in self.scores if score.findings]
-        return tuple(dissents(self.case, live, sets, self.best and self.best.clues, self.loss))
+        advice = self.best.clues if self.best else ()
+        return tuple(dissents(self.case, live, sets, advice, self.loss))
 
     def _by_theory(self) -> Iterator[Block]:
         rows = [

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
 
@@ -86,10 +86,10 @@ def evidence_template(model: CausalModel) -> str:
     return out.getvalue()
 
 
-def _check_header(header: list[str], keys: list[str | None]) -> None:
-    for key in ("name", "about"):
-        if key not in keys:
-            raise DsepError(f'There is no column "{key}". The columns are {listing(COLUMNS)}.')
+def _check_header(header: Sequence[str], keys: list[str | None]) -> None:
+    for needed in ("name", "about"):
+        if needed not in keys:
+            raise DsepError(f'There is no column "{needed}". The columns are {listing(COLUMNS)}.')
     for cell, key in zip(header, keys, strict=True):
         if key and keys.count(key) > 1:
             raise DsepError(f'Two columns give the "{key}". Keep one.')

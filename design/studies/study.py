@@ -344,7 +344,7 @@ class Study(Inquiry):
 
 
 def _rivals(theories: object, top: Model | None) -> dict[str, Theory]:
-    return rival_theories(theories, top and top.graph, top.spec.stated() if top else {})
+    return rival_theories(theories, top.graph if top else None, top.spec.stated() if top else {})
 
 
 def _with_items(spec: StudySpec, path: FilePath | None) -> tuple[StudySpec, list[str]]:

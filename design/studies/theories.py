@@ -137,7 +137,7 @@ def _without(keys: Mapping[str, Any], dropped: set[str], over: Mapping[str, Any]
 
 def _within(graph: Graph, top: Mapping[str, Any]) -> dict[str, Any]:
     """The keys at the top, less what they say of nodes and arrows that this graph lacks."""
-    nodes = {}
+    nodes: dict[str, dict[str, Any]] = {}
     for name, node in top.get("nodes", {}).items():
         if name in graph:
             parents, keys = set(graph.parents(name)), nodes.setdefault(name, _keys(node))

@@ -85,7 +85,7 @@ def ceiling(now: Answer, clues: Sequence[str]) -> Ceiling:
 def _answers(now: Answer, tables: Tables, table: Floats) -> Floats:
     """The answer after each finding of a pooled `table`, and minus infinity for impossible ones."""
     names = now.case.scale(tables).names
-    payoffs = np.equal(names, now.likeliest) if names else tables.values
+    payoffs = np.array(names) == now.likeliest if names else tables.values
     chances = table[0].sum(axis=0)
     worth = np.tensordot(payoffs, table[0], 1)
     return np.where(chances > 0, worth / np.where(chances > 0, chances, 1), -np.inf)

@@ -71,7 +71,7 @@ class Confidence(Result):
         headers = ["before the findings", "now"] if has_moved else ["chance"]
         for kind, claims in (("step", self.steps), ("link, in this case", self.links)):
             rows: list[list[Cell]] = [
-                [self.words(each), *(round(p, 14) for p in each[-len(headers) :])]
+                [self.words(each), *[each.before, each.now][-len(headers) :]]
                 for each in claims[:SHOWN_ROWS]
             ]
             if rows:
@@ -130,7 +130,8 @@ def _chances(case: Case, names: list[str], edges: list[Edge]) -> dict[str | Edge
     each = [
         (w, dict(_under(c, names, edges))) for w, c in zip(weights, case.models, strict=True) if w
     ]
-    shared = [key for key in (*names, *edges) if all(key in found for _, found in each)]
+    keys: list[str | Edge] = [*names, *edges]
+    shared = [key for key in keys if all(key in found for _, found in each)]
     alike = [key for key in shared if len({len(found[key]) for _, found in each}) == 1]
     return {key: np.sum([weight * found[key] for weight, found in each], axis=0) for key in alike}
 

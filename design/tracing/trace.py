@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
+from typing import NamedTuple
 
 from dsep.design.query.variables import Value
 from dsep.design.tracing.ceiling import Ceiling, ceiling
@@ -170,42 +171,46 @@ def _facts_known(case: Case, study: Inquiry) -> list[int]:
     return list(accumulate(added, initial=len(case.evidence.facts) - sum(added)))
 
 
-def _replay(study: Inquiry, name: str, end: Answer) -> Iterator[Belief]:
-    def after(facts: int) -> tuple[Answer, float, tuple[float, float] | None]:
-        """The answer, the log chance of the facts, and the odds of a claim that can be tested."""
-        tables = (case := end.case.before(facts)).pooled()
-        now = answer(case, tables)
-        odds = None
-        if now.chances and end.likeliest:
-            rest = math.fsum(p for value, p in now.chances.items() if value != end.likeliest)
-            now, odds = (
-                replace(now, value=now.chances[end.likeliest]),
-                (now.chances[end.likeliest], rest),
-            )
-        elif now.is_yes_no:
-            odds = dict(now.distribution).get(1, 0), dict(now.distribution).get(0, 0)
-        return now, float(tables.log_evidence[0]), odds
+class _Stage(NamedTuple):
+    """The answer after some facts, their log chance, and the chances for and against the query."""
 
-    start, *counts = _facts_known(end.case, study)
-    now, log_chance, odds = after(start)
-    yield Belief(name, 0, None, None, now.value, now.variance, of=end.likeliest)
-    for step, ((clue, found), count) in enumerate(
-        zip(study.findings.items(), counts, strict=True), 1
-    ):
-        log_before, prior = log_chance, odds
-        now, log_chance, odds = after(count)
-        stated = study.finding(clue)
-        belief = Belief(name, step, clue, found, now.value, now.variance, of=end.likeliest)
-        belief = replace(belief, date=stated.date and stated.date.isoformat(), note=stated.note)
-        if prior and odds and all(prior) and clue in end.case.evidence.in_vain:
-            belief = replace(belief, likelihood_ratio=1.0, decibels=0.0)
-        elif prior and odds and all(prior):
+    answer: float
+    variance: float
+    log_evidence: float
+    sides: tuple[float, float] | None
+
+
+def _stage(end: Answer, facts: int) -> _Stage:
+    case = end.case.before(facts)
+    tables = case.pooled()
+    now, log_evidence = answer(case, tables), float(tables.log_evidence[0])
+    if now.chances and end.likeliest:
+        against = math.fsum(p for name, p in now.chances.items() if name != end.likeliest)
+        chance = now.chances[end.likeliest]
+        return _Stage(chance, now.variance, log_evidence, (chance, against))
+    chances = dict(now.distribution)
+    sides = (chances.get(1, 0), chances.get(0, 0)) if now.is_yes_no else None
+    return _Stage(now.value, now.variance, log_evidence, sides)
+
+
+def _replay(study: Inquiry, name: str, end: Answer) -> Iterator[Belief]:
+    stages = [_stage(end, facts) for facts in _facts_known(end.case, study)]
+    yield Belief(name, 0, None, None, stages[0].answer, stages[0].variance, of=end.likeliest)
+    for step, (clue, found) in enumerate(study.findings.items(), start=1):
+        before, now, stated = stages[step - 1], stages[step], study.finding(clue)
+        date = stated.date.isoformat() if stated.date else None
+        belief = Belief(name, step, clue, found, now.answer, now.variance)
+        belief = replace(belief, of=end.likeliest, date=date, note=stated.note)
+        if not (before.sides and now.sides and all(before.sides)):
+            yield belief
+        elif clue in end.case.evidence.in_vain:
+            yield replace(belief, likelihood_ratio=1.0, decibels=0.0)
+        else:
             # Bayes' rule backwards: φ = P(finding) P(query | finding) / P(query)
-            chance = math.exp(log_chance - log_before)
-            true, false = (chance * new / old for new, old in zip(odds, prior, strict=True))
-            weight = ratio(true, false)
-            belief = replace(belief, phi_true=true, phi_false=false, likelihood_ratio=weight)
-            belief = replace(
-                belief, decibels=round(decibels(math.log(weight)), 10) if true else -math.inf
+            chance = math.exp(now.log_evidence - before.log_evidence)
+            true, false = (
+                chance * new / old for new, old in zip(now.sides, before.sides, strict=True)
             )
-        yield belief
+            weight = round(decibels(math.log(ratio(true, false))), 10) if true else -math.inf
+            belief = replace(belief, phi_true=true, phi_false=false)
+            yield replace(belief, likelihood_ratio=ratio(true, false), decibels=weight)

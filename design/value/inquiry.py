@@ -200,7 +200,7 @@ class Inquiry:
         theories = dict(keys.pop("theories", self._theories))
         own = {key: keys.pop(key) for key in StudySpec.model_fields if key in keys}
         spec = self.spec.updated(own) if own else self.spec
-        if changed := {key: keys.pop(key) for key in ("model", "draws") if key in keys}:
+        if changed := {key: keys.pop(key) for key in keys.keys() & {"model", "draws"}}:
             theories = with_changes(theories, changed)
         if keys and any(theory.draws for theory in theories.values()):
             raise DsepError("The draws are of the old model. Pass draws=None, or fit again.")

@@ -68,13 +68,12 @@ class Standings(Result):
     def blocks(self) -> Iterator[Block]:
         """The theories, likeliest first; any that are ruled out; and the weights of evidence."""
         shown = sorted(self.standings, key=lambda each: -round(each.after, 12))[:SHOWN_ROWS]
-        rows: list[list[Cell]] = [
-            [each.theory, each.before, each.after]
-            + [in_cell(each.answer, each.likeliest)] * (not self.is_asked)
-            for each in shown
-        ]
-        headers = ["theory", "weight before", "weight now", "its own answer"][: len(rows[0])]
-        yield Table(headers, rows, len(self.standings) - len(shown))
+        rows = [[e.theory, e.before, e.after, in_cell(e.answer, e.likeliest)] for e in shown]
+        headers = ["theory", "weight before", "weight now", "its own answer"]
+        width = len(headers) - self.is_asked
+        yield Table(
+            headers[:width], [row[:width] for row in rows], len(self.standings) - len(shown)
+        )
         for each in shown:
             if each.ruled_out_by:
                 yield f"{each.theory} is ruled out: it gives no chance to {each.ruled_out_by}."
