@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from dsep.design.model.beliefs.base import Beliefs
+from dsep.design.model.beliefs.clashes import clashes
 from dsep.design.model.beliefs.listed import Listed
 from dsep.design.model.beliefs.resolve import resolve
 from dsep.design.model.beliefs.spec import NodeSpec, Stated
@@ -136,18 +137,10 @@ class NodeBuilder:
                 sought_when = read_data_rule(spec.sought_when, self.variables)
         cost = 1.0 if spec.cost is None else float(spec.cost)
         clue = Clue(Outcome(name), signature.node, source, cost, spec.label, spec.note)
-        clashes = (*beliefs.clashes(), *_unused(stated, beliefs, name in self.graph.latent))
+        found = tuple(clashes(stated, beliefs, self.defaults, is_latent=name in self.graph.latent))
+        signs = beliefs.stated.signs
         return Node(
-            name,
-            parents,
-            beliefs.stated.signs,
-            earlier,
-            signature,
-            beliefs,
-            clue,
-            sought_when,
-            spec,
-            clashes,
+            name, parents, signs, earlier, signature, beliefs, clue, sought_when, spec, found
         )
 
     @cached_property
@@ -196,32 +189,6 @@ def _in_level_order(source: SourceSpec, variable: Variable) -> SourceSpec:
     if source.matrix is None or not variable.is_reversed:
         return source
     return source.model_copy(update={"matrix": tuple(row[::-1] for row in source.matrix[::-1])})
-
-
-def _unused(stated: Stated, beliefs: Beliefs, is_latent: bool) -> Iterator[str]:
-    """A sentence for each key that does nothing. Stored studies may have them, and must open."""
-    spec, name = stated.spec, stated.signature.node.name
-    reasons = {}
-    if is_latent:
-        sought = ("cost", "trip", "source", "sought_when")
-        reasons |= dict.fromkeys(sought, f"{name} is latent, and cannot be looked for")
-    if not stated.parents and spec.signs not in ("?", {}):
-        reasons["signs"] = (
-            f"a sign goes with the node that an arrow points to, and none points to {name}"
-        )
-    if any(not (when.alpha or when.shares or when.chances is not None) for when in spec.when):
-        reasons["when"] = "one of them says nothing but types"
-    if spec.coupling and not stated.parents:
-        reasons["coupling"] = f"{name} has no parents"
-    signs = zip(stated.parents, stated.signs, beliefs.stated.signs, strict=True)
-    if overruled := [parent for parent, sign, held in signs if sign != held]:
-        yield (
-            f"The chances of {name} allow effects of {listing(overruled)} against the study's "
-            f'signs, and are used as stated. To say so, put signs = "?" under [{stated.place}].'
-        )
-    for key, reason in reasons.items():
-        if getattr(spec, key) is not None:
-            yield f"{stated.place}.{key} goes unused: {reason}. Change or remove it."
 
 
 def read_data_rule(text: str, variables: Mapping[str, Variable]) -> Expression:

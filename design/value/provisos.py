@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import permutations
 
 from dsep.design.inference.worlds import Worlds
+from dsep.design.model.beliefs.coupling import COUPLINGS
 from dsep.design.model.beliefs.pasting import example_line, section
 from dsep.design.model.nodes import Node
 from dsep.design.query.expressions import arrows, mentioned
@@ -26,16 +28,15 @@ def provisos(case: ModelCase) -> Iterator[str]:
     is_fitted = case.draws is not None and case.draws.ess is not None
     if not is_fitted and (unstated := [node for node in nodes if node.is_default]):
         yield _on_defaults(unstated)
-    for coupling, other in (("monotone", "independent"), ("independent", "monotone")):
-        coupled = [n for n in nodes if worlds[n.name] > 1 and n.beliefs.open_coupling == coupling]
-        if coupled:
-            meaning = {
-                "monotone": "no effect runs against a table",
-                "independent": "each setting of the causes is a fresh roll of the dice",
-            }
+    # Where a `when` or a doubtful arrow picks among types, even one world depends on the coupling.
+    tied = {other for node in nodes for other in node.beliefs.classes}
+    tied |= {node.name for node in nodes if node.doubts or any(w.shares for w in node.spec.when)}
+    coupled = [node for node in nodes if worlds[node.name] > 1 or node.name in tied]
+    for coupling, other in permutations(COUPLINGS):
+        if some := [node for node in coupled if node.beliefs.open_coupling == coupling]:
             yield (
-                f"The chances of {_titles(coupled)} do not say what would have happened otherwise. "
-                f"The answer takes the {coupling} coupling, in which {meaning[coupling]}; "
+                f"The chances of {_titles(some)} do not say what would have happened otherwise. "
+                f"The answer takes the {coupling} coupling, in which {COUPLINGS[coupling]}; "
                 f'coupling = "{other}" may give another.'
             )
 

@@ -236,6 +236,7 @@ def test_an_answer_says_where_the_coupling_matters():
     assert "chances of Y" in note
     assert 'coupling = "independent"' in note
     assert not list(provisos(model.case("Y[X=1]", "X==1")))
+    assert list(provisos(model.replace(maybe={"X -> Y": 0.5}).case("Y", "X==1"))) == [note]
 
 
 def test_a_confirmed_chain_says_why_its_answer_is_low_and_what_changes_it():

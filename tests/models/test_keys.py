@@ -132,6 +132,7 @@ def test_a_set_is_refused_where_order_matters(keys):
         ("U", {"sought_when": "Y==1"}),
         ("U", {"signs": "+"}),
         ("Y", {"when": [{"types": {"U": "1"}}]}),
+        ("Y", {"when": [{"types": {"U": "1"}, "alpha": 5}], "prior_weight": 3}),
     ],
 )
 def test_a_key_that_does_nothing_is_named(name, keys):

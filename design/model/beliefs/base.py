@@ -15,7 +15,6 @@ from typing import Any, Self
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
-from dsep.design.model.beliefs.ranges import clashes
 from dsep.design.model.beliefs.restrictions import Restriction, type_restrictions
 from dsep.design.model.beliefs.signs import Allowed
 from dsep.design.model.beliefs.spec import Stated
@@ -164,18 +163,6 @@ class Beliefs(ABC):
     @abstractmethod
     def overview(self, title: str) -> str:
         """The beliefs in a sentence or two."""
-
-    def clashes(self) -> Iterator[str]:
-        """A sentence for each stated belief that another overrules."""
-        if self.stated.spec.ranges:
-            yield from clashes(self.stated, self.ranged or self.adjustable)
-        node, spec = self.signature.node, self.stated.spec
-        selectors = [*(spec.shares or ()), *(spec.ranges or ()), *(spec.keep or ()), *spec.drop]
-        if node.is_reversed and any(t.isdigit() and t not in node.values for t in selectors):
-            yield (
-                f'In the labels of {self.name}, 0 stands for "{node.listed[0]}", which its values '
-                f'list first. List "{node.listed[1]}" first to have 1 stand for it.'
-            )
 
     def shown_types(self) -> tuple[Integers, Floats]:
         """The types worth a row in a table, as [type, setting], and their shares."""

@@ -56,7 +56,7 @@ class Chances(Beliefs):
         possible = np.count_nonzero(table, axis=1, keepdims=True)
         weights = total or (each * possible if each else default_weight(possible))
         own = None if spec.coupling == "unknown" else spec.coupling
-        how = own or getattr(defaults, "coupling", None) or spec.coupling or "monotone"
+        how = own or defaults.coupling or spec.coupling or "monotone"
         return cls(stated, table, weights * table, how).with_signs_that_hold()
 
     def with_signs_that_hold(self) -> Chances:
@@ -187,12 +187,10 @@ class Chances(Beliefs):
 
     def overview(self, title: str) -> str:
         """What its coupling adds to the table."""
-        meaning = {
-            "monotone": "is monotone: no effect runs against the table",
-            "independent": "is independent: what it does at one setting says nothing of another",
-            "unknown": "is not stated, so its types are unknown",
-        }
-        return f"{title} follows a table of chances. Its coupling {meaning[self.coupling]}."
+        opening = f"{title} follows a table of chances. Its coupling is"
+        if self.coupling not in coupling.COUPLINGS:
+            return f"{opening} not stated, so its types are unknown."
+        return f"{opening} {self.coupling}: {coupling.COUPLINGS[self.coupling]}."
 
     def shown_types(self) -> tuple[Integers, Floats]:
         """None, where the coupling is not stated."""

@@ -14,6 +14,12 @@ import numpy as np
 from dsep.design.arrays import Floats, Integers
 from dsep.design.model.beliefs.types import MAX_DIGITS, MAX_LISTED, distinct_rows
 
+COUPLINGS = {
+    "monotone": "no effect runs against the table",
+    "independent": "what happens at one setting of the causes says nothing of another",
+}
+"""What each means, in words."""
+
 
 def joint(table: Floats, settings: Sequence[Integers], *, is_monotone: bool) -> Floats:
     """[draw, *grid, level of each copy...], where each copy's `settings` broadcast to the grid."""

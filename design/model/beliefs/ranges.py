@@ -1,6 +1,6 @@
 """Shares known only to lie within `ranges`: the values to use where none are stated."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -8,8 +8,7 @@ from dsep.design.arrays import Floats
 from dsep.design.model.beliefs.selectors import matching, read_selector
 from dsep.design.model.beliefs.spec import Stated
 from dsep.design.model.beliefs.types import Types, distinct_rows
-from dsep.errors import DsepError, at, unknown
-from dsep.wording import number
+from dsep.errors import at
 
 SLACK = 1e-6
 """How far a share may miss its range."""
@@ -41,22 +40,6 @@ def within_ranges(stated: Stated, types: Types, alpha: Floats) -> Floats:
     if totals is None:
         totals = _near_middles(start, ranged[is_free], ends, fixed)
     return alpha * (np.maximum(totals, LEAST_SHARE) / start)[part_of]
-
-
-def clashes(stated: Stated, shares: Mapping[str, float]) -> Iterator[str]:
-    """A sentence for each range that the share in use, given in `shares`, lies outside."""
-    for text, (low, high) in (stated.spec.ranges or {}).items():
-        with at(f"{stated.place}.ranges"):
-            if text not in shares:
-                raise unknown(text, f"a stated chance of {stated.signature.node.name}", shares)
-            if low > high:
-                raise DsepError(f'The range of "{text}" runs backwards. Write [{high:g}, {low:g}].')
-        if not low - SLACK <= shares[text] <= high + SLACK:
-            yield (
-                f'The other beliefs about {stated.signature.node.name} put "{text}" at '
-                f"{number(shares[text])}, outside its range of {low:g} to {high:g}. They are used "
-                f"as stated. Change them or the range, under [{stated.place}]."
-            )
 
 
 def _independent(rows: Floats) -> Floats:
