@@ -45,7 +45,7 @@ class DrawnCases(NamedTuple):
 
     def take(self, chosen: Integers) -> DrawnCases:
         """Some of the cases, and only the types that they have."""
-        types = {}
+        types: dict[str, tuple[Integers, Integers]] = {}
         for name, (responses, picks) in self.types.items():
             used, places = np.unique(picks[chosen], return_inverse=True)
             types[name] = responses[used], places

@@ -15,7 +15,7 @@ from dsep.design.model.beliefs.listed import Listed
 from dsep.design.model.beliefs.resolve import resolve
 from dsep.design.model.beliefs.spec import NodeSpec, Stated
 from dsep.design.model.beliefs.types import Signature, Types
-from dsep.design.model.clues import Clue, Source, SourceSpec
+from dsep.design.model.clues import Clue, Source
 from dsep.design.model.spec import ModelSpec, doubtful_arrows
 from dsep.design.query.binding import read_statement
 from dsep.design.query.expressions import Expression, Outcome, outcomes
@@ -129,9 +129,7 @@ class NodeBuilder:
         source = sought_when = None
         if spec.source is not None:
             with at(f"nodes.{name}.source"):
-                source = Source.declared(
-                    signature.node, _in_level_order(spec.source, signature.node)
-                )
+                source = Source.declared(signature.node, spec.source)
         if spec.sought_when is not None:
             with at(f"nodes.{name}.sought_when"):
                 sought_when = read_data_rule(spec.sought_when, self.variables)
@@ -182,13 +180,6 @@ class NodeBuilder:
                 f"List them with keep, or give {other} and {name} a latent common cause."
             )
         return node.signature, node.beliefs.types
-
-
-def _in_level_order(source: SourceSpec, variable: Variable) -> SourceSpec:
-    """A matrix follows the order in which the user listed the values."""
-    if source.matrix is None or not variable.is_reversed:
-        return source
-    return source.model_copy(update={"matrix": tuple(row[::-1] for row in source.matrix[::-1])})
 
 
 def read_data_rule(text: str, variables: Mapping[str, Variable]) -> Expression:

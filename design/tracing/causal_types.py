@@ -113,5 +113,5 @@ class CausalTypes:
         """[draw, causal type]: the share of the node's type, given the earlier nodes' types."""
         table = self.shares[name]
         table = table[draws] if len(table) > 1 else table
-        shares: Floats = table[:, *self.rows[name], self.picks[name]]
-        return shares
+        cells = np.ravel_multi_index([*self.rows[name], self.picks[name]], table.shape[1:])
+        return table.reshape(len(table), -1)[:, cells]

@@ -26,7 +26,7 @@ def joint(table: Floats, settings: Sequence[Integers], *, is_monotone: bool) -> 
     copies, size = len(settings), table.shape[-1]
     axes = max(each.ndim for each in settings)
     settings = [each.reshape((1,) * (axes - each.ndim) + each.shape) for each in settings]
-    levels = np.indices((size,) * copies, sparse=True)
+    levels: Sequence[Integers] = np.indices((size,) * copies, sparse=True)
     at = [each.reshape(*each.shape, *(1,) * copies) for each in settings]
     if is_monotone:  # the overlap of the copies' intervals
         ends = quantile_ends(table)
@@ -58,7 +58,7 @@ def spelled_out(table: Floats, *, is_monotone: bool) -> tuple[Integers, Floats] 
     """Types as [row, setting], perhaps repeated, and shares as [draw, row]; None if too many."""
     draws, settings, size = table.shape
     if not is_monotone:
-        possible = [np.flatnonzero(each) for each in table.any(axis=0)]
+        possible = [np.flatnonzero(each) for each in table.sum(axis=0)]
         count = np.prod([len(each) for each in possible], dtype=float) if settings < 1000 else 1e99
         if count > MAX_LISTED or count * max(settings, draws) > MAX_DIGITS:
             return None
@@ -74,8 +74,8 @@ def spelled_out(table: Floats, *, is_monotone: bool) -> tuple[Integers, Floats] 
     if len(piece) * settings * size > MAX_DIGITS:
         return None
     start = cuts[which, piece]
-    responses = (ends[which, :, 1:-1] <= start[:, None, None]).sum(axis=-1, dtype=np.uint8)
-    responses, row = distinct_rows(responses)
-    shares = np.zeros((draws, len(responses)))
+    levels = (ends[which, :, 1:-1] <= start[:, None, None]).sum(axis=-1, dtype=np.uint8)
+    distinct, row = distinct_rows(levels)
+    shares = np.zeros((draws, len(distinct)))
     shares[which, row] = cuts[which, piece + 1] - start
-    return responses, shares
+    return distinct, shares

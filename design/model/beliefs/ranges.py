@@ -29,9 +29,10 @@ def within_ranges(stated: Stated, types: Types, alpha: Floats) -> Floats:
         groups = [matching(text, signature, types) for text in ranges]
     groups += [read_selector(text, signature).matches(types) for text in held]
     # A part is a set of types that no selector tells apart, and so keep their proportions.
-    members, part_of = distinct_rows(np.column_stack([*groups, np.ones(len(types))]))
+    members, part_of = distinct_rows(np.column_stack([*groups, np.ones(len(types), bool)]))
     start = np.bincount(part_of, alpha) / alpha.sum()
-    ranged, fixed = members.T[: len(ranges)], _independent(members.T[len(ranges) :])
+    rows = members.T.astype(float)
+    ranged, fixed = rows[: len(ranges)], _independent(rows[len(ranges) :])
     is_free = [len(_independent(np.vstack([fixed, row]))) > len(fixed) for row in ranged]
     if not any(is_free):
         return alpha
@@ -39,7 +40,7 @@ def within_ranges(stated: Stated, types: Types, alpha: Floats) -> Floats:
     totals = _at_middles(start, ranged[is_free], ends, fixed)
     if totals is None:
         totals = _near_middles(start, ranged[is_free], ends, fixed)
-    return alpha * (np.maximum(totals, LEAST_SHARE) / start)[part_of]
+    return np.asarray(alpha * (np.maximum(totals, LEAST_SHARE) / start)[part_of])
 
 
 def _independent(rows: Floats) -> Floats:

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dsep.design.arrays import Flags
-from dsep.design.model.beliefs.pasting import example_line
 from dsep.design.model.beliefs.selectors import (
     Claim,
     Pattern,
@@ -17,7 +16,7 @@ from dsep.design.model.beliefs.selectors import (
 )
 from dsep.design.model.beliefs.signs import Allowed, allowed
 from dsep.design.model.beliefs.spec import NodeSpec, Stated
-from dsep.design.model.beliefs.types import MAX_DIGITS, MAX_LISTED, MAX_SETTINGS, Signature, Types
+from dsep.design.model.beliefs.types import MAX_DIGITS, MAX_LISTED, Signature, Types
 from dsep.design.model.beliefs.weights import remainder
 from dsep.design.query.grammar import quoted
 from dsep.errors import DsepError, LimitError, at
@@ -122,8 +121,6 @@ def compact_forms(signature: Signature) -> str:
             f'"{quoted(node.name)} = {join.join(map(quoted, names))}"' for join in (" & ", " | ")
         )
         lines.append(f"keep = [{', '.join(formulas)}]  # only the types that formulas name")
-    if math.prod(signature.shape) <= MAX_SETTINGS:
-        lines.append(f"{example_line(signature, '+' * len(names))}  # a table of chances")
     return "\n".join(f"  {line}" for line in lines)
 
 

@@ -55,7 +55,7 @@ class Signature:
         axes = [place for place, parent in enumerate(self.parents[::-1]) if parent.is_reversed]
         if not axes:
             return rows
-        return np.flip(rows.reshape(*self.shape[::-1], -1), axes).reshape(rows.shape)
+        return np.flip(rows.reshape(*self.shape[::-1], -1), tuple(axes)).reshape(rows.shape)
 
     def label(self, responses: Integers) -> str:
         """The label of one type. A node with no parents goes by its value."""
