@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from dsep.design import Estimate
 from dsep.design.checks import Comparison, LeaveOneOut, PredictiveChecks
-from dsep.plotting.charts import bin_edges
+from dsep.plotting.series import bin_edges
 from dsep.plotting.style import BLUE, ORANGE, SILVER, SKY, VERMILION
 
 

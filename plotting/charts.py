@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
@@ -13,7 +12,6 @@ from matplotlib.gridspec import GridSpecBase
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
-from numpy.typing import ArrayLike, NDArray
 
 from dsep.errors import DsepError
 from dsep.plotting.frames import EDGE, frame, wrap_axis_labels
@@ -21,27 +19,17 @@ from dsep.plotting.lettering import font, text_height, text_width, widest_word, 
 from dsep.plotting.paper import page_height, page_width
 from dsep.plotting.scene import Scene, Words, scene_width
 from dsep.plotting.style import (
-    BLUE,
-    GREY,
-    INK,
     LABEL,
     NOTE,
     TITLE,
-    WHITE,
     Picture,
     PictureAxes,
     styled,
 )
-from dsep.wording import percent
 
 MAX_ROWS = 40
-WHISKERS = "Whiskers reach two Monte Carlo standard errors each way."
 REMARK = "remark"
 """The label of an Axes that holds only a sentence."""
-
-FILLED: dict[str, Any] = {"marker": "o", "color": BLUE, "markersize": 5.5, "linestyle": ""}
-HOLLOW: dict[str, Any] = FILLED | {"color": GREY, "markerfacecolor": WHITE}
-GUIDE: dict[str, Any] = {"color": GREY, "linewidth": 0.7, "linestyle": (0, (3, 2)), "zorder": 1}
 
 _AROUND_ROWS = 130.0
 """About the points down that a heading, an axis and a key take."""
@@ -194,60 +182,6 @@ def first_rows(
     return list(items[:most]), note
 
 
-def bars(
-    ax: Axes,
-    lengths: Sequence[float],
-    notes: Sequence[str],
-    *,
-    errors: Sequence[float] | None = None,
-    colours: str | Sequence[str] = BLUE,
-    shares: bool = True,
-) -> None:
-    """A bar in each row, then its note. Unless they are `shares`, the axis shows plain numbers.
-
-    Whiskers reach two standard `errors`. At one, those of two equal bars often fail to meet.
-    """
-    reaches = None if errors is None else [2 * error for error in errors]
-    whiskers = {"ecolor": INK, "elinewidth": 0.8, "capsize": 2, "capthick": 0.8}
-    ax.barh(range(len(lengths)), lengths, 0.6, xerr=reaches, color=colours, error_kw=whiskers)
-    ends = [a + b for a, b in zip(lengths, reaches or [0] * len(lengths), strict=True)]
-    for row, (end, note) in enumerate(zip(ends, notes, strict=True)):
-        beside(ax, note, max(end, 0), row, colour=INK if end > 0 else GREY)
-    ax.set_xlim(0, max(ends) if max(ends) > 0 else 1)
-    if shares:
-        ax.xaxis.set_major_formatter(lambda share, _: percent(share))
-
-
-def dots(ax: Axes, x: ArrayLike, y: ArrayLike, look: Mapping[str, Any], **changes: Any) -> None:
-    """Marks in a `look` such as `FILLED`, which stay whole at the edge of the panel."""
-    ax.plot(x, y, **{**look, **changes}, clip_on=False)
-
-
-def beside(
-    ax: Axes,
-    text: str,
-    x: float,
-    y: float,
-    *,
-    gap: float = 4,
-    colour: str = INK,
-    on_edge: bool = False,
-) -> Text:
-    """A note `gap` points right of (x, y), or left if negative. `on_edge`, x runs from 0 to 1."""
-    return ax.annotate(
-        text,
-        (x, y),
-        (gap, 0),
-        xycoords=ax.get_yaxis_transform() if on_edge else "data",
-        textcoords="offset points",
-        annotation_clip=False,
-        ha="left" if gap > 0 else "right",
-        va="center",
-        size=NOTE,
-        color=colour,
-    )
-
-
 def remark(text: str, ax: Axes | None) -> Axes:
     """The figure of a result that has nothing to draw: the sentence that says why."""
     ax = Scene(words=Words(text, align="left").wrapped(min(320, scene_width()))).paint(ax)
@@ -279,10 +213,3 @@ def _divided(
     ax.set_axis_off()
     grid = place.subgridspec(down, len(widths), width_ratios=widths, height_ratios=heights)
     return _panels(ax.figure, grid)
-
-
-def bin_edges(values: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Bins for counts and means, which fall on a grid: each holds as many of its points."""
-    step = np.diff(np.unique(values.round(9))).min(initial=np.ptp(values) or 1)
-    width = step * max(np.ceil(np.ptp(values) / step / 30), 1)
-    return np.arange(values.min() - step / 2, values.max() + width, width, dtype=np.float64)

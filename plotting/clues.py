@@ -7,11 +7,12 @@ from dsep.errors import DsepError
 from dsep.informativeness import InformativenessTable
 from dsep.masks import subset
 from dsep.plotting import marks, style
-from dsep.plotting.charts import bars, first_rows, row_chart
+from dsep.plotting.charts import first_rows, row_chart
 from dsep.plotting.dispatch import plot
 from dsep.plotting.graphs import draw_graph
 from dsep.plotting.layout import thetas_of
 from dsep.plotting.scene import Pen, Scene, Words, scene_width
+from dsep.plotting.series import bars
 from dsep.plotting.shapes import Box
 from dsep.verdicts import ClueVerdicts
 from dsep.wording import listing

@@ -8,8 +8,9 @@ from matplotlib.axes import Axes
 from dsep.errors import DsepError
 from dsep.families import Census, Family
 from dsep.masks import subset
-from dsep.plotting.charts import bars, first_rows, row_chart
+from dsep.plotting.charts import first_rows, row_chart
 from dsep.plotting.dispatch import plot
+from dsep.plotting.series import bars
 from dsep.plotting.sheets import MAX_PANELS, Panel, Sheet, sheet_of
 from dsep.wording import counted, listing, percent
 

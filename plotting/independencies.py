@@ -7,9 +7,10 @@ from matplotlib.axes import Axes
 
 from dsep.graph import as_names
 from dsep.independencies import Independencies
-from dsep.plotting.charts import FILLED, HOLLOW, MAX_ROWS, remark, row_chart
+from dsep.plotting.charts import MAX_ROWS, remark, row_chart
 from dsep.plotting.dispatch import plot
 from dsep.plotting.paper import page_width
+from dsep.plotting.series import FILLED, HOLLOW
 from dsep.plotting.style import BLUE, INK, SMALL
 
 MAX_NODES = 60

@@ -6,22 +6,12 @@ from matplotlib.axes import Axes
 
 from dsep.design.value.answers import Answer, Answers
 from dsep.design.value.standings import Standing, Standings, in_words
-from dsep.plotting.charts import (
-    FILLED,
-    GUIDE,
-    HOLLOW,
-    about,
-    bars,
-    beside,
-    chart,
-    dots,
-    first_rows,
-    row_chart,
-)
+from dsep.plotting.charts import about, chart, first_rows, row_chart
 from dsep.plotting.dispatch import plot
 from dsep.plotting.lettering import wrap
 from dsep.plotting.paper import page_width
-from dsep.plotting.style import BLUE, NOTE, SILVER
+from dsep.plotting.series import FILLED, GUIDE, HOLLOW, bars, beside, in_margin, paired_dots
+from dsep.plotting.style import BLUE, NOTE
 from dsep.wording import number, percent
 
 MAX_VALUES = 12
@@ -76,17 +66,11 @@ def draw_standings(result: Standings, *, ax: Axes | None = None) -> Axes:
     with row_chart(
         ax, title, note, [each.theory for each in shown], pitch=22, notes=notes
     ) as drawn:
-        rows = range(len(shown))
-        before, after = [each.before for each in shown], [each.after for each in shown]
-        drawn.ax.hlines(rows, before, after, color=SILVER, linewidth=1.5, zorder=1)
-        dots(drawn.ax, before, rows, HOLLOW, markersize=7.5)
-        dots(drawn.ax, after, rows, FILLED, markersize=4.5)
-        for row, text in enumerate(notes):
-            beside(drawn.ax, text, 1, row, gap=8, on_edge=True)
+        paired_dots(drawn.ax, [each.before for each in shown], [each.after for each in shown])
+        in_margin(drawn.ax, notes)
         drawn.ax.set(
             xlabel="chance that the theory is true", xlim=(0, 1 if len(shown) < 8 else None)
         )
-        drawn.ax.grid(axis="y")
         drawn.key({"before the evidence": HOLLOW, "now": FILLED})
     return drawn.ax
 

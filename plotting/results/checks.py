@@ -12,23 +12,12 @@ from dsep.design.checks.evaluation import TITLES, Evaluation
 from dsep.design.checks.loo import LeaveOneOut
 from dsep.design.checks.predictive import PredictiveChecks, Statistic
 from dsep.design.checks.statements import IndependenceTests
-from dsep.plotting.charts import (
-    FILLED,
-    GUIDE,
-    HOLLOW,
-    beside,
-    bin_edges,
-    chart,
-    dots,
-    first_rows,
-    remark,
-    row_chart,
-    stacked,
-)
+from dsep.plotting.charts import chart, first_rows, remark, row_chart, stacked
 from dsep.plotting.dispatch import plot
 from dsep.plotting.lettering import widest_word
 from dsep.plotting.paper import page_width
 from dsep.plotting.results import sensitivity  # noqa: F401  (registers the fourth check)
+from dsep.plotting.series import FILLED, GUIDE, HOLLOW, beside, bin_edges, dots, paired_dots
 from dsep.plotting.style import BLUE, GREY, INK, NOTE, SILVER, VERMILION
 from dsep.wording import counted, number
 
@@ -118,13 +107,8 @@ def draw_loo(loo: LeaveOneOut, *, ax: Axes | None = None) -> Axes:
     )
     title = "Each type of data, predicted from the other cases"
     with row_chart(ax, title, note, [each.label for each in shown], pitch=14) as drawn:
-        rows = range(len(shown))
-        counts, expected = [each.count for each in shown], [each.expected for each in shown]
-        drawn.ax.hlines(rows, counts, expected, color=SILVER, linewidth=1.5, zorder=1)
-        dots(drawn.ax, expected, rows, HOLLOW, markersize=7.5)
-        dots(drawn.ax, counts, rows, FILLED, markersize=4.5)
+        paired_dots(drawn.ax, [each.expected for each in shown], [each.count for each in shown])
         drawn.ax.set(xlabel="cases", xlim=(0, None))
-        drawn.ax.grid(axis="y")
         drawn.key({"observed": FILLED, "predicted": HOLLOW})
     return drawn.ax
 

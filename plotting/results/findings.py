@@ -8,9 +8,9 @@ from matplotlib.ticker import MaxNLocator
 
 from dsep.design.value.answers import Answer
 from dsep.design.value.scores import Finding, Score
-from dsep.plotting.charts import GUIDE, beside
 from dsep.plotting.lettering import text_width, wrap
 from dsep.plotting.paper import page_width
+from dsep.plotting.series import GUIDE, beside
 from dsep.plotting.style import BLUE, NOTE, ORANGE, SILVER, WHITE
 from dsep.wording import number
 

@@ -9,10 +9,11 @@ from matplotlib.patches import Patch
 from dsep.design.fitting.estimates import Estimate, Estimates
 from dsep.design.fitting.fit import Fit
 from dsep.design.reporting.shifts import share_shifts
-from dsep.plotting.charts import FILLED, HOLLOW, about, beside, chart, dots, first_rows, row_chart
+from dsep.plotting.charts import about, chart, first_rows, row_chart
 from dsep.plotting.dispatch import plot
 from dsep.plotting.lettering import text_height, wrap
 from dsep.plotting.paper import page_width
+from dsep.plotting.series import FILLED, HOLLOW, beside, dots
 from dsep.plotting.style import BLUE, GREY, LABEL, MIST, NAVY, SKY
 from dsep.wording import counted, number
 

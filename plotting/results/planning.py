@@ -7,22 +7,12 @@ from matplotlib.axes import Axes
 
 from dsep.design.planning.bundles import Bundle
 from dsep.design.planning.frontier import KINDS, Frontier, in_brief
-from dsep.plotting.charts import (
-    FILLED,
-    HOLLOW,
-    about,
-    bars,
-    beside,
-    chart,
-    dots,
-    first_rows,
-    remark,
-    row_chart,
-)
+from dsep.plotting.charts import about, chart, first_rows, remark, row_chart
 from dsep.plotting.dispatch import plot
 from dsep.plotting.lettering import text_width
 from dsep.plotting.paper import page_width
 from dsep.plotting.results import trees  # noqa: F401  (registers the figure of a plan)
+from dsep.plotting.series import FILLED, HOLLOW, bars, beside, dots
 from dsep.plotting.style import NOTE
 from dsep.wording import number, percent
 

@@ -9,18 +9,10 @@ from dsep.design.ranking.ranking import Ranking
 from dsep.design.ranking.robustness import Robustness
 from dsep.design.value.losses import LOSSES
 from dsep.design.value.scores import Score
-from dsep.plotting.charts import (
-    WHISKERS,
-    about,
-    bars,
-    first_rows,
-    remark,
-    row_chart,
-    row_labels,
-    rows_on_page,
-)
+from dsep.plotting.charts import about, first_rows, remark, row_chart, row_labels, rows_on_page
 from dsep.plotting.dispatch import plot
 from dsep.plotting.results.findings import FindingsPanel
+from dsep.plotting.series import WHISKERS, bars
 from dsep.plotting.style import BLUE, SILVER
 from dsep.wording import counted, number, percent
 

@@ -4,8 +4,9 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from dsep.design.selection.selection import Selection
-from dsep.plotting.charts import WHISKERS, about, bars, first_rows, remark, row_chart
+from dsep.plotting.charts import about, first_rows, remark, row_chart
 from dsep.plotting.dispatch import plot
+from dsep.plotting.series import WHISKERS, bars
 from dsep.plotting.style import BLUE, ORANGE
 from dsep.wording import number, percent
 

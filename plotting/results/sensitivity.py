@@ -9,22 +9,11 @@ from dsep.design.sensitivity.alternatives import SideBySide
 from dsep.design.sensitivity.ranges import Bounds
 from dsep.design.sensitivity.relaxing import Relaxations
 from dsep.design.sensitivity.sweeps import Sweep
-from dsep.plotting.charts import (
-    FILLED,
-    GUIDE,
-    HOLLOW,
-    Chart,
-    about,
-    beside,
-    chart,
-    dots,
-    first_rows,
-    remark,
-    row_chart,
-)
+from dsep.plotting.charts import Chart, about, chart, first_rows, remark, row_chart
 from dsep.plotting.dispatch import plot
 from dsep.plotting.lettering import widest_word, wrap
 from dsep.plotting.paper import page_width
+from dsep.plotting.series import FILLED, GUIDE, HOLLOW, beside, dots, in_margin
 from dsep.plotting.style import (
     BLUE,
     GREY,
@@ -71,7 +60,7 @@ def draw_relaxations(result: Relaxations, *, ax: Axes | None = None) -> Axes:
             colour, marker = (VERMILION, "D") if each.changes_best else (BLUE, "o")
             drawn.ax.hlines(row, result.answer, each.answer, SILVER, linewidth=1.2, zorder=1)
             dots(drawn.ax, each.answer, row, FILLED, color=colour, marker=marker, markersize=5)
-            beside(drawn.ax, notes[row], 1, row, gap=6, on_edge=True)
+        in_margin(drawn.ax, notes)
         drawn.ax.set_xlabel(f"the answer (as stated, {number(result.answer)})")
     return drawn.ax
 

@@ -7,19 +7,10 @@ from matplotlib.axes import Axes
 from dsep.design.tracing.probative import NO_TEST, ProbativeValues
 from dsep.design.tracing.teaching import TypeTable
 from dsep.design.tracing.trace import Trace
-from dsep.plotting.charts import (
-    FILLED,
-    HOLLOW,
-    about,
-    bars,
-    beside,
-    dots,
-    first_rows,
-    remark,
-    row_chart,
-)
+from dsep.plotting.charts import about, first_rows, remark, row_chart
 from dsep.plotting.dispatch import plot
-from dsep.plotting.style import LINES, SILVER
+from dsep.plotting.series import FILLED, HOLLOW, bars, beside, dots, in_margin, paired_dots
+from dsep.plotting.style import LINES
 from dsep.wording import listing, number
 
 
@@ -68,15 +59,9 @@ def draw_probative(values: ProbativeValues, *, ax: Axes | None = None) -> Axes:
     with row_chart(
         ax, "Each clue as a test of the query", note, labels, notes=[test.test for test, _ in pairs]
     ) as drawn:
-        rows = range(len(pairs))
-        true, false = [f.phi_true for _, f in pairs], [f.phi_false for _, f in pairs]
-        drawn.ax.hlines(rows, false, true, color=SILVER, linewidth=1.5, zorder=1)
-        dots(drawn.ax, false, rows, HOLLOW, markersize=7.5)
-        dots(drawn.ax, true, rows, FILLED, markersize=4.5)
-        for row, (test, _) in enumerate(pairs):
-            beside(drawn.ax, test.test, 1, row, gap=9)
+        paired_dots(drawn.ax, [f.phi_false for _, f in pairs], [f.phi_true for _, f in pairs])
+        in_margin(drawn.ax, [test.test for test, _ in pairs])
         drawn.ax.set(xlabel="φ: the chance of this finding", xlim=(0, 1))
-        drawn.ax.grid(axis="y")
         drawn.key({"if the query is true": FILLED, "if it is false": HOLLOW})
     return drawn.ax
 

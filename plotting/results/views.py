@@ -7,8 +7,9 @@ from matplotlib.ticker import PercentFormatter
 from dsep.design.model.beliefs.words import in_words
 from dsep.design.views.description import Description
 from dsep.design.views.nodal_types import SHOWN_DIGITS, NodalTypes
-from dsep.plotting.charts import MAX_ROWS, bars, first_rows, remark, row_chart
+from dsep.plotting.charts import MAX_ROWS, first_rows, remark, row_chart
 from dsep.plotting.dispatch import plot
+from dsep.plotting.series import bars
 from dsep.plotting.style import BLUE, MIST, NOTE, ORANGE, WHITE, ink_on
 from dsep.wording import percent
 

@@ -13,7 +13,8 @@ from PIL import Image
 from dsep import DsepError, Graph
 from dsep.errors import FileInTheWay
 from dsep.plotting import check_savable, draw_graph, draw_sheet, inline_svg, plot, save
-from dsep.plotting.charts import bars, chart, row_chart
+from dsep.plotting.charts import chart, row_chart
+from dsep.plotting.series import bars
 from tests.plotting.geometry import assert_legible
 
 FORMS = ["png", "svg", "pdf"]
