@@ -99,9 +99,14 @@ SECTIONS = (
         ("audit", "fieldwork", "budget", "archive", "doubt", "evidence", "next_cases"),
     ),
     Section(
+        "Documents, interviews and rival theories",
+        "Evidence that can mislead, and more than one explanation.",
+        ("theory_of_change", "rival_hypotheses"),
+    ),
+    Section(
         "Process tracing with causal models",
         "Chapter 7: how evidence moves beliefs, and what a graph says about clues.",
-        _figures(7, 1, 5),
+        (*_figures(7, 1, 4), "figure_7_4_learning", "figure_7_5"),
     ),
     Section(
         "Evaluating a model",

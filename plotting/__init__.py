@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from dsep.plotting import effects  # noqa: F401  (registers its figures)
 from dsep.plotting.annotations import Item
 from dsep.plotting.clues import draw_table, draw_verdicts
 from dsep.plotting.dispatch import plot

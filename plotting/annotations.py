@@ -62,7 +62,7 @@ class Annotations:
     verdicts: Mapping[str, str] = field(default_factory=dict)
     learning: Mapping[str, float] = field(default_factory=dict)
     path: Steps = field(default_factory=Steps)
-    maybe: Mapping[Edge, float] = field(default_factory=dict)
+    maybe: Mapping[Edge, float | None] = field(default_factory=dict)
     evidence: Mapping[Anchor, Items] = field(default_factory=dict)
     greatest: float = 0
     """The greatest learning in other panels of the figure, if it has any."""
@@ -76,7 +76,8 @@ class Annotations:
             if verdict not in marks.VERDICTS:
                 with at(f"verdicts, {node}"):
                     raise unknown(verdict, "a verdict", marks.VERDICTS)
-        for node, share in self.learning.items():
+        items = (item for anchor in self.evidence for item in self._items(anchor))
+        for node, share in [*self.learning.items(), *((i.label, i.learning or 0) for i in items)]:
             if not -1e-9 <= share <= 1 + 1e-9:
                 raise DsepError(f"learning, {node}: {share} is not a share. Give one from 0 to 1.")
         with at("evidence"):
@@ -92,7 +93,7 @@ class Annotations:
                         f"{name}: {edge!r} is not an arrow. Give a pair (cause, effect)."
                     )
         for (cause, effect), chance in self.maybe.items():
-            if not 0 <= chance <= 1:
+            if chance is not None and not 0 <= chance <= 1:
                 raise DsepError(
                     f"maybe, {cause} -> {effect}: {chance} is not a chance. Give one from 0 to 1."
                 )
@@ -107,9 +108,14 @@ class Annotations:
         return [anchor for anchor in self.evidence if not isinstance(anchor, str | None)]
 
     @property
+    def chances(self) -> dict[Edge, float]:
+        """The chances that are stated for doubtful arrows."""
+        return {edge: chance for edge, chance in self.maybe.items() if chance is not None}
+
+    @property
     def slack(self) -> float:
         """How much more room the nodes should leave between them, for tags on the arrows."""
-        return 16 if self.maybe or self.on_arrows else 0
+        return 16 if self.chances or self.on_arrows else 0
 
     def verdict(self, node: str) -> str | None:
         """The verdict given, or the one that the node's learning implies."""
@@ -213,7 +219,9 @@ class Annotations:
             if sign in self.signs.values():
                 yield marks.edge_entry(marks.ARROW, meaning, sign=sign)
         if self.maybe:
-            yield marks.edge_entry(marks.DOUBTFUL, "doubtful, with its chance")
+            yield marks.edge_entry(
+                marks.DOUBTFUL, "doubtful" + ", with its chance" * bool(self.chances)
+            )
         if self.evidence:
             yield marks.note_entry(marks.EVIDENCE, "item of evidence")
         if any(item.is_found for anchor in self.evidence for item in self._items(anchor)):

@@ -3,6 +3,7 @@
 from matplotlib.axes import Axes
 from matplotlib.path import Path
 
+from dsep.doubts import DoubtfulVerdicts
 from dsep.errors import DsepError
 from dsep.informativeness import InformativenessTable
 from dsep.masks import subset
@@ -15,7 +16,7 @@ from dsep.plotting.scene import Pen, Scene, Words, scene_width
 from dsep.plotting.series import bars
 from dsep.plotting.shapes import Box
 from dsep.verdicts import ClueVerdicts
-from dsep.wording import listing
+from dsep.wording import counted, listing
 
 MAX_COLUMNS = 32
 
@@ -44,6 +45,23 @@ def draw_verdicts(result: ClueVerdicts, *, ax: Axes | None = None) -> Axes:
         query=result.query,
         verdicts={node: result.reasons.verdict(node) for node in nodes},
         path=result.reasons.path(result.clues[0]) if result.clues else None,
+    )
+
+
+@plot.register(DoubtfulVerdicts)
+def draw_doubtful_verdicts(result: DoubtfulVerdicts, *, ax: Axes | None = None) -> Axes:
+    """The graph with its doubtful arrows, and in how many graphs each clue is connected."""
+    labels = {node: text for node, text in result.labels.items() if node in result.graph}
+    verdicts = dict.fromkeys(result.given, "observed")
+    for each in result.records():
+        verdicts[each.clue] = "connected" if each.graphs else "separated"
+        if each.verdict == "some":
+            name = labels.get(each.clue) or each.clue
+            labels[each.clue] = f"{name}\nin {each.graphs:,} of {result.size:,}"
+    title = f"Which clues can be informative, in {counted(result.size, 'possible graph')}"
+    maybe = dict.fromkeys(result.doubtful)
+    return draw_graph(
+        result.graph, ax=ax, labels=labels, verdicts=verdicts, maybe=maybe, title=title
     )
 
 

@@ -31,7 +31,7 @@ def draw_graph(
     verdicts: Mapping[str, str] | None = None,
     learning: Mapping[str, float] | None = None,
     path: OpenPath | Sequence[str] | None = None,
-    maybe: Mapping[Edge, float] | None = None,
+    maybe: Mapping[Edge, float | None] | None = None,
     evidence: Mapping[Any, Items] | None = None,
     layout: Arrangement = "auto",
     title: str = "",
@@ -125,7 +125,7 @@ def _draw_tags(scene: Scene, placed: Layout, notes: Annotations) -> None:
     signs = {edge: sign for edge, sign in notes.signs.items() if sign in SIGNS}
     # The sign of a doubtful arrow stands with its chance.
     alone = {
-        at: signs[e] for at, e in enumerate(placed.arrows) if e in signs and e not in notes.maybe
+        at: signs[e] for at, e in enumerate(placed.arrows) if e in signs and e not in notes.chances
     }
     if alone:
         spots = sign_spots(curves, alone, boxes, marks.SIGN_RADIUS + 2.5)
@@ -134,7 +134,7 @@ def _draw_tags(scene: Scene, placed: Layout, notes: Annotations) -> None:
     if not notes.slack:
         return
     board = Pinboard(scene, boxes, curves, placed.bounds)
-    for edge, chance in notes.maybe.items():
+    for edge, chance in notes.chances.items():
         text = f"{signs.get(edge, '').replace('-', '−')} {percent(chance)}".strip()
         board.thread(marks.face(text, size=SMALL, least=11), marks.SIGN, placed.arrows[edge])
     for edge in notes.on_arrows:

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from matplotlib.axes import Axes
 
 from dsep.design.value.answers import Answer, Answers
+from dsep.design.value.rivals import RivalScreen
 from dsep.design.value.standings import Standing, Standings, in_words
-from dsep.plotting.charts import about, chart, first_rows, row_chart
+from dsep.plotting.charts import about, chart, first_rows, remark, row_chart
 from dsep.plotting.dispatch import plot
 from dsep.plotting.lettering import wrap
 from dsep.plotting.paper import page_width
@@ -72,6 +73,23 @@ def draw_standings(result: Standings, *, ax: Axes | None = None) -> Axes:
             xlabel="chance that the theory is true", xlim=(0, 1 if len(shown) < 8 else None)
         )
         drawn.key({"before the evidence": HOLLOW, "now": FILLED})
+    return drawn.ax
+
+
+@plot.register(RivalScreen)
+def draw_rival_screen(screen: RivalScreen, *, ax: Axes | None = None) -> Axes:
+    """Under how many theories each clue is connected, and whether it can tell them apart."""
+    shown, more = first_rows(list(screen.records()), "clues")
+    if not shown:
+        return remark("There is no clue left to look for.", ax)
+    counts, theories = [len(each.connected_under) for each in shown], len(screen.case.theories)
+    notes = ["can tell the theories apart" if e.tells_theories_apart else e.verdict for e in shown]
+    labels = [screen.case.title(*each.clues) for each in shown]
+    with row_chart(ax, "Which clues can be informative", more, labels, notes=notes) as drawn:
+        bars(drawn.ax, counts, [""] * len(counts), shares=False)
+        in_margin(drawn.ax, notes)
+        drawn.ax.set(xlabel="theories that connect it to the query", xlim=(0, theories))
+        drawn.ax.locator_params(axis="x", integer=True)
     return drawn.ax
 
 

@@ -12,6 +12,7 @@ from dsep.design.checks.evaluation import TITLES, Evaluation
 from dsep.design.checks.loo import LeaveOneOut
 from dsep.design.checks.predictive import PredictiveChecks, Statistic
 from dsep.design.checks.statements import IndependenceTests
+from dsep.design.checks.theories import TheoryChecks
 from dsep.plotting.charts import chart, first_rows, remark, row_chart, stacked
 from dsep.plotting.dispatch import plot
 from dsep.plotting.lettering import widest_word
@@ -130,6 +131,12 @@ def draw_comparison(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
             _verdict(drawn.ax, row, gaps[row] if row else "best", each.is_clearly_worse)
         drawn.ax.set_xlabel(f"log-likelihood less the best, ± {number(CLEAR)} standard errors")
     return drawn.ax
+
+
+@plot.register(TheoryChecks)
+def draw_theory_checks(result: TheoryChecks, *, ax: Axes | None = None) -> Axes:
+    """The one check that sets all the theories side by side."""
+    return draw_comparison(result.comparison, ax=ax)
 
 
 @plot.register(Evaluation)

@@ -13,6 +13,7 @@ from dsep.plotting.charts import Chart, about, chart, first_rows, remark, row_ch
 from dsep.plotting.dispatch import plot
 from dsep.plotting.lettering import widest_word, wrap
 from dsep.plotting.paper import page_width
+from dsep.plotting.results import tipping  # noqa: F401  (registers its figure)
 from dsep.plotting.series import FILLED, GUIDE, HOLLOW, beside, dots, in_margin
 from dsep.plotting.style import (
     BLUE,
@@ -183,6 +184,6 @@ def draw_bounds(bounds: Bounds, *, ax: Axes | None = None) -> Axes:
         drawn.ax.hlines(rows, lows, highs, color=SILVER, linewidth=3, zorder=1)
         dots(drawn.ax, [each.at_lowest for each in shown], rows, HOLLOW, markersize=8)
         dots(drawn.ax, [each.at_highest for each in shown], rows, FILLED)
-        drawn.ax.set(xlabel="share", xlim=(0, 1))
+        drawn.ax.set(xlabel="value of the number", xlim=(0, 1))
         drawn.key({"where the answer is lowest": HOLLOW, "where it is highest": FILLED})
     return drawn.ax

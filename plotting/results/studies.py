@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from dsep.design.model.causal import CausalModel
-from dsep.design.model.clues import Clue
+from dsep.design.model.clues import NOTHING, Clue
 from dsep.design.query.expressions import arrows, outcomes
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.studies.families import FamilyRanking
@@ -151,14 +151,16 @@ def _of_case(case: ModelCase, ranking: Ranking, thetas: bool) -> Annotations:
     singles = {score.clues[0]: score for score in ranking.scores if len(score.clues) == 1}
     nodes = {name: score for name, score in singles.items() if name in case.model.nodes}
     verdicts: dict[str, str] = {name: score.verdict for name, score in nodes.items()}
+    found = {
+        each.clue.name: each.clue.variable.values[each.level] for each in case.evidence.reports
+    }
+    found |= dict.fromkeys(case.evidence.in_vain, NOTHING)
     evidence = defaultdict(list)
-    for name, clue in case.clues.items():
-        if clue.is_item:
-            is_found = name in case.evidence.known
-            learning = singles[name].learning if name in singles and not is_found else None
-            evidence[_anchor(clue, case.model.graph)].append(
-                Item(clue.label or name, learning, is_found)
-            )
+    for name, clue in case.items.items():
+        item = Item(clue.label or name, singles[name].learning if name in singles else None)
+        if name in found:
+            item = Item(f"{item.label}: {found[name]}", is_found=True)
+        evidence[_anchor(clue, case.model.graph)].append(item)
     return replace(
         notes,
         query=frozenset(case.screen(()).query).intersection(notes.graph.nodes)

@@ -1,10 +1,13 @@
 """Figures of what a model's beliefs say."""
 
+from itertools import islice
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from dsep.design.model.beliefs.words import in_words
+from dsep.design.views.chance_tables import ChanceTable
 from dsep.design.views.description import Description
 from dsep.design.views.nodal_types import SHOWN_DIGITS, NodalTypes
 from dsep.plotting.charts import MAX_ROWS, first_rows, remark, row_chart
@@ -42,6 +45,26 @@ def draw_description(description: Description, *, ax: Axes | None = None) -> Axe
         drawn.ax.set(xlabel="chance, on raising the cause", xlim=(0, 1))
         drawn.ax.xaxis.set_major_formatter(PercentFormatter(1))
         drawn.key(key)
+    return drawn.ax
+
+
+@plot.register(ChanceTable)
+def draw_chance_table(result: ChanceTable, *, ax: Axes | None = None) -> Axes:
+    """The chance of each value at each setting of the parents. Of two values, one tells all."""
+    shown, more = first_rows(range(len(result.table)), "settings")
+    settings = list(islice(result.settings(), len(shown)))
+    every = result.node.variable.values
+    values, further = first_rows(every[1:] if len(every) == 2 else every, "values", 5)
+    labels, title = (
+        [where or "always" for where, _ in settings],
+        f"The chances of {result.node.title}",
+    )
+    widths, notes = [40] * len(values), ["00.0% " * len(values)]
+    with row_chart(ax, title, more + further, labels, widths=widths, notes=notes) as drawn:
+        for panel, value in zip(drawn.panels, values, strict=True):
+            chances = [row[value] for _, row in settings]
+            bars(panel, chances, [*map(percent, chances)])
+            panel.set(xlabel=f"chance of {value}", xlim=(0, 1), xticks=[])
     return drawn.ax
 
 

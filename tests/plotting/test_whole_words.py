@@ -13,8 +13,12 @@ from hypothesis import strategies as st
 
 import dsep
 from dsep import DsepError, Graph
+from dsep.adjustment import adjustment_sets
 from dsep.design import Model, Study, checks
 from dsep.design.selection import select_cases
+from dsep.design.selection.each_case import case_answers
+from dsep.design.sensitivity.tipping import tipping_points
+from dsep.design.views.chance_tables import chance_table
 from dsep.plotting import Sheet, draw_findings, draw_graph, draw_sheet, inline_svg, plot, save
 from dsep.plotting.lettering import text_width, wrap
 from dsep.plotting.paper import PAGE_HEIGHT, PAGE_WIDTH
@@ -47,6 +51,7 @@ class Wordy:
     def __init__(self, seed):
         rng = np.random.default_rng(seed)
         self.names = self.m, self.k = [f"{a}{'q' * rng.integers(8, 27)}" for a in "MK"]
+        self.item = f"I{self.m}"
         self.labels = [f"{phrase(rng)} {a}" for a in "AB"]
         self.values = [f"{phrase(rng, 4)} {a}" for a in ("no", "yes")]
         self.keys = [f"{phrase(rng)} {a}" for a in "CD"]
@@ -62,6 +67,11 @@ class Wordy:
             zip(self.keys, [self.model, self.model.with_signs("Y", "?")], strict=True)
         )
         self.quoted = Graph([("X", self.labels[0]), (self.labels[0], "Y"), (self.labels[1], "Y")])
+
+    @cached_property
+    def with_item(self):
+        rates = {"label": self.keys[1], "about": self.k, "sensitivity": 0.8, "false_positive": 0.1}
+        return self.study.replace(evidence={self.item: rates}, findings={self.item: 0})
 
     @cached_property
     def cases(self):
@@ -84,6 +94,7 @@ FIGURES = {
     "sheet": lambda w: (draw_sheet([w.graph] * 2, w.keys, notes=w.values), w.keys + w.values),
     "model": lambda w: (w.model, w.labels + w.names),
     "study": lambda w: (w.study, [*w.labels, w.keys[0]]),
+    "study with evidence": lambda w: (w.with_item, [w.keys[1]]),
     "description": lambda w: (w.model.describe(), w.labels),
     "types": lambda w: (w.model.types(w.m), [w.labels[0], *w.values]),
     "answer": lambda w: (w.study.replace(query=f"{w.k}==1").answers(), [w.k]),
@@ -109,6 +120,13 @@ FIGURES = {
         [w.k],
     ),
     "bounds": lambda w: (checks.bounds(w.study, {w.k: {"1": (0.1, 0.3)}}), [w.k]),
+    "tipping points": lambda w: (tipping_points(w.with_item, confidence=0.2), [w.item]),
+    "case answers": lambda w: (case_answers(w.study, w.fit, seed=1), w.values),
+    "confidence": lambda w: (w.study.trace().confidence, w.labels),
+    "chances": lambda w: (chance_table(w.model, w.m), [w.labels[0], w.values[1]]),
+    "adjustment": lambda w: (adjustment_sets(w.quoted, "X", "Y"), w.labels),
+    "rivals": lambda w: (Study(None, "theory", theories=w.rivals), w.keys + w.labels),
+    "standings": lambda w: (Study(None, "theory", theories=w.rivals).answer(), w.keys),
     "posterior": lambda w: (w.fit, w.values),
     "estimates": lambda w: (w.fit.estimates(w.queries), w.keys),
     "selection": lambda w: (select_cases(w.study, w.fit, seed=1), []),
