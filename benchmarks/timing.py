@@ -10,6 +10,7 @@ import time
 import tracemalloc
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
 PATIENCE = 1.5
 """Seconds after which a measurement stops repeating."""
@@ -35,6 +36,8 @@ class Job:
     """CPU seconds of peers that cannot run here, from their published figures."""
     first_call: bool = False
     """Time the usual call on an input that dsep has not seen, and not the best of many."""
+    own_clock: bool = False
+    """Each call returns the seconds that it measured itself, and the median is kept."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class Timing:
 
 
 def measure(job: Job) -> Timing:
-    """Time ours and the peers in turns, and keep each one's best or, of first calls, its median."""
+    """Time ours and the peers in turns, and keep each one's best, or median if the job says so."""
     gc.collect()
     gc.freeze()  # or every collection would go through the peers' modules
     calls = [job.ours, *job.peers.values()]
@@ -58,8 +61,9 @@ def measure(job: Job) -> Timing:
             if sum(seen) < PATIENCE or (len(seen) < 2 and sum(seen) < 4 * PATIENCE):
                 if job.first_call:
                     forget_inputs()
-                seen.append(cpu_seconds(call))
-    ours, *theirs = (statistics.median(seen) if job.first_call else min(seen) for seen in times)
+                seen.append(cast("float", call()) if job.own_clock else cpu_seconds(call))
+    is_median = job.first_call or job.own_clock
+    ours, *theirs = (statistics.median(seen) if is_median else min(seen) for seen in times)
     peers = {**dict(zip(job.peers, theirs, strict=True)), **job.recorded}
     command = process([sys.executable, "-m", "dsep.cli", *job.command]) if job.command else None
     if job.first_call:
