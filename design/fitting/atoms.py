@@ -49,6 +49,7 @@ class Atoms:
         in_cells = self._responses[:, None] == np.arange(types.size)[:, None]
         self._in_cells = np.ascontiguousarray(in_cells.reshape(-1, len(types)).T, dtype=float)
         self._totals = likelihood.totals_of(name)
+        self._latest: tuple[Integers | None, Floats] = None, self._in_cells
         self._so_far = np.tri(count)
         self.spread = np.ones((count * len(self._alpha), 1))
         with np.errstate(divide="ignore"):
@@ -97,7 +98,9 @@ class Atoms:
     def fill(self, sums: Floats, z: Floats, types: Integers) -> Backward:
         """Write in this node's part of the likelihood's `sums`, and give the way back."""
         chains, weights = z.shape[1], self.weights(z)
-        in_cells = self._in_cells[types.reshape(weights.shape).T]  # [chain, atom, cell]
+        if self._latest[0] is not types:  # they stay the same all along a trajectory
+            self._latest = types, self._in_cells[types.reshape(weights.shape).T]
+        in_cells = self._latest[1]  # [chain, atom, cell]
         sums[self._cells] = (weights.T[:, None] @ in_cells).T.reshape(*self._cells.shape, chains)
         sums[self._totals] = weights.sum(axis=0).reshape(-1, chains)
 

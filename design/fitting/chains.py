@@ -89,6 +89,7 @@ def _summaries(density: Density, draws: State) -> list[Floats]:
     groups = [each.reshape(len(each), -1).T for each in density.shares(draws, few).values()]
     groups.append(np.exp(likelihood.log_chances(np.log(density.sums(draws)[0]))))
     for atoms, span in zip(density.atoms, density.spans, strict=True):
-        squares = (atoms.weights(draws.position[span]) ** 2).sum(axis=0)
-        groups.append(squares.reshape(-1, draws.position.shape[1]))
+        if atoms.name not in few:
+            squares = (atoms.weights(draws.position[span]) ** 2).sum(axis=0)
+            groups.append(squares.reshape(-1, draws.position.shape[1]))
     return groups

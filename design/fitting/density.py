@@ -46,9 +46,8 @@ class Density:
         spreads = [block.spread for block in (self.gammas, *self.atoms)]
         self.spread = np.concatenate(spreads)
         self.plain, *self.spans = (slice(*e) for e in pairwise([0, *accumulate(map(len, spreads))]))
-        self.size = (
-            len(self.spread) + 4 * len(self.spread[self.plain.stop :]) + likelihood.circuit.terms
-        )
+        atoms = len(self.spread) - self.plain.stop
+        self.size = self.plain.stop + 12 * atoms + likelihood.circuit.terms
         extra = np.maximum(LEAST_TOTAL - shares.totals @ shares.alpha, 0)
         self._extra_shape = np.append(np.zeros(len(likelihood.circuit.cells)), extra)[:, None]
         self.heat: Floats | float = 1.0

@@ -97,7 +97,8 @@ class Sampler:
 
     def _follow_trajectory(self) -> Floats:
         density, types, imputed = self.density, self.state.types, self._imputed()
-        steps = min(self._hamiltonian.steps, self._most_steps) * self.rng.uniform(0.5, 1.5)
+        # Given their types, atoms have about half of the room that they have in all.
+        steps = min(self._hamiltonian.steps / (2 if types else 1), self._most_steps) * self.rng.uniform(0.5, 1.5)
         position, chances = self._hamiltonian.move(
             lambda position: density.log(State(position, types), imputed),
             lambda position: density.gradient(State(position, types), imputed),
