@@ -222,7 +222,7 @@ class Annotations:
             yield marks.edge_entry(
                 marks.DOUBTFUL, "doubtful" + ", with its chance" * bool(self.chances)
             )
-        if self.evidence:
+        if any(self.evidence.values()):
             yield marks.note_entry(marks.EVIDENCE, "item of evidence")
         if any(item.is_found for anchor in self.evidence for item in self._items(anchor)):
             yield marks.note_entry(marks.FOUND, "already sought")

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from dsep.plotting.lettering import font, text_height, text_width, widest_word, wrap
@@ -35,7 +34,8 @@ def frame(
     margins = sum(max(map(_margins, column)) for column in columns)
     # The columns keep their proportions, so the one that is shortest of room decides.
     stretch = max(
-        widest_word(map(Axes.get_xlabel, column), column[0].xaxis.label.get_size()) / least
+        widest_word(map(Axes.get_xlabel, column), float(column[0].xaxis.label.get_fontsize()))
+        / least
         for column, least in zip(columns, widths, strict=True)
     )
     words = max(widest_word([title], TITLE, bold=True), widest_word([note], NOTE))
@@ -61,7 +61,7 @@ def wrap_axis_labels(panel: Axes, width: float) -> float:
 def _margins(panel: Axes) -> float:
     """The points to the left and right of a panel that its ticks and notes take."""
     dpi = panel.figure.dpi
-    whole = panel.get_tightbbox(RendererAgg(1, 1, dpi), for_layout_only=True)
+    whole = panel.get_tightbbox(for_layout_only=True)
     assert whole is not None
     return float((whole.width - panel.bbox.width) * 72 / dpi + 2 * EDGE)
 
@@ -73,11 +73,14 @@ def _add_key(figure: Picture, key: Mapping[str, Artist], width: float) -> float:
     texts = [wrap(text, min(190, width - _KEY_MARK - 2 * EDGE), LABEL) for text in key]
     widest = max(text_width(text, LABEL) for text in texts)
     across = max(min(int(width / (widest + _KEY_MARK)), len(texts)), 1)
-    place = "outside lower center"
     legend = figure.legend(
-        key.values(), texts, loc=place, ncols=across, prop=font("".join(key), LABEL)
+        key.values(),
+        texts,
+        loc="outside lower center",
+        ncols=across,
+        prop=font("".join(key), LABEL),
     )
-    return float(legend.get_window_extent(RendererAgg(1, 1, figure.dpi)).height * 72 / figure.dpi)
+    return float(legend.get_window_extent().height * 72 / figure.dpi)
 
 
 def _add_heading(figure: Picture, title: str, note: str, width: float, height: float) -> None:

@@ -81,7 +81,7 @@ def picture(
         raise unknown(layout, "a layout", get_args(Arrangement))
 
     def surround(scene: Scene) -> Scene:
-        marks.add_key(scene, _unanchored(notes))
+        marks.add_key(scene, unanchored(notes))
         marks.add_key(scene, notes.key() if legend else ())
         scene.headed(title, note)
         return scene
@@ -96,7 +96,7 @@ def picture(
     return surround(scene)
 
 
-def _unanchored(notes: Annotations) -> list[Scene]:
+def unanchored(notes: Annotations) -> list[Scene]:
     """The evidence that is about no one node or arrow, as entries to set under the graph."""
     entries = []
     for face, pen in notes.notes_on(None, replace(DENSITIES[0], wrap_at=150, items=12)):

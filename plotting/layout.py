@@ -96,7 +96,8 @@ def lay_out(
     for attempt in _attempts(graph, measure, room, arrangement, densities):
         tried.append(attempt)
         if attempt.overflow(room) <= 1:
-            bounds = Box(*attempt.corners().mean(axis=0), *room)
+            x, y = attempt.corners().mean(axis=0)
+            bounds = Box(x, y, *room)
             if (routed := _routed(graph, replace(attempt, bounds=bounds))).overflow(room) <= 1:
                 return routed
             near_misses.append(routed)

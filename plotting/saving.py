@@ -105,8 +105,9 @@ def inline_svg(page: Page, *, description: str = "", zoom: float | None = None) 
         element[:] = [child for child in element if _local(child.tag) not in ("style", "metadata")]
     root.set("xmlns", "http://www.w3.org/2000/svg")
     root.set("style", "max-width: 100%; height: auto; " * (not zoom) + "stroke-linejoin: round")
-    for side in ("width", "height") if zoom else ():
-        root.set(side, f"{zoom * float(root.attrib[side].removesuffix('pt')):.1f}pt")
+    if zoom:
+        for side in ("width", "height"):
+            root.set(side, f"{zoom * float(root.attrib[side].removesuffix('pt')):.1f}pt")
     if description:
         root.attrib |= {"role": "img", "aria-label": description}
     ElementTree.indent(root, space="")

@@ -81,7 +81,7 @@ class Pinboard:
         shares = np.linspace(0, 1, 9)[1:, None, None]
         points = (starts + shares * (ends - starts))[norm(ends[0] - starts[0]) * shares.ravel() > 5]
         behind = self._touches(points.reshape(-1, 2), np.zeros(2)).reshape(-1, len(starts))
-        return _LEADER_THROUGH_BOX * behind.any(axis=0)
+        return np.where(behind.any(axis=0), _LEADER_THROUGH_BOX, 0.0)
 
     def _touches(self, centres: Array, half: Array) -> np.ndarray:
         others = np.array([(box.x, box.y, box.width / 2, box.height / 2) for box in self._boxes])

@@ -20,7 +20,7 @@ from dsep.plotting.annotations import Anchor, Annotations, Item
 from dsep.plotting.charts import about, first_rows
 from dsep.plotting.dispatch import plot
 from dsep.plotting.families import draw_family
-from dsep.plotting.graphs import picture
+from dsep.plotting.graphs import picture, unanchored
 from dsep.plotting.layout import Arrangement
 from dsep.plotting.paper import MIN_WIDTH, page_of, page_width
 from dsep.plotting.results.answers import draw_standings, weights
@@ -102,18 +102,15 @@ def _panels(
     """Each theory's graph under its name and weight, the likeliest first, over one key."""
     by_weight = sorted(rivals.standings, key=lambda each: -round(each.after, 12))
     shown, more = first_rows(by_weight, "theories", MAX_THEORIES)
-    panels, key = [], {}
+    greatest = max((each.learning for each in ranking.scores if not each.clues[1:]), default=0)
+    key: dict[str, Scene] = {}
+    panels, loose = [], list[Scene]()
     for standing in shown:
         case, weight = ranking.case.theories[standing.theory][1], f"Weight {weights(standing)}"
         if case.model.nodes:
-            notes = _of_case(case, ranking, thetas)
-            # Evidence on no part of a graph is the same under every theory, and is left to `rank`.
-            anchored = {anchor: items for anchor, items in notes.evidence.items() if anchor}
-            notes = replace(
-                notes,
-                evidence=anchored,
-                greatest=max((s.learning for s in ranking.scores if not s.clues[1:]), default=0),
-            )
+            notes = replace(_of_case(case, ranking, thetas), greatest=greatest)
+            loose = loose or unanchored(notes)  # it is the same under every theory
+            notes = replace(notes, evidence={**notes.evidence, None: ()})
             is_small = len(notes.graph.nodes) <= 6  # so two stand side by side
             with page_of(max(page_width() / 72 / (1 + is_small), MIN_WIDTH)):
                 panel = picture(notes, layout, standing.theory, weight, legend=False, share=0.45)
@@ -123,6 +120,7 @@ def _panels(
             panel.headed(standing.theory, weight)
         panels.append(panel)
     scene = in_rows(panels, 2 * MARGIN)
+    marks.add_key(scene, loose)
     marks.add_key(scene, key.values())
     note = (
         f"{about(ranking.answer.query, ranking.answer.given)} An arrow between two weights is what "
