@@ -15,6 +15,7 @@ import numpy as np
 
 from dsep.design.arrays import Floats
 from dsep.design.checks.missingness import how_sought
+from dsep.design.checks.pareto import smoothed
 from dsep.design.data.cases import Cases
 from dsep.design.fitting.fit import Fit
 from dsep.design.fitting.fit import refit as fit_again
@@ -149,11 +150,8 @@ def _log_weights(logs: Floats) -> tuple[Floats, float]:
     if not np.isfinite(logs).all():
         return logs, math.inf
     if np.ptp(logs) < MILD:
-        return -logs - np.logaddexp.reduce(-logs), math.nan
-    from arviz_stats.base import array_stats
-
-    weights, shape = array_stats.psislw(logs)
-    return np.asarray(weights), math.inf if math.isnan(shape) else float(shape)
+        return -logs + logs.min() - math.log(np.exp(logs.min() - logs).sum()), math.nan
+    return smoothed(-logs)
 
 
 def _mean(logs: Floats, log_weights: Floats | None) -> tuple[float, Floats]:

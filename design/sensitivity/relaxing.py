@@ -34,8 +34,8 @@ TRIED = 300
 REFITTED = 16
 """The same, where each takes a fit to data."""
 
-REFIT_ESS = 400
-"""The effective draws of each such fit: enough to compare models, if not to report one."""
+REFIT_ESS = 250
+"""The fewest effective draws of each such fit: enough to compare models, if not to report one."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import pytest
 from dsep import DsepError
 from dsep.design import Model
 from dsep.design.checks import compare, leave_one_out
+from dsep.design.checks.pareto import smoothed
 from dsep.design.data.cases import Cases
 from tests.checks.running import STRONG, WEAK, direct_effect
 
@@ -84,3 +85,12 @@ def test_models_that_cannot_be_compared_are_refused(other, message):
 def test_a_fit_to_other_cases_is_refused():
     with pytest.raises(DsepError, match="different cases"):
         compare({"half": STRONG.fit(direct_effect()[:100], seed=1), "weak": WEAK}, direct_effect())
+
+
+@pytest.mark.parametrize(("draws", "spread"), [(400, 1), (2048, 0.5), (8192, 3)])
+def test_the_smoothed_weights_are_those_of_arviz(draws, spread):
+    array_stats = pytest.importorskip("arviz_stats.base").array_stats
+    logs = np.random.default_rng(draws).normal(0, spread, draws)
+    (weights, shape), (theirs, their_shape) = smoothed(-logs), array_stats.psislw(logs)
+    assert shape == pytest.approx(their_shape, abs=1e-6)
+    assert weights == pytest.approx(theirs, abs=1e-6)
