@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-FOLDERS = ("design", "plotting", "cli", "gallery")
-SHIPPED = {".py", ".typed", ".toml", ".csv", ".jinja", ".css", ".js"}
+FOLDERS = ("design", "plotting", "cli", "gallery", "app")
+SHIPPED = {".py", ".typed", ".toml", ".csv", ".jinja", ".css", ".js", ".mjs", ".html", ".svg"}
 
 
 def run(*arguments: object, **options: object) -> str:

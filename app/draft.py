@@ -10,7 +10,7 @@ from dsep.app.keys import Keys, Place, listed, put, table, value_at
 from dsep.app.layout import positions
 from dsep.design import Model
 from dsep.design.query.variables import Value
-from dsep.design.studies.file import GRAPH_KEYS
+from dsep.design.studies.file import GRAPH_KEYS, graph_text
 from dsep.design.studies.theories import overlaid
 from dsep.design.studies.toml import write_toml
 from dsep.errors import DsepError, at
@@ -68,13 +68,30 @@ class Draft:
 
     def redraw(self, graph: Graph, renames: dict[str, str] | None = None) -> None:
         """Make `graph` the theory's own. A graph file is left as it is, and no longer used."""
-        if value_at(self.keys, *self.scope, "study"):
-            raise DsepError("This theory is a study file of its own. Open that to change it.")
+        self.take_in()
         old = self.stated("graph")
         put(self.keys, [*self.scope, "graph_file"], None)
         text = revised(old if isinstance(old, str) else "", graph, renames or {})
         put(self.keys, [*self.scope, "graph"], text)
         self.graph = graph
+
+    def filed_in(self) -> str | None:
+        """The file that states the theory's beliefs, if one does: a network, or another study."""
+        own = table(self.keys, *self.scope)
+        keys = self.keys if own.keys().isdisjoint([*GRAPH_KEYS, "study"]) else own
+        name = keys.get("study") or keys.get("network_file")
+        return name if isinstance(name, str) else None
+
+    def take_in(self) -> None:
+        """Copy such a file's graph and beliefs into the study, where they can be changed."""
+        if self.filed_in() is None:
+            return
+        if (model := self._filed_model) is None:
+            raise DsepError(f"Mend the study first: {self.filed_in()} cannot be copied into it.")
+        own = table(self.keys, *self.scope)
+        own |= {"graph": graph_text(model.graph)} | model.spec.stated()
+        for key in ("study", "network_file"):
+            own.pop(key, None)
 
     def stated(self, *place: str) -> Any:
         """The theory's value at `place`, or else the one at the top."""
@@ -121,7 +138,7 @@ class Draft:
     @cached_property
     def _filed_model(self) -> Model | None:
         """The model, where the keys alone do not tell its nodes because a file states them."""
-        return self.model() if self.stated("study") or self.stated("network_file") else None
+        return self.model() if self.filed_in() else None
 
     def _values(self, name: str) -> list[Value]:
         if self._filed_model and name in self._filed_model.variables:

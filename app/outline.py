@@ -102,6 +102,7 @@ class Outline:
     keys: Keys
     problem: Problem | None = None
     theory: str | None = None
+    filed_in: str | None = None
     nodes: list[Node] = field(default_factory=list)
     arrows: list[Arrow] = field(default_factory=list)
     query_place: Place = field(default_factory=lambda: ["query"])
@@ -123,6 +124,7 @@ def outline(desk: Desk, text: str, theory: str | None) -> Outline:
     return Outline(
         keys,
         theory=draft.theory,
+        filed_in=draft.filed_in(),
         nodes=list(_nodes(draft, values)),
         arrows=list(_arrows(draft)),
         query_place=draft.query_place(),

@@ -15,7 +15,8 @@ from dsep.design.studies.file import example_text
 def write_bytecode(archive: str) -> None:
     """Do the usual jobs, and archive the bytecode of every module that they load.
 
-    Each is filed under the name of its source. A job that fails stops the build, so a site that is built is known to work.
+    Each is filed under the name of its source. A job that fails stops the build, so a site that is
+    built is known to work.
     """
     text = example_text("democracy")
     jobs: dict[str, dict[str, object]] = {

@@ -1,4 +1,4 @@
-"""Headless Chromium, for tests of pages that are opened from disk."""
+"""Headless Chromium, and pages that are opened in it from disk."""
 
 import os
 import shutil
@@ -19,6 +19,11 @@ _QUIET = [
 ]
 
 
+def lacking(reason):
+    """Skip a test that this machine cannot run; but CI must run them all."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
 @contextmanager
 def chromium():
     """A Playwright browser: the one that DSEP_BROWSER names, or else one on the PATH.
@@ -32,7 +37,7 @@ def chromium():
     """
     found = os.environ.get("DSEP_BROWSER") or next(filter(None, map(shutil.which, _NAMES)), None)
     if found is None:
-        pytest.skip("needs Chromium on the PATH, or a browser named in DSEP_BROWSER")
+        lacking("needs Chromium on the PATH, or a browser named in DSEP_BROWSER")
     playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright")
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # Chromium's sandbox refuses root
     with playwright.sync_playwright() as driver:

@@ -20,6 +20,7 @@ EDITS: dict[str, Callable[..., None]] = {
         arrows.doubt,
         beliefs.set_sign,
         beliefs.state_beliefs,
+        beliefs.take_in,
         question.ask,
         question.know,
         question.offer,

@@ -44,6 +44,11 @@ def state_beliefs(
     draft.set_node(name, **keys)
 
 
+def take_in(draft: Draft) -> None:
+    """Copy into the study the beliefs that a file states."""
+    draft.take_in()
+
+
 def gain_parent(draft: Draft, name: str, parent: str) -> None:
     """Make room for a new parent. In a table of chances, it makes no difference at first."""
     stated, values = draft.node(name), draft.values()

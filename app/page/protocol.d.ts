@@ -31,6 +31,7 @@ export interface Edits {
   doubt: { cause: string; effect: string; doubtful: boolean };
   set_sign: { cause: string; effect: string; sign: "+" | "-" | "?" };
   state_beliefs: { name: string; beliefs: "signs" | "chances" | "strengths" };
+  take_in: Record<string, never>;
   ask: { form: "raised" | "lowered" | "mattered" | "effect"; cause: string; outcome: string };
   know: { name: string; value: number | string | null };
   offer: { name: string; offered: boolean };
@@ -111,6 +112,7 @@ export interface Outline {
   keys: Record<string, unknown>;
   problem: Problem | null;
   theory: string | null;
+  filed_in: string | null;
   nodes: Array<Node>;
   arrows: Array<Arrow>;
   query_place: Array<string>;

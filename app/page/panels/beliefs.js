@@ -12,6 +12,20 @@ import { watch } from "../study/watching.js";
 
 /** @param {Node} node */
 export function beliefs(node) {
+  const file = state.outline?.filed_in;
+  const title = node.parents.length ? "How its causes work" : "How common it is";
+  const editors = file ? filed(file) : stating(node);
+  return h("section", { key: "beliefs" }, h("h2", {}, title), editors, implications(node));
+}
+
+/** @param {string} file */
+function filed(file) {
+  const copy = button("Copy them here", () => edit("take_in", {}), { class: "link" });
+  return h("p.hint", {}, `The beliefs are read from ${file}. `, copy, " to change them.");
+}
+
+/** @param {Node} node */
+function stating(node) {
   const { name, parents, values, others } = node;
   /** @type {Array<[Node["beliefs"], string]>} */
   const ways = [
@@ -23,10 +37,7 @@ export function beliefs(node) {
   const restate = (beliefs) => edit("state_beliefs", { name, beliefs });
   const editor = { signs, chances, strengths }[node.beliefs](node);
   const problem = problemAt([...scope(), "nodes", name, node.beliefs]);
-  return h(
-    "section",
-    { key: "beliefs" },
-    h("h2", {}, parents.length ? "How its causes work" : "How common it is"),
+  return [
     choices("State beliefs as", ways, node.beliefs, (way) => way !== node.beliefs && restate(way)),
     editor,
     problem,
@@ -40,8 +51,7 @@ export function beliefs(node) {
         `The study also states ${others.join(", ")} for this node. `,
         button("See its text", () => update({ page: "text" }), { class: "link" }),
       ),
-    implications(node),
-  );
+  ];
 }
 
 /**
