@@ -14,6 +14,7 @@ Fact = tuple[object, ...]
 _QUOTED = r""""(?:\\.|[^"\\\n])*"|'[^'\n]*'|`[^`\n]*`"""
 
 
+@lru_cache(maxsize=8)
 def read_graph_text(text: str) -> Graph:
     """The graph of a text, which may have nothing in it yet."""
     is_blank = re.fullmatch(r"\s*(dag\s*\{\s*\}\s*)?", "".join(_split(text)[0]))

@@ -13,7 +13,7 @@ from typing import Any
 from pydantic import ConfigDict, TypeAdapter, ValidationError, validate_call
 from pydantic_core import to_json
 
-from dsep.app import exports, opening, ranked, results
+from dsep.app import exports, opening, ranked, reasons, results
 from dsep.app.desk import Desk
 from dsep.app.draft import Draft
 from dsep.app.editing import EDITS
@@ -52,7 +52,7 @@ def edit(desk: Desk, text: str, edits: list[Call], theory: str | None = None) ->
 _FUNCTIONS: tuple[Callable[..., object], ...] = (
     edit,
     ranked.rank,
-    ranked.explain,
+    reasons.explain,
     ranked.implied,
     results.plan,
     results.trace,

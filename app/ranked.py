@@ -1,4 +1,4 @@
-"""The requests that follow every edit: the ranking, one clue's reason, and one node's effects."""
+"""The requests that follow every edit: the ranking, and what one node's beliefs imply."""
 
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -10,12 +10,9 @@ from dsep.design import Answer, Ranking
 from dsep.design.studies.toml import read_toml
 from dsep.design.value.scores import Verdict
 from dsep.design.value.standings import in_cell
-from dsep.graph import theta
-from dsep.verdicts import ClueVerdicts
 from dsep.wording import listing, number, percent
 
 SHOWN_VALUES = 8
-ARROWS = {" -> ": " → ", " <- ": " ← ", " <-> ": " ↔ "}
 
 
 @dataclass(frozen=True)
@@ -66,19 +63,6 @@ class Ranked:
 
 
 @dataclass(frozen=True)
-class Reason:
-    """Why the graph lets a clue through or not.
-
-    An open `path` runs through these nodes, and through the nodal `types` of those.
-    """
-
-    sentence: str
-    path: list[str]
-    types: list[str]
-    blockers: list[str]
-
-
-@dataclass(frozen=True)
 class Effect:
     """The chances that a cause raises a node, lowers it, or does neither."""
 
@@ -104,27 +88,6 @@ def rank(desk: Desk, text: str, fit: str | None = None) -> Ranked:
     advice = passages(takewhile(lambda block: block != sentence, ranking.blocks()))
     notes = passages([*answer.details(distribution=False), *answer.notes])
     return Ranked(_figures(answer), sentence, advice, _clues(ranking, text), notes)
-
-
-def explain(desk: Desk, text: str, clue: str, theory: str | None = None) -> Reason:
-    """The graph's verdict on a clue, as a path to light."""
-    study = desk.study(text)
-    sentence = next((r["reason"] for r in study.verdicts().rows() if r["clues"] == (clue,)), "")
-    for typed, drawn in ARROWS.items():
-        sentence = sentence.replace(typed, drawn)
-    verdicts = (study if theory is None else study.under(theory)).verdicts()
-    if not isinstance(verdicts, ClueVerdicts) or clue not in verdicts.graph:
-        return Reason(sentence, [], [], [])
-    reasons = verdicts.reasons
-    path = reasons.path(clue)
-    steps = path.nodes if path else ()
-    nodes = {theta(node): node for node in reasons.graph.nodes}
-    return Reason(
-        sentence,
-        path=list(dict.fromkeys(nodes.get(step, step) for step in steps)),
-        types=[nodes[step] for step in steps if step in nodes],
-        blockers=list(reasons.blockers(clue)),
-    )
 
 
 def implied(desk: Desk, text: str, node: str, theory: str | None = None) -> Implied:

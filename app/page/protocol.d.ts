@@ -89,6 +89,11 @@ export interface Implied {
   base_rates: Array<Chance>;
 }
 
+export interface Link {
+  ends: Array<string>;
+  confound: boolean;
+}
+
 export interface Node {
   name: string;
   label: string;
@@ -163,7 +168,8 @@ export interface RankedClue {
 
 export interface Reason {
   sentence: string;
-  path: Array<string>;
+  nodes: Array<string>;
+  links: Array<Link>;
   types: Array<string>;
   blockers: Array<string>;
 }

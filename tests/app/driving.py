@@ -1,5 +1,6 @@
 """Running the workbench, and doing in its page what a user does."""
 
+import json
 import threading
 from contextlib import contextmanager
 from functools import partial
@@ -8,7 +9,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from dsep.app.server import Workbench, store_for
 
 LAPTOP, TABLET = (1366, 720), (820, 1120)
-PATIENCE_MS = 60_000
+PATIENCE_MS = 20_000
 
 
 @contextmanager
@@ -57,17 +58,22 @@ def visiting(browser, *, size=LAPTOP, touch=False):
             if line.type == "error" and "Failed to load resource" not in line.text:
                 faults.append(line.text)
 
+        def asked(dialog):
+            if dialog.type != "beforeunload":
+                faults.append(dialog.message)
+            dialog.accept()
+
         def open_tab(address):
             page = profile.new_page()
             page.on("pageerror", lambda error: faults.append(error.stack))
             page.on("console", logged)
-            page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.accept()))
+            page.on("dialog", asked)
             page.goto(address)
             return Tab(page).settle()
 
         profile.on("request", requested)
         yield open_tab
-        assert faults == []
+        assert faults == [], faults
 
 
 class Tab:
@@ -94,7 +100,7 @@ class Tab:
         return self.page.get_by_label(label, exact=True).or_(named.locator(fields)).and_(fields)
 
     def node(self, name):
-        return self.page.locator(".node").filter(has=self.page.get_by_text(name, exact=True)).first
+        return self.page.locator(f".node[data-node={json.dumps(name)}]")
 
     def press(self, name):
         self.button(name).last.click()

@@ -24,7 +24,6 @@ from tests.app.jobs import HOSTILE
 from tests.browser import chromium, overflow
 
 DEMOCRACY = example_text("democracy")
-PRESSURE = "International pressure"
 
 
 @pytest.fixture(scope="module")
@@ -89,6 +88,7 @@ def test_a_theory_can_be_drawn_by_touch_on_a_tablet(workbench, file):
             for step, kind in enumerate(["touchStart", "touchMove"]):
                 points = [{"x": f[step][0], "y": f[step][1]} for f in fingers]
                 screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+            tab.page.wait_for_timeout(150)  # or it is a fling, which swallows the next tap
             screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
             tab.settle()
 
@@ -100,6 +100,7 @@ def test_a_theory_can_be_drawn_by_touch_on_a_tablet(workbench, file):
         swipe([tab.middle("M"), (x + 110, y + 130)])
         assert tab.middle("M") == pytest.approx((x + 110, y + 130), abs=12)
         tab.button("Arrow").tap()
+        assert tab.text(".advice").startswith("Choose what M affects")
         tab.page.touchscreen.tap(*tab.middle("Y"))
         tab.settle()
         assert Study.read(file).model.graph == Graph.parse("X -> M -> Y <- X")
@@ -112,12 +113,12 @@ def test_a_theory_can_be_drawn_by_touch_on_a_tablet(workbench, file):
 
 def test_a_clue_lights_its_path_and_a_finding_moves_the_answer(workbench):
     with workbench() as tab:
-        tab.press("Did inequality cause democratization?").select(PRESSURE)
+        tab.press("Did inequality cause democratization?").select("P")
         lit = [node.get_attribute("data-node") for node in tab.page.locator(".node.lit").all()]
         assert (lit, tab.page.locator(".arrow.lit").count()) == (["P", "D"], 1)
         assert tab.text(".answer strong") == "0.128"
         assert tab.press("Record no").text(".answer strong") == "0.231"
-        assert "found: no" in tab.node(PRESSURE).get_attribute("aria-label")
+        assert "found: no" in tab.node("P").get_attribute("aria-label")
 
 
 def test_rival_theories_and_a_doubtful_arrow(workbench, file, cli):
@@ -215,7 +216,7 @@ def test_hostile_names_labels_and_notes_stay_text(workbench):
         text = edited(text, "enter", place=place, typed=HOSTILE, reading="text")
     with workbench(text) as tab:
         assert HOSTILE in tab.text(".ranking")
-        tab.page.locator("[data-node=P] .body").click(force=True)
+        tab.select("P")
         for page in ("Plan for a budget", "Evidence", "Rivals", "Findings", "Theory"):
             markup = tab.press(page).page.locator("main img, main b, main script")
             assert markup.count() == 0
@@ -224,7 +225,7 @@ def test_hostile_names_labels_and_notes_stay_text(workbench):
 
 def test_a_wrong_edit_is_shown_at_its_place_and_survives_a_reload(workbench):
     with workbench(DEMOCRACY) as tab:
-        tab.select(PRESSURE).fill("Cost", "two").reload().press("Show me")
+        tab.select("P").fill("Cost", "two").reload().press("Show me")
         assert tab.page.locator("input[aria-invalid=true]").input_value() == "two"
         assert "should be a number" in tab.text(".inspector .complaint")
         broken = tab.fill("Cost", "2").source().replace('label = "Inequality"', 'label = "Ineq')
@@ -236,7 +237,7 @@ def test_two_tabs_follow_each_other_and_neither_overwrites(browser, file):
     file.write_text(DEMOCRACY)
     with serving(file) as server, visiting(browser) as open_tab:
         first, second = open_tab(server.address), open_tab(server.address)
-        first.select(PRESSURE).fill("Cost", "7")
+        first.select("P").fill("Cost", "7")
         second.page.locator(".clue .cost", has_text="7").wait_for()
 
         # The second tab hears nothing more until it tries to save.
@@ -258,7 +259,7 @@ def test_edits_made_while_the_server_is_stopped_are_kept(browser, file):
     file.write_text(DEMOCRACY)
     with visiting(browser) as open_tab:
         with serving(file) as server:
-            tab = open_tab(server.address).select(PRESSURE)
+            tab = open_tab(server.address).select("P")
         tab.field("Cost").fill("9")
         assert "has stopped" in tab.text(".banner")
         assert tab.download("Download the study").decode() == DEMOCRACY
@@ -281,7 +282,7 @@ def test_a_slow_ranking_never_replaces_a_newer_one(workbench, monkeypatch):
 
     monkeypatch.setitem(protocol.REQUESTS, "rank", slow_at_five)
     with workbench(DEMOCRACY) as tab:
-        tab.select(PRESSURE).field("Cost").fill("5")
+        tab.select("P").field("Cost").fill("5")
         assert started.wait(60)
         assert tab.fill("Cost", "6").ranking()[0][2] == "6"
         may_end.set()

@@ -3,9 +3,10 @@
 /** @import { Camera, Point } from "../types.d.ts" */
 
 import { state, update } from "../state.js";
-import { boxOf } from "./geometry.js";
+import { scene } from "./scene.js";
 
 const MIN_ZOOM = 0.02;
+const LEGIBLE = 0.45;
 const MAX_ZOOM = 2.5;
 /** The room left around the drawing. Above and below are the tools and the key. */
 const MARGIN = { x: 36, y: 66 };
@@ -54,9 +55,24 @@ export function toWindow(point) {
  * @param {Point} point
  */
 export function keepInView(point) {
+  if (!isInView(point)) update({ camera: null });
+}
+
+/**
+ * Go to a node, unless it can already be read.
+ * @param {string} name
+ */
+export function reveal(name) {
+  const box = scene().boxes.get(name);
+  const { zoom } = camera();
+  if (!box || (isInView(box) && zoom >= LEGIBLE)) return;
+  update({ camera: { x: box.x, y: box.y, zoom: Math.max(zoom, 0.8) } });
+}
+
+/** @param {Point} point */
+function isInView(point) {
   const { x, y } = toWindow(point);
-  const isOut = x < 40 || x > view.width - 40 || y < 40 || y > view.height - 40;
-  if (isOut) update({ camera: null });
+  return x > 40 && x < view.width - 40 && y > 40 && y < view.height - 40;
 }
 
 /**
@@ -81,7 +97,7 @@ export function zoomBy(factor, about = { x: view.width / 2, y: view.height / 2 }
 }
 
 function wholeDrawing() {
-  const boxes = state.outline?.nodes.map(boxOf) ?? [];
+  const boxes = [...scene().boxes.values()];
   if (!boxes.length) return { x: 0, y: 0, zoom: 1 };
   const left = Math.min(...boxes.map((box) => box.x - box.width / 2));
   const right = Math.max(...boxes.map((box) => box.x + box.width / 2));

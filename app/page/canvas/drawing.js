@@ -9,9 +9,13 @@ import { state } from "../state.js";
 import { labelOf, ranking, stated, valueInWords } from "../study/reading.js";
 import { watch } from "../study/watching.js";
 import { select } from "./actions.js";
-import { camera, view } from "./camera.js";
-import { LINE_HEIGHT, ROLE_HEIGHT, boxOf, course, head, line, widthOf } from "./geometry.js";
+import { camera, reveal, view } from "./camera.js";
+import { LINE_HEIGHT, ROLE_HEIGHT, boxOf, head, line, widthOf } from "./geometry.js";
 import { pointerHandlers, selectionAt } from "./pointer.js";
+import { scene } from "./scene.js";
+
+/** Below this zoom, signs and figures are too small to read, and are left out. */
+const FAR = 0.4;
 
 /** @type {Record<string, string>} */
 const SIGNS = { "+": "+", "-": "−" };
@@ -25,14 +29,8 @@ export function reason() {
 
 export function drawing() {
   const { nodes = [], arrows = [] } = state.outline ?? {};
-  const { dragged, linking } = state;
-  const boxes = new Map(
-    nodes.map((node) => [
-      node.name,
-      boxOf(dragged?.name === node.name ? { ...node, ...dragged } : node),
-    ]),
-  );
-  const all = [...boxes.values()];
+  const { linking } = state;
+  const { boxes, courses } = scene();
   const clues = Map.groupBy(currentProblem() ? [] : (ranking()?.value?.clues ?? []), (c) => c.node);
   const why = reason();
   const { x, y, zoom } = camera();
@@ -40,17 +38,19 @@ export function drawing() {
   const pointed = start && linking?.to && [start, linking.to];
 
   /** @param {Arrow} each */
-  function drawnArrow(each) {
-    const [from, to] = [boxes.get(each.cause), boxes.get(each.effect)];
-    return from && to && arrow(each, course(from, to, all, each.confound), why);
-  }
+  const drawnArrow = (each) => arrow(each, courses.get(each) ?? [], why);
   /** @param {Node} each */
   const drawnNode = (each) =>
     node(each, boxes.get(each.name) ?? boxOf(each), clues.get(each.name) ?? [], why);
 
   return h(
     "svg.drawing",
-    { role: "group", "aria-label": "The theory", class: linking && "linking", ...pointerHandlers },
+    {
+      role: "group",
+      "aria-label": "The theory",
+      class: [linking && "linking", zoom < FAR && "far"],
+      ...pointerHandlers,
+    },
     h(
       "g",
       {
@@ -66,7 +66,9 @@ export function drawing() {
 /** @param {FocusEvent} event */
 function onfocus({ target }) {
   if (target instanceof Element && target.matches(":focus-visible") && !state.linking) {
-    select(selectionAt(target));
+    const selection = selectionAt(target);
+    select(selection);
+    if (selection?.kind === "node") reveal(selection.name);
   }
 }
 
@@ -107,7 +109,7 @@ function node(each, { x, y, width, height, lines, role }, clues, why) {
       class: [
         verdict,
         latent && "latent",
-        why?.path.includes(name) && "lit",
+        why?.nodes.includes(name) && "lit",
         why?.blockers.includes(name) && "blocking",
         isAtFault(["nodes", name]) && "faulty",
         ((selection?.kind === "node" && selection.name === name) || linking?.from === name) &&
@@ -137,12 +139,13 @@ function node(each, { x, y, width, height, lines, role }, clues, why) {
  * @param {RankedClue[]} clues
  */
 function standing({ name, values }, clues) {
-  const { known, searchable = [] } = state.outline ?? {};
-  const found = searchable.find((each) => each.name === name)?.found;
+  const known = state.outline?.known;
+  const found = stated("findings", name, "found") ?? stated("findings", name);
   if (known && Object.hasOwn(known, name)) {
     return { verdict: "observed", tag: `known: ${valueInWords(known[name], values)}` };
   }
-  if (found) return { verdict: "observed", tag: `found: ${valueInWords(found, values)}` };
+  if (found !== undefined)
+    return { verdict: "observed", tag: `found: ${valueInWords(found, values)}` };
   const [best] = clues.filter(({ verdict }) => verdict !== "observed");
   if (best?.verdict !== "informative") return { verdict: best?.verdict };
   return { verdict: best.verdict, tag: best.learning, share: best.share };
@@ -176,9 +179,9 @@ function pill(kind, text, { x, y }) {
  */
 function arrow({ cause, effect, confound, sign, doubt }, points, why) {
   const { selection } = state;
-  const [from = -1, to = -1] = [cause, effect].map((name) => why?.path.indexOf(name));
-  const isTypeToType = [cause, effect].every((name) => why?.types.includes(name));
-  const isLit = from >= 0 && to >= 0 && Math.abs(from - to) === 1 && isTypeToType === confound;
+  const isLit = why?.links.some(
+    (link) => link.confound === confound && link.ends.includes(cause) && link.ends.includes(effect),
+  );
   const isSelected =
     selection?.kind === "arrow" &&
     selection.cause === cause &&

@@ -47,16 +47,17 @@ export function boxOf({ name, label, x, y }) {
 export function course(from, to, boxes, isConfound) {
   const reach = Math.hypot(to.x - from.x, to.y - from.y) / 2 + 150;
   const centre = { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 };
-  const near = boxes.filter(
-    (box) => box !== from && box !== to && Math.hypot(box.x - centre.x, box.y - centre.y) < reach,
-  );
+  const around = { ...centre, width: 0, height: 0 };
+  const near = boxes.filter((box) => holds(around, box, reach) && box !== from && box !== to);
   const away = sideAwayFrom(near, from, to);
   const bends = (isConfound ? BENDS.slice(3) : BENDS).map((bend) => away * bend);
   /** @param {number} bend */
   const misses = (bend) =>
     curve(from, to, bend).every((point) => !near.some((box) => holds(box, point, 10)));
   const bend = (near.length < 60 ? bends.find(misses) : null) ?? bends[0] ?? 0;
-  return trimmed(curve(from, to, bend), from, to);
+  const points = trimmed(curve(from, to, bend), from, to);
+  const [start = from, end = to] = [points[0], points.at(-1)];
+  return bend ? points : [start, { x: (start.x + end.x) / 2, y: (start.y + end.y) / 2 }, end];
 }
 
 /**
@@ -79,7 +80,7 @@ export function line(points) {
 }
 
 /**
- * @param {Box} box
+ * @param {Omit<Box, "lines" | "role">} box
  * @param {Point} point
  * @param {number} margin
  */

@@ -2,6 +2,7 @@
 
 /** @import { Ranked, RankedClue } from "../protocol.d.ts" */
 
+import { reveal } from "../canvas/camera.js";
 import { reason } from "../canvas/drawing.js";
 import { h } from "../dom.js";
 import { button } from "../parts/controls.js";
@@ -46,7 +47,10 @@ export function rankingPanel({ advice, clues, notes }) {
 function entry(clue) {
   const { name, title, verdict, learning, share, cost } = clue;
   const isOpen = state.clue === name;
-  const onclick = () => update({ clue: isOpen ? null : name });
+  function onclick() {
+    update({ clue: isOpen ? null : name });
+    if (!isOpen) reveal(clue.node);
+  }
   return h(
     "li",
     { key: name, class: verdict, "data-clue": name },

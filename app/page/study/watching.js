@@ -8,7 +8,7 @@ import { Unreachable } from "../homes/server.js";
 import { Refusal, ask, messageOf } from "../python.js";
 import { state, update } from "../state.js";
 
-/** @typedef {Watched<unknown> & { asked: string, subject: string, control: AbortController }} Watch */
+/** @typedef {Watched<unknown> & { asked: unknown[], subject: string, control: AbortController }} Watch */
 
 /** How long typing must pause before work that was cut short is started again. */
 const PAUSE_MS = 150;
@@ -25,9 +25,9 @@ const wanted = new Set();
  * @param {Requests[N]["arguments"]} args
  */
 export function watch(name, args, subject = "") {
-  const asked = JSON.stringify([args, state.unreachable]);
+  const asked = [...Object.values(args), state.unreachable];
   let current = watches.get(name);
-  if (current?.asked !== asked) {
+  if (!current?.asked.every((value, at) => value === asked[at])) {
     const last = current?.subject === subject ? current : null;
     const pause = current?.busy ? PAUSE_MS : 0;
     current?.control.abort();
