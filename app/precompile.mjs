@@ -9,9 +9,14 @@ const [runtime, packages] = process.argv.slice(2);
 const { loadPyodide } = await import(pathToFileURL(`${runtime}/pyodide.mjs`).href);
 const pyodide = await loadPyodide();
 pyodide.mountNodeFS("/packages", packages);
-pyodide.runPython(`
+try {
+  pyodide.runPython(`
 import sys
 sys.path.append("/packages")
 from dsep.app.warming import write_bytecode
 write_bytecode("/packages/bytecode.zip")
 `);
+} catch (error) {
+  console.error(error.message); // Python's own traceback; Node's would quote all of Pyodide
+  process.exitCode = 1;
+}

@@ -28,7 +28,16 @@ RUNTIME = (
     "pyodide-lock.json",
     "python_stdlib.zip",
 )
-LIBRARIES = ("charset-normalizer", "lark", "networkx", "numpy", "pydantic", "tomli-w", "tomlkit")
+LIBRARIES = (
+    "charset-normalizer",
+    "lark",
+    "networkx",
+    "numpy",
+    "pydantic",
+    "tomli",
+    "tomli-w",
+    "tomlkit",
+)
 PACKAGES = ("dsep", "dsep.design", "dsep.app")
 UNUSED = {"tests", "__pycache__", "cli", "gallery", "plotting", "f2py", "include"}
 """Folders that the browser has no use for."""

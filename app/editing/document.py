@@ -1,11 +1,11 @@
 """Writing changed keys back into a study's text, which keeps its comments and its layout."""
 
 import re
-import tomllib
 from collections.abc import Iterator, MutableMapping
 from contextlib import suppress
 from typing import Any
 
+import tomli
 import tomlkit
 from tomlkit.container import Container
 from tomlkit.exceptions import TOMLKitError
@@ -32,21 +32,21 @@ def rewritten(text: str, keys: Keys) -> str:
     """
     if read_toml(text) == keys:
         return text
-    with suppress(TOMLKitError, tomllib.TOMLDecodeError):
+    with suppress(TOMLKitError, tomli.TOMLDecodeError):
         try:
-            old = tomllib.loads(text)
-        except tomllib.TOMLDecodeError:  # only dsep reads the quotes that Word makes
-            old = tomllib.loads(text := text.translate(STRAIGHT))
+            old = tomli.loads(text)
+        except tomli.TOMLDecodeError:  # only dsep reads the quotes that Word makes
+            old = tomli.loads(text := text.translate(STRAIGHT))
         tucked, comments = _tuck_comments(text)
         document = tomlkit.parse(tucked)
         if renames := list(_renames(old, keys, [])):
             for place, new in renames:
                 _rename(document, place, new)
             document = tomlkit.parse(document.as_string())
-            old = tomllib.loads(_untuck_comments(document.as_string(), comments))
+            old = tomli.loads(_untuck_comments(document.as_string(), comments))
         _update(document, old, keys, [])
         result = _untuck_comments(document.as_string(), comments)
-        if tomllib.loads(result) == keys:
+        if tomli.loads(result) == keys:
             return result
     raise DsepError("This change would disturb the rest of the file. Make it in the study's text.")
 
