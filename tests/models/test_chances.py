@@ -250,3 +250,11 @@ def test_a_confirmed_chain_says_why_its_answer_is_low_and_what_changes_it():
     line = note.split("[nodes.M1], as in ")[1]
     stated = model.with_node("M1", **tomllib.loads(line))
     assert stated.query(EFFECT, known).value == pytest.approx(0.5**9 * 8 / 9)
+
+
+def test_data_update_each_row_as_a_dirichlet_even_against_the_stated_order():
+    cases = pd.DataFrame({"X": [0, 0, 1, 1], "Y": [0, 1, 0, 1], "count": [10, 38, 30, 8]})
+    posterior = simple().fit(cases, seed=1)
+    means = posterior.draws.shares["Y"].mean(axis=0)[:, 1]
+    assert means == pytest.approx([(38 + 0.6) / 50, (8 + 1.2) / 40], abs=0.01)
+    assert posterior.query("Y[X=1] < Y[X=0]").mean == pytest.approx(means[0] - means[1], abs=1e-6)
