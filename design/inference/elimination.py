@@ -13,7 +13,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from dsep.design.arrays import BATCH_CELLS, Floats
+from dsep.design.arrays import BATCH_CELLS, Floats, Integers
 from dsep.design.inference.ordering import Step, elimination_order
 from dsep.design.inference.pruning import possible_levels, pruned
 from dsep.design.model.network import Network
@@ -92,6 +92,29 @@ def marginals(
                 by_draw = table.transpose(2, 0, 1).reshape(-1, *kept, table.shape[1])
                 tables[variable][part, ..., left.get(variable, WHOLE)] = by_draw
     return Marginals(log_total, joint, tables)
+
+
+def samples(
+    network: Network, wanted: Sequence[int], counts: Integers, rng: np.random.Generator
+) -> list[Integers]:
+    """The levels of `wanted` in exact samples, of which `counts` says how many each draw gives."""
+    order = elimination_order(network, wanted[:1])
+    tree = _Tree(network, order.steps, wanted[:1], wanted)
+    batch, parts = max(1, BATCH_CELLS // order.cells), []
+    for start in range(0, len(counts), batch):
+        own = counts[start : start + batch]
+        which, levels = np.repeat(np.arange(len(own)), own), dict[int, Integers]()
+        for clique, conditional in reversed(tree.up(slice(start, start + batch))[1].items()):
+            for place, variable in enumerate(clique.scope[: clique.summed]):
+                table = conditional.sum(axis=tuple(range(place + 1, clique.summed)))
+                known = [*(levels[v] for v in (*clique.scope[:place], *clique.shared)), which]
+                table = np.moveaxis(table, place, -1)
+                # An axis of length 1 stands for all of its levels.
+                cells = (at % size for at, size in zip(known, table.shape, strict=False))
+                steps = table.cumsum(axis=-1)[tuple(cells)]
+                levels[variable] = (steps <= rng.random((len(which), 1)) * steps[:, -1:]).sum(1)
+        parts.append([levels[variable].astype(np.int32) for variable in wanted])
+    return list(map(np.concatenate, zip(*parts, strict=True)))
 
 
 class _Tree:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dsep.design.arrays import Floats
+from dsep.design.arrays import Floats, Integers
 from dsep.design.inference.draws import Draws
-from dsep.design.inference.elimination import marginals
+from dsep.design.inference.elimination import marginals, samples
 from dsep.design.inference.evidence import Evidence
 from dsep.design.inference.reports import Reports
 from dsep.design.inference.responses import add_responses
@@ -102,8 +102,49 @@ def tabulate(
     together: Sequence[Clue] = (),
 ) -> Tables:
     """The query jointly with the clues in `together`, and with each one of `each` as well."""
+    reports, asked, values = _network(model, query, evidence, draws, (*together, *each))
+    network = reports.network
+    kept = [asked, *map(reports.finding, together)]
+    readings = {clue.name: reports.reading(clue) for clue in each}
+    wanted = variables_in([slot for slot, _ in readings.values()])
+    found = marginals(network, kept, wanted, draws=draws.count if draws else 1)
+
+    def table(slot: Slot, chances: Floats | None) -> Floats:
+        truth = found.joint[..., None] if slot < 0 else found.each[slot]
+        return truth if chances is None else truth @ chances
+
+    own_weights = 0 if draws is None or draws.log_weights is None else draws.log_weights
+    tables = {name: table(*reading) for name, reading in readings.items()}
+    return Tables(values, found.log_total + own_weights, found.joint, tables)
+
+
+def sample(
+    model: CausalModel,
+    query: Expression,
+    evidence: Evidence,
+    draws: Draws | None = None,
+    *,
+    clues: Sequence[Clue],
+    count: int,
+    rng: np.random.Generator,
+) -> list[Integers]:
+    """Cases drawn given the evidence: the query's place among its values, then each finding's."""
+    weights = tabulate(model, query, evidence, draws).weights
+    reports, asked, _ = _network(model, query, evidence, draws, clues)
+    wanted = [asked, *map(reports.finding, clues)]
+    return samples(reports.network, wanted, rng.multinomial(count, weights), rng)
+
+
+def _network(
+    model: CausalModel,
+    query: Expression,
+    evidence: Evidence,
+    draws: Draws | None,
+    clues: Sequence[Clue],
+) -> tuple[Reports, int, Floats]:
+    """A network with the evidence and the clues' subjects; the query's variable; its values."""
     worlds = Worlds(model.graph, model.nodes, evidence.observed)
-    network, reports, clues = worlds.network, Reports(worlds), (*together, *each)
+    network, reports = worlds.network, Reports(worlds)
     seen = [fact.node for fact in evidence.observations]
     worlds.build(
         [*seen, *(clue.name for clue in clues if not clue.is_item)],
@@ -125,16 +166,4 @@ def tabulate(
     values, levels = np.unique(numbers, return_inverse=True)
     asked = network.variable("", len(values))
     network.define(asked, levels, [slot])
-
-    kept = [asked, *map(reports.finding, together)]
-    readings = {clue.name: reports.reading(clue) for clue in each}
-    wanted = variables_in([slot for slot, _ in readings.values()])
-    found = marginals(network, kept, wanted, draws=draws.count if draws else 1)
-
-    def table(slot: Slot, chances: Floats | None) -> Floats:
-        truth = found.joint[..., None] if slot < 0 else found.each[slot]
-        return truth if chances is None else truth @ chances
-
-    own_weights = 0 if draws is None or draws.log_weights is None else draws.log_weights
-    tables = {name: table(*reading) for name, reading in readings.items()}
-    return Tables(values, found.log_total + own_weights, found.joint, tables)
+    return reports, asked, values
