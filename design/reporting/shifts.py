@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dsep.design.fitting.fit import fitted_nodes
-from dsep.design.fitting.posterior import Posterior
+from dsep.design.fitting.fit import Fit
+from dsep.design.fitting.priors import fitted_nodes
 from dsep.design.inference.draws import dirichlet
-from dsep.design.studies.model import Model
+from dsep.design.model.causal import CausalModel
 
 ENDS = (0.025, 0.975)
 
@@ -31,10 +31,11 @@ class Shift:
     posterior: Spread
 
 
-def share_shifts(posterior: Posterior, most: int) -> tuple[list[Shift], int]:
+def share_shifts(posterior: Fit, most: int) -> tuple[list[Shift], int]:
     """The `most` fitted shares whose means moved furthest, in order, and how many there are.
 
     >>> import pandas as pd
+    >>> from dsep.design import Model
     >>> cases = pd.DataFrame({"X": [0, 1], "Y": [0, 1], "count": [20, 20]})
     >>> (shift,), total = share_shifts(Model("X -> Y").fit(cases, seed=1), 1)
     >>> shift.label, shift.prior.mean, total
@@ -64,7 +65,7 @@ def share_shifts(posterior: Posterior, most: int) -> tuple[list[Shift], int]:
     return shifts, total
 
 
-def _label(model: Model, name: str, cell: tuple[int, ...]) -> str:
+def _label(model: CausalModel, name: str, cell: tuple[int, ...]) -> str:
     node = model.nodes[name]
     text = f"{name}: {node.beliefs.share_in_words(cell)}"
     for other, at in zip(map(model.node, node.earlier), cell, strict=False):

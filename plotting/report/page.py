@@ -27,7 +27,7 @@ from dsep.wording import listing, number, percent
 
 if TYPE_CHECKING:
     from dsep.design.data.reading import Data
-    from dsep.design.fitting.posterior import Posterior
+    from dsep.design.studies.posterior import Posterior
     from dsep.design.studies.study import Study
 
 
