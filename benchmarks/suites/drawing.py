@@ -29,7 +29,7 @@ def jobs(folder: Path, seed: int) -> Iterator[Job]:
             f"Figure 7.4 as {form.upper()}",
             "34 panels",
             lambda file=file: save(plot(clue_family(clues=1)), file),
-            {"networkx": partial(plain_sheet, panels(family), SQUARE, size, 6, file)},
+            {"networkx": partial(plain_sheet, panels(family), SQUARE, size, 6, plain(file))},
             command=["family", "--plot", file],
             target="2x",
         )
@@ -40,17 +40,17 @@ def jobs(folder: Path, seed: int) -> Iterator[Job]:
         "paged sheet as PDF",
         f"{len(family)} panels",
         partial(save_plot, family, file),
-        {"networkx": partial(plain_sheet, panels(family), ring, size, 5, file)},
+        {"networkx": partial(plain_sheet, panels(family), ring, size, 5, plain(file))},
     )
 
     file = folder / "graph.svg"
-    for nodes in (4, 15, 150):
+    for nodes in (4, 15, 25, 150):
         graph = random_theory(nodes, random.Random(seed))
         yield Job(
             "graph as SVG",
             f"{nodes} nodes",
             partial(save_plot, graph, file),
-            {"networkx": partial(plain_graph, nx.DiGraph(graph.edges), file)},
+            {"networkx": partial(plain_graph, nx.DiGraph(graph.edges), plain(file))},
             command=["draw", "--graph", graph.to_statements(), "-o", file],
         )
 
@@ -85,6 +85,11 @@ def random_study(clues: int, rng: random.Random) -> Study:
     cause, outcome = "`Factor 0`", f"`Factor {clues + 1}`"
     query = f"{outcome}[{cause}=1] > {outcome}[{cause}=0]"
     return Study(Model(graph, signs="+"), query, f"{cause}==1 & {outcome}==1")
+
+
+def plain(file: Path) -> Path:
+    """The peer's file, since dsep does not write over one that it did not make."""
+    return file.with_stem(f"plain-{file.stem}")
 
 
 def save_plot(result: object, file: Path) -> None:
