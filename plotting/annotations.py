@@ -135,8 +135,8 @@ class Annotations:
         items = (item for anchor in self.evidence for item in self._items(anchor))
         return max([self.greatest, *self.shares.values(), *(item.learning or 0 for item in items)])
 
-    def notes_on(self, anchor: Anchor, density: Density) -> list[tuple[marks.Face, Pen]]:
-        """A note for each item of evidence or, past so many, one for the rest together."""
+    def cards_on(self, anchor: Anchor, density: Density) -> list[tuple[marks.Face, Pen]]:
+        """A card for each item of evidence or, past so many, one for the rest together."""
         items = sorted(
             self._items(anchor), key=lambda item: (not item.is_found, -(item.learning or 0))
         )
@@ -145,14 +145,14 @@ class Annotations:
             best = max(item.learning or 0 for item in rest)
             label = counted(len(rest), "more item" if shown else "item") + ", up to" * bool(best)
             items = [*shown, Item(label, best or None, all(item.is_found for item in rest))]
-        notes = []
+        cards = []
         for item in items:
             text, pen = item.label, marks.FOUND if item.is_found else marks.EVIDENCE
             if item.learning is not None:
                 fill = shade(item.learning / self.most) if item.learning else MIST
                 text, pen = f"{text} {percent(item.learning)}", replace(pen, fill=fill)
-            notes.append((marks.note_face(text, 1.25 * density.wrap_at), pen))
-        return notes
+            cards.append((marks.card_face(text, 1.25 * density.wrap_at), pen))
+        return cards
 
     def _items(self, anchor: Anchor) -> list[Item]:
         items = self.evidence.get(anchor, ())
@@ -186,7 +186,7 @@ class Annotations:
                 faces[node] = marks.face(
                     label, wrap_at, notes, size=density.size, least=density.least
                 )
-        return {node: face.over(self.notes_on(node, density)) for node, face in faces.items()}
+        return {node: face.over(self.cards_on(node, density)) for node, face in faces.items()}
 
     def pen(self, node: str) -> Pen:
         """How a node's box is drawn."""
@@ -223,9 +223,9 @@ class Annotations:
                 marks.DOUBTFUL, "doubtful" + ", with its chance" * bool(self.chances)
             )
         if any(self.evidence.values()):
-            yield marks.note_entry(marks.EVIDENCE, "item of evidence")
+            yield marks.card_entry(marks.EVIDENCE, "item of evidence")
         if any(item.is_found for anchor in self.evidence for item in self._items(anchor)):
-            yield marks.note_entry(marks.FOUND, "already sought")
+            yield marks.card_entry(marks.FOUND, "already sought")
         if self.path.arrows or self.path.confounds:
             yield marks.edge_entry(marks.PATH, "open path")
 

@@ -27,9 +27,9 @@ def draw_adjustment_check(result: AdjustmentCheck, *, ax: Axes | None = None) ->
 def _draw(effect: Effect, adjusted: frozenset[str], note: str, ax: Axes | None) -> Axes:
     graph = effect.graph.replace(exposure=effect.cause, outcome=effect.outcome, adjusted=adjusted)
     path, reason = effect.bias(adjusted) or (None, "")
-    notes = Annotations(
+    annotated = Annotations(
         graph, verdicts=dict.fromkeys(adjusted, "observed"), path=steps_of(graph, path or ())
     )
     verb = "does not give" if reason else "gives"
     title = f"Adjusting for {listing(sorted(adjusted), limit=len(adjusted))} {verb} {effect}"
-    return picture(notes, "auto", title, reason + note).paint(ax)
+    return picture(annotated, "auto", title, reason + note).paint(ax)

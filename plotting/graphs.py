@@ -17,7 +17,7 @@ from dsep.plotting.routing import sign_spots
 from dsep.plotting.scene import Pen, Scene, Words, scene_height, scene_width
 from dsep.plotting.shapes import Card
 from dsep.plotting.style import GREY, NOTE, SMALL
-from dsep.plotting.tags import Pinboard
+from dsep.plotting.tags import TagPlacer
 from dsep.wording import percent
 
 
@@ -52,7 +52,7 @@ def draw_graph(
     ['+', 'D', 'I', 'Protest']
     """
     check_size(graph)
-    notes = Annotations(
+    annotated = Annotations(
         graph,
         dict(labels or {}),
         dict(signs or {}),
@@ -64,11 +64,11 @@ def draw_graph(
         {anchor: items for anchor, items in (evidence or {}).items() if items},
     )
     with page_of(width):
-        return picture(notes, layout, title, legend=legend).paint(ax)
+        return picture(annotated, layout, title, legend=legend).paint(ax)
 
 
 def picture(
-    notes: Annotations,
+    annotated: Annotations,
     layout: Arrangement,
     title: str,
     note: str = "",
@@ -81,62 +81,70 @@ def picture(
         raise unknown(layout, "a layout", get_args(Arrangement))
 
     def surround(scene: Scene) -> Scene:
-        marks.add_key(scene, unanchored(notes))
-        marks.add_key(scene, notes.key() if legend else ())
+        marks.add_key(scene, unanchored(annotated))
+        marks.add_key(scene, annotated.key() if legend else ())
         scene.headed(title, note)
         return scene
 
     taken = surround(Scene(words=[Words("")])).size[1]
     room = scene_width() - 2 * marks.SIGN_RADIUS, max(share * scene_height() - taken, 100)
-    placed, scene = lay_out(notes.graph, notes.sizes, room, layout, slack=notes.slack), Scene()
-    for node, face in notes.faces(placed.density).items():
-        face.draw(scene, placed.boxes[node], notes.pen(node))
-    _draw_edges(scene, placed, notes)
-    _draw_tags(scene, placed, notes)
+    placed, scene = (
+        lay_out(annotated.graph, annotated.sizes, room, layout, slack=annotated.slack),
+        Scene(),
+    )
+    for node, face in annotated.faces(placed.density).items():
+        face.draw(scene, placed.boxes[node], annotated.pen(node))
+    _draw_edges(scene, placed, annotated)
+    _draw_tags(scene, placed, annotated)
     return surround(scene)
 
 
-def unanchored(notes: Annotations) -> list[Scene]:
+def unanchored(annotated: Annotations) -> list[Scene]:
     """The evidence that is about no one node or arrow, as entries to set under the graph."""
     entries = []
-    for face, pen in notes.notes_on(None, replace(DENSITIES[0], wrap_at=150, items=12)):
+    for face, pen in annotated.cards_on(None, replace(DENSITIES[0], wrap_at=150, items=12)):
         entries.append(entry := Scene())
         face.draw(entry, Card(face.size[0] / 2, 0, *face.size), pen, layer="tags")
     heading = Scene(words=[Words("Other evidence:", size=NOTE, colour=GREY, align="left")])
     return [heading, *entries] if entries else []
 
 
-def _draw_edges(scene: Scene, placed: Layout, notes: Annotations) -> None:
-    edges = [(pair in notes.path.confounds, True, True, c) for pair, c in placed.confounds.items()]
+def _draw_edges(scene: Scene, placed: Layout, annotated: Annotations) -> None:
+    edges = [
+        (pair in annotated.path.confounds, True, True, c) for pair, c in placed.confounds.items()
+    ]
     edges += [
-        (e in notes.path.arrows, e in notes.maybe, False, c) for e, c in placed.arrows.items()
+        (e in annotated.path.arrows, e in annotated.maybe, False, c)
+        for e, c in placed.arrows.items()
     ]
     for on_path, dashed, two_way, curve in sorted(edges, key=lambda edge: edge[0]):  # path on top
         pen = replace(marks.PATH if on_path else marks.ARROW, dashed=dashed)
         scene.arrow(curve, pen, two_way=two_way, over=on_path)
 
 
-def _draw_tags(scene: Scene, placed: Layout, notes: Annotations) -> None:
+def _draw_tags(scene: Scene, placed: Layout, annotated: Annotations) -> None:
     """Add the signs, the chances of doubtful arrows, and the evidence."""
     boxes, curves = (
         list(placed.boxes.values()),
         [*placed.arrows.values(), *placed.confounds.values()],
     )
-    signs = {edge: sign for edge, sign in notes.signs.items() if sign in SIGNS}
+    signs = {edge: sign for edge, sign in annotated.signs.items() if sign in SIGNS}
     # The sign of a doubtful arrow stands with its chance.
     alone = {
-        at: signs[e] for at, e in enumerate(placed.arrows) if e in signs and e not in notes.chances
+        at: signs[e]
+        for at, e in enumerate(placed.arrows)
+        if e in signs and e not in annotated.chances
     }
     if alone:
         spots = sign_spots(curves, alone, boxes, marks.SIGN_RADIUS + 2.5)
         for sign, (x, y) in zip(alone.values(), spots, strict=True):
             boxes.append(marks.add_sign(scene, sign, x, y))
-    if not notes.slack:
+    if not annotated.slack:
         return
-    board = Pinboard(scene, boxes, curves, placed.bounds)
-    for edge, chance in notes.chances.items():
+    placer = TagPlacer(scene, boxes, curves, placed.bounds)
+    for edge, chance in annotated.chances.items():
         text = f"{signs.get(edge, '').replace('-', '−')} {percent(chance)}".strip()
-        board.thread(marks.face(text, size=SMALL, least=11), marks.SIGN, placed.arrows[edge])
-    for edge in notes.on_arrows:
-        stack = marks.Face([], (0, 0)).over(notes.notes_on(edge, placed.density), margin=0)
-        board.hang(stack, Pen("none"), placed.arrows[edge])
+        placer.thread(marks.face(text, size=SMALL, least=11), marks.SIGN, placed.arrows[edge])
+    for edge in annotated.on_arrows:
+        stack = marks.Face([], (0, 0)).over(annotated.cards_on(edge, placed.density), margin=0)
+        placer.hang(stack, Pen("none"), placed.arrows[edge])

@@ -13,7 +13,7 @@ from dsep.plotting.paper import page_width
 from dsep.plotting.series import FILLED, HOLLOW
 from dsep.plotting.style import BLUE, INK, SMALL
 
-MAX_NODES = 60
+MAX_NODE_ROWS = 60
 
 _COLUMN = 10.5
 
@@ -36,8 +36,10 @@ def draw_independencies(result: Independencies[Any], *, ax: Axes | None = None) 
     nodes = [node for node in result.graph.nodes if node in used]
     note = f"Each column is a statement, listing {result.description}."
     note += f" The first {most} are shown." * (len(found) > most)
-    note += f" Only {MAX_NODES} of their {len(nodes):,} nodes fit." * (len(nodes) > MAX_NODES)
-    rows = {node: row for row, node in enumerate(nodes[:MAX_NODES])}
+    note += f" Only {MAX_NODE_ROWS} of their {len(nodes):,} nodes fit." * (
+        len(nodes) > MAX_NODE_ROWS
+    )
+    rows = {node: row for row, node in enumerate(nodes[:MAX_NODE_ROWS])}
     title, widths = "The independencies that the graph implies", [_COLUMN * (len(parts) + 1)]
     with row_chart(ax, title, note, list(rows), widths=widths, pitch=14) as drawn:
         for side, look in enumerate(_MARKS.values()):

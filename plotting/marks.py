@@ -41,22 +41,22 @@ class Face:
 
     words: list[Words]
     size: Size
-    notes: Scene = field(default_factory=Scene)
+    cards: Scene = field(default_factory=Scene)
 
-    def over(self, notes: Sequence[tuple["Face", Pen]], *, margin: float = 4.5) -> "Face":
-        """This face, with `notes` on small cards under its text."""
-        if not notes:
+    def over(self, cards: Sequence[tuple["Face", Pen]], *, margin: float = 4.5) -> "Face":
+        """This face, with these `cards` under its text."""
+        if not cards:
             return self
-        width = max(self.size[0], *(note.size[0] + 2 * margin for note, _ in notes))
-        depth = sum(note.size[1] + 1.5 for note, _ in notes) - 1.5
+        width = max(self.size[0], *(card.size[0] + 2 * margin for card, _ in cards))
+        depth = sum(card.size[1] + 1.5 for card, _ in cards) - 1.5
         height = self.size[1] + depth + margin / 2
-        cards, top = Scene(), depth + margin - height / 2
-        for note, pen in notes:
-            card = Card(0, top - note.size[1] / 2, width - 2 * margin, note.size[1])
-            note.draw(cards, card, pen, layer="tags")
-            top -= card.height + 1.5
+        stack, top = Scene(), depth + margin - height / 2
+        for card, pen in cards:
+            box = Card(0, top - card.size[1] / 2, width - 2 * margin, card.size[1])
+            card.draw(stack, box, pen, layer="tags")
+            top -= box.height + 1.5
         rise = (height - self.size[1]) / 2
-        return Face([replace(line, y=line.y + rise) for line in self.words], (width, height), cards)
+        return Face([replace(line, y=line.y + rise) for line in self.words], (width, height), stack)
 
     def draw(self, scene: Scene, box: Box, pen: Pen, *, layer: Layer = "nodes") -> None:
         """Add the box and its text to `scene`."""
@@ -64,7 +64,7 @@ class Face:
         colour = style.GREY if pen.colour == style.SILVER else style.ink_on(pen.fill)
         words = [replace(line, colour=colour) for line in self.words]
         scene.place(Scene(words=words), box.x, box.y)
-        scene.place(self.notes, box.x, box.y)
+        scene.place(self.cards, box.x, box.y)
 
 
 def face(
@@ -92,7 +92,7 @@ def theta_face(node: str, notes: Sequence[str] = (), *, least: float = 24) -> Fa
     return _stacked([row, *([Words(note, size=SMALL)] for note in notes)], least)
 
 
-def note_face(text: str, wrap_at: float) -> Face:
+def card_face(text: str, wrap_at: float) -> Face:
     """The small text of a card."""
     lines = Words(text, size=SMALL).wrapped(wrap_at)
     depth = -lines[-1].y
@@ -133,7 +133,7 @@ def node_entry(pen: Pen, meaning: str) -> Scene:
     return entry
 
 
-def note_entry(pen: Pen, meaning: str) -> Scene:
+def card_entry(pen: Pen, meaning: str) -> Scene:
     """A key entry for a kind of card."""
     entry = Scene(words=[_caption(meaning, 20)])
     entry.add("key", Card(8, 0, 16, 9).outline(), pen)

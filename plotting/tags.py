@@ -1,4 +1,4 @@
-"""Small notes that hang on an arrow, wherever the finished drawing has room for them."""
+"""Tags that stand or hang on an arrow, wherever the finished drawing has room for them."""
 
 from collections.abc import Iterable, Sequence
 
@@ -16,7 +16,7 @@ _DISTANCES = (7, 12, 18, 26, 36, 50, 70, 100, 150)
 _HIDDEN_POINT, _OFF_PAGE, _LEADER_THROUGH_BOX, _BESIDE_NODE = 25.0, 500.0, 100.0, 20.0
 
 
-class Pinboard:
+class TagPlacer:
     """Adds tags to a `scene`: never over a node or another tag, and off the edges if it can."""
 
     def __init__(

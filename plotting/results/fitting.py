@@ -18,7 +18,7 @@ from dsep.plotting.style import BLUE, GREY, LABEL, MIST, NAVY, SKY
 from dsep.wording import counted, number
 
 MAX_SHARES = 28
-MAX_QUERIES = 6
+MAX_HISTOGRAMS = 6
 
 _DOTS = {"prior": HOLLOW, "posterior": FILLED}
 _AREAS: dict[str, dict[str, Any]] = {
@@ -57,7 +57,7 @@ def draw_estimate(estimate: Estimate, *, ax: Axes | None = None) -> Axes:
 @plot.register(Estimates)
 def draw_estimates(result: Estimates, *, ax: Axes | None = None) -> Axes:
     """A panel for each query, with its prior, its posterior, or the one over the other."""
-    names, more = first_rows(list(dict.fromkeys(result.names)), "queries", MAX_QUERIES)
+    names, more = first_rows(list(dict.fromkeys(result.names)), "queries", MAX_HISTOGRAMS)
     first, usings = result.estimates[0], sorted({each.using for each in result.estimates})[::-1]
     note = about(first.query, first.given) * (len(names) == 1)
     note += f" Under each histogram are its mean and central 95% interval.{more}"

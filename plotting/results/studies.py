@@ -108,13 +108,15 @@ def _panels(
     for standing in shown:
         case, weight = ranking.case.theories[standing.theory][1], f"Weight {weights(standing)}"
         if case.model.nodes:
-            notes = replace(_of_case(case, ranking, thetas), greatest=greatest)
-            loose = loose or unanchored(notes)  # it is the same under every theory
-            notes = replace(notes, evidence={**notes.evidence, None: ()})
-            is_small = len(notes.graph.nodes) <= 6  # so two stand side by side
+            annotated = replace(_of_case(case, ranking, thetas), greatest=greatest)
+            loose = loose or unanchored(annotated)  # it is the same under every theory
+            annotated = replace(annotated, evidence={**annotated.evidence, None: ()})
+            is_small = len(annotated.graph.nodes) <= 6  # so two stand side by side
             with page_of(max(page_width() / 72 / (1 + is_small), MIN_WIDTH)):
-                panel = picture(notes, layout, standing.theory, weight, legend=False, share=0.45)
-            key |= {entry.words[0].text: entry for entry in notes.key()}
+                panel = picture(
+                    annotated, layout, standing.theory, weight, legend=False, share=0.45
+                )
+            key |= {entry.words[0].text: entry for entry in annotated.key()}
         else:
             panel = Scene(words=[Words("A hypothesis with no graph.", 0, 0, NOTE, GREY, "left")])
             panel.headed(standing.theory, weight)
@@ -145,7 +147,7 @@ def _of_model(model: CausalModel, thetas: bool) -> Annotations:
 
 def _of_case(case: ModelCase, ranking: Ranking, thetas: bool) -> Annotations:
     """One theory's graph, with what `ranking` says of its nodes and its items."""
-    notes = _of_model(case.model, thetas)
+    annotated = _of_model(case.model, thetas)
     singles = {score.clues[0]: score for score in ranking.scores if len(score.clues) == 1}
     nodes = {name: score for name, score in singles.items() if name in case.model.nodes}
     verdicts: dict[str, str] = {name: score.verdict for name, score in nodes.items()}
@@ -160,8 +162,8 @@ def _of_case(case: ModelCase, ranking: Ranking, thetas: bool) -> Annotations:
             item = Item(f"{item.label}: {found[name]}", is_found=True)
         evidence[_anchor(clue, case.model.graph)].append(item)
     return replace(
-        notes,
-        query=frozenset(case.screen(()).query).intersection(notes.graph.nodes)
+        annotated,
+        query=frozenset(case.screen(()).query).intersection(annotated.graph.nodes)
         if thetas
         else frozenset(),
         verdicts=verdicts | dict.fromkeys(case.evidence.observed, "observed"),

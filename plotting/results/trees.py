@@ -37,20 +37,20 @@ Naming = Callable[[str], str]
 
 
 @dataclass
-class _Twig:
-    """A box of the tree: clues looked for in a row, or a stop. It has no `then` until grown."""
+class _Subtree:
+    """A box, of clues looked for in a row or of a stop, and `then` what follows, once grown."""
 
     part: Outline
     chance: float
     depth: int
-    then: list[_Twig] = field(default_factory=list)
+    then: list[_Subtree] = field(default_factory=list)
 
     def grow(self) -> None:
         _, end = fixed_run(self.part)
-        self.then = [_Twig(each, each.chance / end.chance, self.depth + 1) for each in end.then]
+        self.then = [_Subtree(each, each.chance / end.chance, self.depth + 1) for each in end.then]
 
-    def all(self) -> list[_Twig]:
-        return [self, *(twig for each in self.then for twig in each.all())]
+    def all(self) -> list[_Subtree]:
+        return [self, *(subtree for each in self.then for subtree in each.all())]
 
     @property
     def run(self) -> list[str]:
@@ -119,10 +119,10 @@ def _attempts(plan: Plan) -> Iterator[Scene]:
             yield scene
 
 
-def _explain(scene: Scene, plan: Plan, twigs: list[_Twig], naming: Naming) -> None:
+def _explain(scene: Scene, plan: Plan, subtrees: list[_Subtree], naming: Naming) -> None:
     """Add the key and the heading."""
     key = [marks.node_entry(_LOOK, "look for"), marks.node_entry(_STOP, "stop, with this answer")]
-    if any(twig.pen is _GOES_ON for twig in twigs):
+    if any(subtree.pen is _GOES_ON for subtree in subtrees):
         key.append(marks.node_entry(_GOES_ON, "look for, and plan again from there"))
     marks.add_key(scene, key)
     notes = [
@@ -131,9 +131,11 @@ def _explain(scene: Scene, plan: Plan, twigs: list[_Twig], naming: Naming) -> No
         f"{percent(plan.learning)}, at an expected cost of {number(plan.expected_cost)}.",
         "Each branch shows a finding and its chance.",
     ]
-    if any(len({*map(number, twig.part.answers)}) > 1 for twig in twigs if not twig.run):
+    if any(
+        len({*map(number, subtree.part.answers)}) > 1 for subtree in subtrees if not subtree.run
+    ):
         notes.append("Where a range is given, the answer depends on what was found on the way.")
-    problem, used = plan.problem, sorted({clue for twig in twigs for clue in twig.run})
+    problem, used = plan.problem, sorted({clue for subtree in subtrees for clue in subtree.run})
     if any(problem.title(clue) != naming(clue) for clue in used):
         notes.append(f"The clues are {listing(map(problem.title, used), limit=len(used))}.")
     title = f"The best plan{'' if plan.optimal else ' found'}{problem.terms()}"
@@ -145,19 +147,19 @@ def _unmerged(step: Step, found: tuple[Value, ...] = (), chance: float = 1.0) ->
     return Outline(found, chance, (step.answer, step.answer), step.clue, then)
 
 
-def _grown(outline: Outline, most: int) -> _Twig:
+def _grown(outline: Outline, most: int) -> _Subtree:
     """The tree as far as it has at `most` so many ends, the likeliest branches first."""
-    root, order, ends = _Twig(outline, 1.0, 0), count(), 1
+    root, order, ends = _Subtree(outline, 1.0, 0), count(), 1
     waiting = [(-1.0, next(order), root)]
     while waiting:
-        *_, twig = heapq.heappop(waiting)
-        following = fixed_run(twig.part)[1].then
+        *_, subtree = heapq.heappop(waiting)
+        following = fixed_run(subtree.part)[1].then
         more = len(following) - 1
-        if more and twig.depth and (ends + more > most or twig.depth + 1 >= MAX_DEPTH):
+        if more and subtree.depth and (ends + more > most or subtree.depth + 1 >= MAX_DEPTH):
             continue
-        twig.grow()
+        subtree.grow()
         ends += more
-        for each in twig.then:
+        for each in subtree.then:
             if each.part.clue:
                 heapq.heappush(waiting, (-each.part.chance, next(order), each))
     return root
@@ -165,7 +167,7 @@ def _grown(outline: Outline, most: int) -> _Twig:
 
 def _draw_across(
     scene: Scene,
-    twig: _Twig,
+    subtree: _Subtree,
     naming: Naming,
     wrap_at: float,
     left: float,
@@ -176,12 +178,12 @@ def _draw_across(
 
     All of it lies below `top`, and the box's level at least `headroom` below.
     """
-    face = twig.face(naming, wrap_at)
+    face = subtree.face(naming, wrap_at)
     width, height = face.size
     fork, part, bottom, levels = left + width + 7, Scene(), 0.0, []
-    captions = list(twig.captions(wrap_at))
+    captions = list(subtree.captions(wrap_at))
     end = fork + _reach(captions)
-    for each, lines in zip(twig.then, captions, strict=True):
+    for each, lines in zip(subtree.then, captions, strict=True):
         level, bottom = _draw_across(part, each, naming, wrap_at, end, bottom, _headroom(lines))
         levels.append(level)
     middle = (levels[0] + levels[-1]) / 2 if levels else 0.0
@@ -191,7 +193,7 @@ def _draw_across(
             [(left + width + 1, middle), (fork, middle), (fork, level), (end - 1, level)],
             lines,
         )
-    face.draw(part, Box(left + width / 2, middle, width, height), twig.pen)
+    face.draw(part, Box(left + width / 2, middle, width, height), subtree.pen)
     # The box hangs level with the middle of its branches, and all move down if it lacks room.
     shift = top - max(middle + max(height / 2 + 3.5, headroom), 0)
     scene.place(part, 0, shift)
@@ -199,17 +201,17 @@ def _draw_across(
 
 
 def _draw_indented(
-    scene: Scene, twig: _Twig, naming: Naming, left: float, top: float, headroom: float
+    scene: Scene, subtree: _Subtree, naming: Naming, left: float, top: float, headroom: float
 ) -> tuple[float, float]:
     """As `_draw_across`, but with what follows a box under it, as in an outline."""
-    face = twig.face(naming, max(scene_width() - left - 16, 60))
+    face = subtree.face(naming, max(scene_width() - left - 16, 60))
     width, height = face.size
     middle = top - max(height / 2 + 2.5, headroom)
-    face.draw(scene, Box(left + width / 2, middle, width, height), twig.pen)
+    face.draw(scene, Box(left + width / 2, middle, width, height), subtree.pen)
     fork, bottom = left + 8.5, middle - height / 2 - 2.5
-    captions = list(twig.captions((scene_width() - left) / 4))
+    captions = list(subtree.captions((scene_width() - left) / 4))
     end = fork + _reach(captions)
-    for each, lines in zip(twig.then, captions, strict=True):
+    for each, lines in zip(subtree.then, captions, strict=True):
         level, bottom = _draw_indented(scene, each, naming, end, bottom, _headroom(lines))
         _branch(scene, [(fork, middle - height / 2 - 1), (fork, level), (end - 1, level)], lines)
     return middle, bottom
