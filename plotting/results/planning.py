@@ -64,7 +64,9 @@ def draw_frontier(frontier: Frontier, *, ax: Axes | None = None) -> Axes:
         for at in np.flatnonzero(on_hull | (len(plans) <= MAX_NAMED_PLANS)):
             cost, loss = points[at]
             text = in_brief(plans[at], limit=sys.maxsize)  # a plan is named whole, or not at all
-            if last - loss >= span / 12 and text_width(text, NOTE) <= page_width() / 3:
+            spare = 1 - cost / (points[:, 0].max() or 1)  # of the panel, to the right
+            room = page_width() * (0.12 + 0.5 * spare)
+            if last - loss >= span / 12 and text_width(text, NOTE) <= room:
                 beside(ax, text, cost, loss).set(va="bottom", y=3)
                 last = loss
         drawn.key(key)
