@@ -6,7 +6,7 @@ graph connects to the query can still teach nothing.
 """
 
 import dsep
-from dsep.design.studies.families import rank_family
+from dsep.design import rank_family
 from dsep.gallery import Shown, run
 from dsep.plotting import plot
 
