@@ -26,7 +26,7 @@ def truth(parents: int, rng: np.random.Generator) -> Model:
         )
         for levels in np.ndindex(*[2] * parents)
     }
-    chances = {name: rng.uniform(0.3, 0.7) for name in names}
+    chances: dict[str, object] = {name: rng.uniform(0.3, 0.7) for name in names}
     chances |= {"Y": rows, "K": {"Y==0": 0.5 - link / 2, "Y==1": 0.5 + link / 2}}
     nodes = {name: {"chances": each} for name, each in chances.items()}
     return Model(f"{{ {' '.join(names)} }} -> Y -> K", nodes=nodes)

@@ -1,8 +1,10 @@
 """The four ways to evaluate a model. No peer packages them, so most are set against plain loops."""
 
+import subprocess
 import sys
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,7 @@ from benchmarks.timing import Job, process
 from dsep.design import Model, Study, checks
 from dsep.design.checks import IndependenceTests
 
+RELEASE = "f9ee803"
 CHAIN = Study(Model("X -> M -> Y"), "Y[X=1] > Y[X=0]", "X==1 & Y==1")
 
 
@@ -28,11 +31,13 @@ def jobs(folder: Path, seed: int) -> Iterator[Job]:
         yield Job("up to 40 relaxations", f"{nodes} nodes", run, command=command)
     for nodes in (1, 10, 100):
         yield _bounds(folder, nodes)
+    for steps in (3, 30):
+        yield _tipping(folder, steps)
     for nodes, size in ((4, 80), (8, 500), (8, 5000)):
         yield _independence(folder, nodes, size, seed)
     for size in (20, 200, 2000):
         yield from _fitted(folder, chain, size, seed)
-    yield _whole(folder, seed)
+    yield from _whole(folder, seed)
 
 
 def _sweep(path: Path, points: int) -> Job:
@@ -105,12 +110,43 @@ def _fitted(folder: Path, chain: Path, size: int, seed: int) -> Iterator[Job]:
     yield Job("compare", cases, run, command=["compare", chain, "--against", weak, "--data", file])
 
 
-def _whole(folder: Path, seed: int) -> Job:
-    """As many cases as the book has, with the clues sought only where the outcome is 1."""
-    study = Study.example("democracy")
-    data = study.model.simulate(84, seed=seed).astype("Int8")
-    data.loc[data.D == 0, ["M", "P"]] = pd.NA
-    data.to_csv(file := folder / "democracy.csv", index=False)
-    command = ["check", "--example", "democracy", "--data", file]
-    run = partial(process, [sys.executable, "-m", "dsep.cli", *command])
-    return Job("dsep check, whole process", "democracy, 84 cases", run, target="10 s")
+def _tipping(folder: Path, steps: int) -> Job:
+    """A chain with two items about each step, one of them found."""
+    names = [f"N{place}" for place in range(steps + 1)]
+    nodes = {b: {"strengths": {a: 0.9}, "leak": 0.1} for a, b in pairwise(names)}
+    rates = {"sensitivity": 0.7, "false_positive": 0.1}
+    evidence = {f"{kind}{name}": {"about": name, **rates} for name in names[1:-1] for kind in "ab"}
+    study = Study(
+        Model(" -> ".join(names), nodes=nodes),
+        f"{names[-1]}[N0=1] > {names[-1]}[N0=0]",
+        f"N0==1 & {names[-1]}==1",
+        evidence=evidence,
+        findings=dict.fromkeys(list(evidence)[::2], 1),
+    )
+    study.save(path := folder / f"tipping_{steps}.toml")
+    size, command = f"{6 * steps - 4} numbers", ["sensitivity", path, "--tipping"]
+    return Job("tipping points", size, partial(checks.tipping_points, study), command=command)
+
+
+def _whole(folder: Path, seed: int) -> Iterator[Job]:
+    """The book's two models, with as many cases as it has, beside the first release of dsep."""
+    democracy = Study.example("democracy", alpha=1)
+    sought = democracy.model.simulate(84, seed=seed).astype("Int8")
+    sought.loc[sought.D == 0, ["M", "P"]] = pd.NA
+    model = Model("M -> R -> Y <- D; R <-> Y", alpha=0.5).with_signs("R", M="-")
+    institutions = Study(model, "Y[R=1] - Y[R=0]")
+    archive = subprocess.run(
+        ["git", "archive", RELEASE], capture_output=True, cwd=Path(__file__).parents[2]
+    )
+    if not archive.returncode:
+        subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+    for name, study, data in (
+        ("democracy", democracy, sought),
+        ("institutions", institutions, model.simulate(79, seed=seed)),
+    ):
+        study.save(path := folder / f"{name}.toml")
+        data.to_csv(file := folder / f"{name}.csv", index=False)
+        command = [sys.executable, "-m", "dsep.cli", "check", path, "--data", file]
+        old = partial(process, ["env", "-C", folder, f"PYTHONPATH={folder}", *command])
+        peers = {} if archive.returncode else {"first release": old}
+        yield Job("dsep check, whole process", name, partial(process, command), peers, target="5x")

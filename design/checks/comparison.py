@@ -18,7 +18,7 @@ from dsep.design.sensitivity.rivals import Alternative, fitted
 from dsep.design.value.inquiry import Inquiry
 from dsep.display import SHOWN_ROWS, Block, Cell, Table, Verbatim
 from dsep.errors import look_up
-from dsep.progress import Progress, quietly
+from dsep.progress import Progress, as_progress, quietly
 from dsep.results import Result, Row
 from dsep.wording import listing
 
@@ -163,7 +163,7 @@ def compare(
     data: Data | None = None,
     *,
     seed: Seed = 0,
-    progress: Progress = quietly,
+    progress: Progress | bool = quietly,
 ) -> Comparison:
     """Fit each named model to `data`, and rank them by leave-one-out likelihood.
 
@@ -175,6 +175,7 @@ def compare(
     >>> compare({"apart": Model("X; Y"), "linked": Model("X -> Y")}, data).best.name
     'linked'
     """
+    progress = as_progress(progress)
     if isinstance(models, Inquiry):
         named = {name: theory.model for name, theory in models.theories.items()}
         return replace(compare(named, data, seed=seed, progress=progress), of_theories=True)

@@ -37,7 +37,7 @@ from dsep.design.sensitivity.rivals import (
 from dsep.design.value.inquiry import Inquiry
 from dsep.display import Block, Heading, Table
 from dsep.errors import DsepError
-from dsep.progress import Progress, quietly
+from dsep.progress import Progress, as_progress, quietly
 from dsep.results import Result, Row
 from dsep.wording import counted, listing
 
@@ -198,7 +198,7 @@ def check(
     level: float = 0.05,
     most: int | None = None,
     seed: Seed = 0,
-    progress: Progress = quietly,
+    progress: Progress | bool = quietly,
 ) -> Evaluation:
     """Test the independencies, fit, replicate the data, and set the model against others.
 
@@ -210,6 +210,7 @@ def check(
     >>> check(Model("X -> M -> Y"), data, most=1).faults
     (True, True, True)
     """
+    progress = as_progress(progress)
     study = as_study(study).replace(draws=None)
     if study.has_rivals:
         raise DsepError(

@@ -25,7 +25,7 @@ from dsep.design.sensitivity.rivals import Alternative, as_model, observed
 from dsep.errors import DsepError, LimitError, at
 from dsep.graph import Graph
 from dsep.independencies import Independence, implied_independencies, markov_basis
-from dsep.progress import Progress, quietly
+from dsep.progress import Progress, as_progress, quietly
 from dsep.separation import d_separated
 from dsep.wording import advice, listing
 
@@ -55,7 +55,7 @@ def check_independencies(
     statements: str | Iterable[str] | None = None,
     level: float = 0.05,
     seed: Seed = 0,
-    progress: Progress = quietly,
+    progress: Progress | bool = quietly,
 ) -> IndependenceTests:
     """Test what the model's θ graph implies of the columns of `data`, or only these `statements`.
 
@@ -68,6 +68,7 @@ def check_independencies(
     >>> [(str(each), each.verdict) for each in tests.statements]
     [('Y _||_ X | M', 'failed')]
     """
+    progress = as_progress(progress)
     check_level(level)
     model = as_model(model)
     cases, rng = read_cases(model, data), generator(seed)

@@ -24,7 +24,7 @@ from dsep.design.likelihood.patterns import log_chances
 from dsep.design.seeds import Seed, generator
 from dsep.design.sensitivity.rivals import check_fitted
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
-from dsep.progress import Progress, quietly
+from dsep.progress import Progress, as_progress, quietly
 from dsep.results import Result, Row
 from dsep.wording import counted
 
@@ -101,7 +101,7 @@ class LeaveOneOut(Result):
 
 
 def leave_one_out(
-    posterior: Fit, *, refit: bool = False, seed: Seed = None, progress: Progress = quietly
+    posterior: Fit, *, refit: bool = False, seed: Seed = None, progress: Progress | bool = quietly
 ) -> LeaveOneOut:
     """Predict each case from the others: by weights where they can be trusted, or else by a fit.
 
@@ -112,6 +112,7 @@ def leave_one_out(
     >>> [round(each.likelihood, 1) for each in leave_one_out(Model("X").fit(cases, seed=1)).types]
     [0.7, 0.2]
     """
+    progress = as_progress(progress)
     check_fitted(posterior)
     model, cases = posterior.model, posterior.cases
     rng = generator(posterior.seed if seed is None else seed)

@@ -24,7 +24,7 @@ from dsep.design.seeds import Seed, generator
 from dsep.design.sensitivity.rivals import check_fitted
 from dsep.display import Block, Cell, Table
 from dsep.errors import DsepError, look_up
-from dsep.progress import Progress, quietly
+from dsep.progress import Progress, as_progress, quietly
 from dsep.results import Result, Row
 from dsep.wording import counted, number
 
@@ -145,7 +145,7 @@ def predictive_checks(
     replicates: int = 4000,
     level: float = 0.05,
     seed: Seed = 0,
-    progress: Progress = quietly,
+    progress: Progress | bool = quietly,
 ) -> PredictiveChecks:
     """Set the data's means, correlations and counts of data types beside those of replicates.
 
@@ -158,6 +158,7 @@ def predictive_checks(
     >>> checks["correlation of X and Y"].p_value, checks["mean of Y"].p_value > 0.5
     (0.0, True)
     """
+    progress = as_progress(progress)
     check_fitted(posterior)
     check_level(level)
     if not 100 <= replicates <= MAX_REPLICATES:

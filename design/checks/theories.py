@@ -17,7 +17,7 @@ from dsep.design.sensitivity.rivals import as_study, theory_fits
 from dsep.design.value.inquiry import Inquiry
 from dsep.display import Block, Heading, Table
 from dsep.errors import DsepError
-from dsep.progress import Progress, quietly
+from dsep.progress import Progress, as_progress, quietly
 from dsep.results import Result, Row
 from dsep.wording import advice, counted, listing
 
@@ -77,9 +77,15 @@ class TheoryChecks(Result):
 
 
 def check_theories(
-    study: Inquiry, data: Data, *, level: float = 0.05, seed: Seed = 0, progress: Progress = quietly
+    study: Inquiry,
+    data: Data,
+    *,
+    level: float = 0.05,
+    seed: Seed = 0,
+    progress: Progress | bool = quietly,
 ) -> TheoryChecks:
     """Test each rival theory's independencies, replicate the data under each, and compare them."""
+    progress = as_progress(progress)
     study, rng = as_study(study), generator(seed)
     if not study.has_rivals:
         raise DsepError("This study has no rival theories. Use check for its one model.")

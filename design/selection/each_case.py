@@ -15,7 +15,7 @@ from dsep.design.sensitivity.rivals import as_study, theory_fits
 from dsep.design.value.inquiry import Inquiry
 from dsep.design.value.standings import in_cell
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
-from dsep.progress import Progress, quietly
+from dsep.progress import Progress, as_progress, quietly
 from dsep.results import Result, Row
 from dsep.wording import counted, number, percent
 
@@ -85,7 +85,7 @@ class CaseAnswers(Result):
 
 
 def case_answers(
-    study: Inquiry, data: Data | Fit, *, seed: Seed = None, progress: Progress = quietly
+    study: Inquiry, data: Data | Fit, *, seed: Seed = None, progress: Progress | bool = quietly
 ) -> CaseAnswers:
     """Fit the data, and ask the study's query of each case, whose row takes the place of `given`.
 
@@ -98,6 +98,7 @@ def case_answers(
     >>> [(each.case, each.best_clue) for each in case_answers(study, data, seed=1).answers]
     [('Peru', 'M'), ('Chad', '')]
     """
+    progress = as_progress(progress)
     study = as_study(study)
     notes = ["Each case's row takes the place of the study's given and findings."]
     notes *= bool(study.spec.given or study.findings)

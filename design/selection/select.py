@@ -22,7 +22,7 @@ from dsep.design.value.case import Case
 from dsep.design.value.inquiry import Inquiry
 from dsep.errors import DsepError, LimitError
 from dsep.graph import Names
-from dsep.progress import Progress, quietly
+from dsep.progress import Progress, as_progress, quietly
 from dsep.wording import listing, option
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def select_cases(
     visit_cost: float = 0,
     ess: int | None = None,
     seed: Seed = None,
-    progress: Progress = quietly,
+    progress: Progress | bool = quietly,
 ) -> Selection:
     """Rank looking for a clue in `look` existing cases against adding `add` new ones.
 
@@ -59,6 +59,7 @@ def select_cases(
     >>> best.nodes, best.cost, round(best.learning, 1)
     (('X', 'M', 'Y'), 15.0, 0.2)
     """
+    progress = as_progress(progress)
     study, rng = as_study(study), generator(seed)
     look_sizes, add_sizes = _sizes(look, add, budget)
     if not (0 <= case_cost < math.inf and 0 <= visit_cost < math.inf):

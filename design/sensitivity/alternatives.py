@@ -19,7 +19,7 @@ from dsep.design.value.losses import NEGLIGIBLE
 from dsep.design.value.standings import in_cell, in_words
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.errors import DsepError, at
-from dsep.progress import Progress, quietly
+from dsep.progress import Progress, as_progress, quietly
 from dsep.results import Result, Row
 from dsep.wording import listing, number, percent
 
@@ -181,7 +181,7 @@ def side_by_side(
     data: Data | Fit | None = None,
     *,
     seed: Seed = 0,
-    progress: Progress = quietly,
+    progress: Progress | bool = quietly,
 ) -> SideBySide:
     """Ask the study's queries, and rank its clues, under each named model or posterior.
 
@@ -194,6 +194,7 @@ def side_by_side(
     >>> [(round(each.answer, 9), each.best) for each in found.analyses]
     [(0.25, ''), (0.2, 'M')]
     """
+    progress = as_progress(progress)
     study = as_study(study)
     if models is None and study.has_rivals:
         if not any(mentioned(each.query) for each in study.case().models):

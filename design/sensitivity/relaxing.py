@@ -24,7 +24,7 @@ from dsep.design.value.inquiry import Inquiry
 from dsep.design.value.losses import NEGLIGIBLE
 from dsep.display import SHOWN_ROWS, Block, Cell, Heading, Hint, Table
 from dsep.errors import DsepError
-from dsep.progress import Progress, quietly
+from dsep.progress import Progress, as_progress, quietly
 from dsep.results import Result, Row
 from dsep.wording import counted, listing, number, option
 
@@ -172,7 +172,7 @@ def relaxations(
     *,
     most: int | None = None,
     seed: Seed = 0,
-    progress: Progress = quietly,
+    progress: Progress | bool = quietly,
 ) -> Relaxations:
     """Give up each restriction, and add each absent arrow or confound, one at a time.
 
@@ -184,6 +184,7 @@ def relaxations(
     >>> [(each.label, round(each.move, 3)) for each in relaxations(study).relaxations]
     [('unsign X -> Y', -0.083), ('add X <-> Y', 0.0)]
     """
+    progress = as_progress(progress)
     (study := as_study(study)).case()
     if data is not None:
         rng = generator(seed)

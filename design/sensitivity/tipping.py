@@ -26,7 +26,7 @@ from dsep.design.value.inquiry import Inquiry
 from dsep.design.value.losses import TINY
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.errors import DsepError
-from dsep.progress import Progress, quietly
+from dsep.progress import Progress, as_progress, quietly
 from dsep.results import Result, Row
 from dsep.wording import counted, listing, number
 
@@ -164,7 +164,7 @@ class TippingPoints(Result):
 
 
 def tipping_points(
-    study: Inquiry, confidence: float | None = None, *, progress: Progress = quietly
+    study: Inquiry, confidence: float | None = None, *, progress: Progress | bool = quietly
 ) -> TippingPoints:
     """Move each stated number alone, until the answer crosses `confidence` or another clue is best.
 
@@ -177,6 +177,7 @@ def tipping_points(
     >>> [(each.number, each.conclusion_tips_at) for each in tipping_points(study, 0.8).points]
     [('memo: false_positive', 0.225), ('memo: sensitivity', 0.4)]
     """
+    progress = as_progress(progress)
     study = as_study(study)
     case, now = study.case(), analyse(AS_STATED, study)
     is_chance = now.ranking.answer.is_yes_no or bool(case.names)

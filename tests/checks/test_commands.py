@@ -146,7 +146,7 @@ def test_a_rival_keeps_its_findings_when_it_is_fitted():
 
 
 def test_a_study_serves_for_a_model_and_other_slips_are_named():
-    assert checks.check_independencies(ATTRIBUTION, direct_effect()).failures
+    assert checks.check_independencies(ATTRIBUTION, direct_effect(), progress=True).failures
     for needs_a_fit in (checks.leave_one_out, checks.predictive_checks):
         with pytest.raises(DsepError, match=r"model.fit\(data\)"):
             needs_a_fit(STRONG)
