@@ -74,6 +74,7 @@ class Draft:
         text = revised(old if isinstance(old, str) else "", graph, renames or {})
         put(self.keys, [*self.scope, "graph"], text)
         self.graph = graph
+        self.values = {name: self._values(name) for name in graph.nodes}
 
     def filed_in(self) -> str | None:
         """The file that states the theory's beliefs, if one does: a network, or another study."""
@@ -110,6 +111,7 @@ class Draft:
         for key, value in sorted(keys.items(), key=lambda pair: pair[1] is None):
             put(self.keys, [*self.scope, "nodes", name, key], value)
 
+    @cached_property
     def values(self) -> dict[str, list[Value]]:
         """Each node's values, in order."""
         return {name: self._values(name) for name in self.graph.nodes}
@@ -121,15 +123,6 @@ class Draft:
     def is_latent(self, name: str) -> bool:
         """Whether a node can never be seen."""
         return bool(self.node(name).get("latent", name in self.graph.latent))
-
-    def sign(self, cause: str, effect: str) -> str:
-        """An arrow's sign: its own, or its node's, or the study's. A table of chances has none."""
-        node = self.node(effect)
-        signs = node.get("signs")
-        own = signs.get(cause) if isinstance(signs, dict) else signs
-        if "strengths" in node:
-            return "-" if (own or self.stated("signs")) == "-" else "+"
-        return str(own or ("?" if "chances" in node else self.stated("signs") or "?"))
 
     def query_place(self) -> Place:
         """Where the query is: the first, if there are several."""

@@ -1,6 +1,7 @@
 """What can be taken away: the field guide, the report, figures and tables."""
 
 import html
+import threading
 from collections.abc import Iterator
 from importlib.resources import files
 from typing import Literal
@@ -29,6 +30,9 @@ Export = Literal[
 
 YES_NO = {"0": "no (0)", "1": "yes (1)", "nothing": "could not tell"}
 
+_DRAWING = threading.Lock()
+"""The settings of matplotlib are shared by all threads."""
+
 
 def export(
     desk: Desk,
@@ -50,7 +54,7 @@ def export(
 
     from dsep import plotting
 
-    with scratch_file(name) as file:
+    with _DRAWING, scratch_file(name) as file:
         if file.stem == "report":
             data = desk.posteriors(fit, study).get("") if fit else None
             stated = desk.study(text) if data else study

@@ -6,7 +6,9 @@ its neighbours' mean position.
 """
 
 import math
-from itertools import pairwise
+import random
+from functools import lru_cache
+from itertools import chain, combinations, pairwise
 from statistics import fmean, median
 
 from dsep.graph import Graph, Position
@@ -14,15 +16,20 @@ from dsep.graph import Graph, Position
 Spot = str | tuple[str, str, int]
 """A node, or the place where an arrow crosses a layer."""
 
-RIGHT = 210, 92
+Link = tuple[Spot, Spot]
+Places = dict[Spot, float]
+
+RIGHT = 210, 104
 DOWN = 112, 190
 """The distances between layers and within them, as the arrows run right or down."""
 
-WINDOW = 720, 600
+WINDOW, NODE = (720, 600), (160, 70)
 LEGIBLE = 0.85
 """A zoom that is large enough."""
 
-SWEEPS = 4
+TRIES, TRIED_SPOTS = 12, 400
+"""The most further tries at a layout, and the most spots that they may place in all."""
+
 ARROW_ROOM = 0.5
 """The room that a crossing arrow takes in a layer, where a node takes 1."""
 
@@ -30,7 +37,7 @@ ARROW_ROOM = 0.5
 def positions(graph: Graph) -> dict[str, Position]:
     """The graph's own positions, at the page's scale, with a place found for any other nodes."""
     if not graph.positions:
-        return arranged(graph)
+        return dict(arranged(graph))
     placed = _at_page_scale(dict(graph.positions))
     left = min(x for x, _ in placed.values())
     below = max(y for _, y in placed.values()) + DOWN[0]
@@ -38,6 +45,7 @@ def positions(graph: Graph) -> dict[str, Position]:
     return placed | {node: (left + DOWN[1] * at, below) for at, node in enumerate(others)}
 
 
+@lru_cache(maxsize=8)
 def arranged(graph: Graph) -> dict[str, Position]:
     """A fresh layout, from left to right unless it fits the window better from the top down.
 
@@ -66,11 +74,10 @@ def _depths(graph: Graph) -> dict[str, int]:
     return depth
 
 
-def _across(graph: Graph, depth: dict[str, int]) -> dict[Spot, float]:
-    """Each spot's position within its layer."""
+def _across(graph: Graph, depth: dict[str, int]) -> Places:
+    """Each spot's position within its layer: the best of a few tries, from different orders."""
     layers: list[list[Spot]] = [[] for _ in range(max(depth.values()) + 1)]
-    before: dict[Spot, list[Spot]] = {}
-    after: dict[Spot, list[Spot]] = {}
+    links: list[list[Link]] = [[] for _ in layers]
     for node in graph.nodes:
         layers[depth[node]].append(node)
     for cause, effect in graph.edges:
@@ -78,19 +85,43 @@ def _across(graph: Graph, depth: dict[str, int]) -> dict[Spot, float]:
         for crossing in crossings:
             layers[crossing[2]].append(crossing)
         route: list[Spot] = [cause, *crossings, effect]
-        for first, second in pairwise(route):
-            after.setdefault(first, []).append(second)
-            before.setdefault(second, []).append(first)
+        for layer, link in enumerate(pairwise(route), depth[cause]):
+            links[layer].append(link)
+    shuffler = random.Random(0)
+    tries = [_swept(layers, links)]
+    for _ in range(min(TRIES, TRIED_SPOTS // sum(map(len, layers)))):
+        tries.append(_swept([shuffler.sample(layer, len(layer)) for layer in layers], links))
+    return min(tries, key=lambda across: _tangle(across, links)) if tries[1:] else tries[0]
+
+
+def _swept(layers: list[list[Spot]], links: list[list[Link]]) -> Places:
+    """Move each layer in turn towards its neighbours: those after, those before, and then all."""
+    before: dict[Spot, list[Spot]] = {}
+    after: dict[Spot, list[Spot]] = {}
+    for first, second in chain.from_iterable(links):
+        after.setdefault(first, []).append(second)
+        before.setdefault(second, []).append(first)
+    both = {spot: before.get(spot, []) + after.get(spot, []) for spot in before | after}
     across = {spot: float(at) for layer in layers for at, spot in enumerate(layer)}
-    for _ in range(SWEEPS):
-        for order, neighbours in ((layers[::-1], after), (layers, before)):
-            for layer in order:
-                wishes = {s: fmean(across[n] for n in neighbours.get(s, [s])) for s in layer}
-                across |= _spread(wishes)
+    sweeps = [(layers, before), (layers[::-1], after)] * 2 + [(layers, both)] * 2
+    for order, neighbours in sweeps:
+        for layer in order:
+            near = {spot: neighbours.get(spot) or both.get(spot, [spot]) for spot in layer}
+            across |= _spread({s: fmean([across[n] for n in near[s]]) for s in layer})
     return across
 
 
-def _spread(wishes: dict[Spot, float]) -> dict[Spot, float]:
+def _tangle(across: Places, links: list[list[Link]]) -> tuple[int, float]:
+    """How many arrows cross and, to break ties, how steep they are."""
+    crossings = sum(
+        (across[a] - across[c]) * (across[b] - across[d]) < 0
+        for layer in links
+        for (a, b), (c, d) in combinations(layer, 2)
+    )
+    return crossings, round(sum((across[a] - across[b]) ** 2 for a, b in chain(*links)), 6)
+
+
+def _spread(wishes: Places) -> Places:
     """The positions nearest to those wished for that leave each spot its room.
 
     Less the room taken by those before, positions must not fall: pool adjacent violators.
@@ -111,7 +142,7 @@ def _spread(wishes: dict[Spot, float]) -> dict[Spot, float]:
 
 def _zoom_to_fit(points: list[tuple[int, int]]) -> float:
     width, height = (max(axis) - min(axis) for axis in zip(*points, strict=True))
-    return min(WINDOW[0] / (width + DOWN[1]), WINDOW[1] / (height + RIGHT[1]))
+    return float(min(WINDOW[0] / (width + DOWN[1]), WINDOW[1] / (height + RIGHT[1])))
 
 
 def _at_page_scale(placed: dict[str, Position]) -> dict[str, Position]:
@@ -119,7 +150,10 @@ def _at_page_scale(placed: dict[str, Position]) -> dict[str, Position]:
     figures = [figure for point in placed.values() for figure in point]
     if len(placed) == 1 or (all(f == round(f) for f in figures) and max(map(abs, figures)) > 30):
         return placed
-    cells = [(x / DOWN[1], y / RIGHT[1]) for x, y in placed.values()]
+    # As in dagitty, each axis fills the window; but then the whole grows until the nodes fit.
+    spans = [max(axis) - min(axis) or 1 for axis in zip(*placed.values(), strict=True)]
+    wide, high = (WINDOW[0] - NODE[0]) / spans[0], (WINDOW[1] - 2 * NODE[1]) / spans[1]
+    cells = [(x * wide / NODE[0], y * high / NODE[1]) for x, y in placed.values()]
     gaps = [min((math.dist(a, b) for b in cells if b != a), default=1) for a in cells[:200]]
-    scale = 1 / max(min(gaps), median(gaps) / 1.6)
-    return {node: (round(x * scale), round(y * scale)) for node, (x, y) in placed.items()}
+    growth = max(1, 1 / max(min(gaps), median(gaps) / 1.6))
+    return {n: (round(x * wide * growth), round(y * high * growth)) for n, (x, y) in placed.items()}

@@ -2,15 +2,18 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from dsep.app.desk import Desk
 from dsep.app.draft import Draft
 from dsep.app.editing.document import rewritten
 from dsep.app.editing.question import ask
 from dsep.app.uploads import Upload
+from dsep.design import Study
 from dsep.design.studies.file import example_names, example_text
-from dsep.design.studies.toml import read_toml
+from dsep.design.studies.toml import read_toml, write_toml
 from dsep.files import read_text
+from dsep.formats.files import holds_tables
 from dsep.graph import Graph
 
 
@@ -30,18 +33,28 @@ def examples(desk: Desk) -> list[Example]:
 
 
 def open_text(desk: Desk, pasted: str) -> str:
-    """The study that was pasted, or a new study of the graph that was."""
-    return pasted if _is_study(pasted) else study_of(desk, Graph.parse(pasted))
+    """The study that was pasted, or a new study of the graph or network that was."""
+    if _is_study(pasted):
+        return pasted
+    return open_file(desk, Upload.of("The pasted text", pasted.encode()))
 
 
 def open_file(desk: Desk, file: Upload) -> str:
-    """The study in a file, or a new study of the graph in it."""
+    """The study in a file, or a new study of the graph or network in it."""
     with file.on_disk() as path:
-        if path.suffix.lower() == ".toml":
-            return read_text(path)
-        if path.suffix.lower() in ("", ".txt"):
-            return open_text(desk, read_text(path))
+        text = read_text(path)
+        if path.suffix.lower() == ".toml" or _is_study(text):
+            return text
+        if holds_tables(path):
+            return Study.read(path).to_toml()
         return study_of(desk, Graph.read(path))
+
+
+def study_beside(path: Path) -> str:
+    """A new study of a graph file, or of a network, which it goes on reading from that file."""
+    if holds_tables(path):
+        return write_toml({"network_file": path.name})
+    return study_of(Desk(path.parent), Graph.read(path))
 
 
 def study_of(desk: Desk, graph: Graph) -> str:

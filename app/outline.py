@@ -8,6 +8,7 @@ from typing import Literal
 from dsep.app.desk import Desk
 from dsep.app.draft import Draft
 from dsep.app.editing.arrows import doubts
+from dsep.app.editing.beliefs import sign_of
 from dsep.app.keys import Keys, Place, table, value_at
 from dsep.app.layout import positions
 from dsep.app.problems import Problem, located
@@ -26,7 +27,7 @@ from dsep.errors import DsepError
 
 Beliefs = Literal["signs", "chances", "strengths"]
 
-UNCONTROLLED = ("keep", "drop", "shares", "ranges", "alpha", "when", "sought_when")
+UNCONTROLLED = ("keep", "drop", "shares", "ranges", "alpha", "when", "source", "sought_when")
 """The keys of a node that the page mentions, and leaves to the study's text."""
 
 
@@ -117,7 +118,7 @@ def outline(desk: Desk, text: str, theory: str | None) -> Outline:
     keys: Keys = {}
     try:
         draft = Draft.of(desk, keys := read_toml(text), theory)
-        values = draft.values()
+        values = draft.values
     except DsepError as error:
         return Outline(keys, located(error, text))
     asked = read_effect_query(value_at(keys, *draft.query_place()), values)
@@ -165,7 +166,9 @@ def _nodes(draft: Draft, values: Values) -> Iterator[Node]:
 def _arrows(draft: Draft) -> Iterator[Arrow]:
     doubtful = doubts(draft)
     for cause, effect in draft.graph.edges:
-        yield Arrow(cause, effect, False, draft.sign(cause, effect), doubtful.get((cause, effect)))
+        yield Arrow(
+            cause, effect, False, sign_of(draft, cause, effect), doubtful.get((cause, effect))
+        )
     for first, second in draft.graph.confounds:
         yield Arrow(first, second, confound=True)
 
@@ -199,6 +202,6 @@ def _subjects(draft: Draft, values: Values) -> Iterator[Subject]:
     for name in draft.graph.nodes:
         yield Subject(quoted(name), draft.label(name))
     for cause, effect in draft.graph.edges:
-        form: Form = "lowered" if draft.sign(cause, effect) == "-" else "raised"
+        form: Form = "lowered" if sign_of(draft, cause, effect) == "-" else "raised"
         words = f"{draft.label(cause)} {form} {draft.label(effect)}"
         yield Subject(effect_query(form, cause, effect, values), words)

@@ -95,4 +95,4 @@ def respond(desk: Desk, request: str | bytes) -> str:
 @cache
 def _checked(function: Callable[..., Any]) -> Callable[..., Any]:
     """`function`, with each argument but the first checked against its annotation."""
-    return validate_call(function, config=ConfigDict(arbitrary_types_allowed=True))
+    return validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function)

@@ -1,16 +1,19 @@
 """The requests that follow every edit: the ranking, and what one node's beliefs imply."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import takewhile
 
 from dsep.app.desk import Desk
 from dsep.app.keys import table
 from dsep.app.passages import Passage, passages, shown
+from dsep.app.statements import first_name
 from dsep.design import Answer, Ranking
 from dsep.design.studies.toml import read_toml
 from dsep.design.value.scores import Verdict
 from dsep.design.value.standings import in_cell
-from dsep.wording import listing, number, percent
+from dsep.display import Block
+from dsep.wording import listing, number, option, percent
 
 SHOWN_VALUES = 8
 
@@ -37,7 +40,7 @@ class Outcome:
 class RankedClue:
     """A clue's score. `share` is its learning as a share of the best clue's.
 
-    `node` is the node that it is, or that it is evidence about.
+    `node` is the node that it is, or that it is evidence about: for a link, the effect.
     """
 
     name: str
@@ -85,8 +88,9 @@ def rank(desk: Desk, text: str, fit: str | None = None) -> Ranked:
         return Ranked()
     ranking = study.rank(progress=desk.progress)
     answer, sentence = ranking.answer, ranking.answer.sentence()
-    advice = passages(takewhile(lambda block: block != sentence, ranking.blocks()))
-    notes = passages([*answer.details(distribution=False), *answer.notes])
+    opening = takewhile(lambda block: block != sentence, ranking.blocks())
+    advice = passages(block for block in opening if _is_for_the_page(block))
+    notes = passages([*answer.details(distribution=False), *map(_in_page_terms, answer.notes)])
     return Ranked(_figures(answer), sentence, advice, _clues(ranking, text), notes)
 
 
@@ -100,6 +104,16 @@ def implied(desk: Desk, text: str, node: str, theory: str | None = None) -> Impl
         elif row["node"] == node and row["kind"] == "node":
             base_rates = [_share(str(value), rate) for value, rate in row["base_rate"].items()]
     return Implied(effects, base_rates)
+
+
+def _is_for_the_page(block: Block) -> bool:
+    """Lines to type into a file, and what leads up to them, give way to the page's controls."""
+    return isinstance(block, str) and not block.endswith(":") and option("size", 2) not in block
+
+
+def _in_page_terms(note: str) -> str:
+    cure = "To state your own, choose a node in the drawing, and then Chances."
+    return re.sub(r"State your own under \[nodes.*", cure, note, flags=re.DOTALL)
 
 
 def _share(name: str, share: float) -> Chance:
@@ -131,7 +145,7 @@ def _clues(ranking: Ranking, text: str) -> list[RankedClue]:
             RankedClue(
                 name,
                 ranking.title(score),
-                node=str(table(items, name).get("about", name)).strip("`"),
+                node=first_name(str(table(items, name).get("about", ""))) or name,
                 verdict=score.verdict,
                 learning=percent(score.learning),
                 share=score.learning / most,

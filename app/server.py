@@ -9,7 +9,6 @@ import threading
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from pathlib import Path
 
 import uvicorn
 from pydantic import TypeAdapter, ValidationError
@@ -155,24 +154,3 @@ def _listening(port: int | None) -> socket.socket:
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or small replies wait 40 ms
     return listener
-
-
-def store_for(path: Path) -> Store:
-    """The study file at `path`. A graph file starts a new study beside it, and is never changed."""
-    from dsep.app.opening import study_of
-    from dsep.graph import Graph
-
-    if path.is_dir():
-        path = path / "study.toml"
-    if not path.parent.is_dir():
-        raise DsepError(f"There is no folder {path.parent}. Make it first, or check the path.")
-    if path.suffix.lower() == ".toml":
-        store = Store(path)
-    elif (study := path.with_suffix(".toml")).exists():
-        raise DsepError(f"{study} already exists. Open that, or move it out of the way.")
-    elif path.exists():
-        store = Store(study, study_of(Desk(path.parent), Graph.read(path)))
-    else:
-        raise DsepError(f"There is no file {path}. To start a new study, name it {study}.")
-    store.read()
-    return store

@@ -44,6 +44,16 @@ def read_effect_query(query: object, values: Values) -> tuple[Form, str, str] | 
     return None
 
 
+def first_name(statement: str) -> str:
+    """The name that a statement opens with, if any.
+
+    >>> first_name("`civil war`[X=1] > `civil war`[X=0]")
+    'civil war'
+    """
+    opening = re.match(_NAME, statement.strip())
+    return opening[0].strip("`") if opening else ""
+
+
 def conjunction(setting: Mapping[str, Value]) -> str:
     """The statement that every node has its value.
 

@@ -6,6 +6,7 @@ import threading
 from dataclasses import dataclass
 from pathlib import Path
 
+from dsep.app.opening import study_beside
 from dsep.errors import DsepError
 from dsep.files import read_text, replacing
 
@@ -50,3 +51,21 @@ class Store:
     def _stored(self, text: str) -> Stored:
         version = hashlib.sha256(text.encode()).hexdigest()
         return Stored(self.path.name, str(self.path), text, version)
+
+
+def store_for(path: Path) -> Store:
+    """The study file at `path`. A graph file starts a new study beside it, and is never changed."""
+    if path.is_dir():
+        path = path / "study.toml"
+    if not path.parent.is_dir():
+        raise DsepError(f"There is no folder {path.parent}. Make it first, or check the path.")
+    if path.suffix.lower() == ".toml":
+        store = Store(path)
+    elif (study := path.with_suffix(".toml")).exists():
+        raise DsepError(f"{study} already exists. Open that, or move it out of the way.")
+    elif path.exists():
+        store = Store(study, study_beside(path))
+    else:
+        raise DsepError(f"There is no file {path}. To start a new study, name it {study}.")
+    store.read()
+    return store

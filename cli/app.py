@@ -55,7 +55,8 @@ def _serve(study: Path, port: int | None, *, browser: bool) -> None:
     import webbrowser
     from contextlib import suppress
 
-    from dsep.app.server import Workbench, store_for
+    from dsep.app.server import Workbench
+    from dsep.app.store import store_for
 
     workbench = Workbench(store := store_for(study), port)
     print(printable(f"The workbench for {store.path} is at\n\n  {workbench.address}\n"))

@@ -22,6 +22,7 @@ EDITS: dict[str, Callable[..., None]] = {
         beliefs.state_beliefs,
         beliefs.take_in,
         question.ask,
+        question.ask_about,
         question.know,
         question.offer,
         question.record,

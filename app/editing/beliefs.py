@@ -2,7 +2,7 @@
 
 import math
 from copy import deepcopy
-from itertools import product
+from itertools import pairwise, product
 from typing import Any, Literal
 
 from dsep.app.draft import Draft
@@ -51,12 +51,12 @@ def take_in(draft: Draft) -> None:
 
 def gain_parent(draft: Draft, name: str, parent: str) -> None:
     """Make room for a new parent. In a table of chances, it makes no difference at first."""
-    stated, values = draft.node(name), draft.values()
+    stated, values = draft.node(name), draft.values
     if "parents" in stated:
         draft.set_node(name, parents=[*listed(stated, "parents"), parent])
     if "strengths" in stated:
         draft.set_node(name, strengths=table(stated, "strengths") | {parent: FIRST_STRENGTH})
-    rows = _rows(draft, name)
+    rows = plain_rows(draft, name)
     if rows and len(rows) * len(values[parent]) <= MAX_ROWS:
         split = {
             conjunction({**setting, parent: value}): chance
@@ -68,7 +68,7 @@ def gain_parent(draft: Draft, name: str, parent: str) -> None:
 
 def lose_parent(draft: Draft, name: str, parent: str) -> None:
     """Drop what is said of a former parent. A table keeps the rows in which it was absent."""
-    stated, lowest = draft.node(name), draft.values()[parent][0]
+    stated, lowest = draft.node(name), draft.values[parent][0]
     for key in ("signs", "strengths"):
         if parent in (entries := table(stated, key)):
             draft.set_node(name, **{key: {p: v for p, v in entries.items() if p != parent} or None})
@@ -76,13 +76,47 @@ def lose_parent(draft: Draft, name: str, parent: str) -> None:
         draft.set_node(name, leak=None)
     if parent in (parents := listed(stated, "parents")):
         draft.set_node(name, parents=[each for each in parents if each != parent] or None)
-    if rows := _rows(draft, name):
+    if rows := plain_rows(draft, name):
         kept = {
             conjunction({p: value for p, value in setting.items() if p != parent}): chance
             for setting, chance in rows
             if setting.get(parent, lowest) == lowest
         }
         draft.set_node(name, chances=kept.get("", kept))
+
+
+def sign_of(draft: Draft, cause: str, effect: str) -> str:
+    """An arrow's sign: its own, or its node's, or the study's; or the one that a table implies."""
+    node = draft.node(effect)
+    signs = node.get("signs")
+    stated = (signs.get(cause) if isinstance(signs, dict) else signs) or draft.stated("signs")
+    if "strengths" in node:
+        return "-" if stated == "-" else "+"
+    if "chances" in node:
+        is_monotone = node.get("coupling", "monotone") == "monotone"
+        return _sign_in_table(draft, cause, effect) if is_monotone else "?"
+    return "?" if draft.filed_in() else str(stated or "?")
+
+
+def _sign_in_table(draft: Draft, cause: str, effect: str) -> str:
+    rows = plain_rows(draft, effect)
+    if not all(isinstance(chance, int | float) and cause in setting for setting, chance in rows):
+        return "?"
+    series: dict[frozenset[tuple[str, Value]], list[float]] = {}
+    for setting, chance in sorted(rows, key=lambda row: draft.values[cause].index(row[0][cause])):
+        series.setdefault(frozenset(setting.items() - {(cause, setting[cause])}), []).append(chance)
+    rises = {b > a for chances in series.values() for a, b in pairwise(chances) if a != b}
+    return "?" if len(rises) != 1 else "+" if rises.pop() else "-"
+
+
+def plain_rows(draft: Draft, name: str) -> list[tuple[Setting, Any]]:
+    """A node's table of chances, if each row is a plain setting of parents."""
+    chances, values = draft.node(name).get("chances"), draft.values
+    if not isinstance(chances, dict):
+        return [] if chances is None else [({}, chances)]
+    rows = [(read_conjunction(statement, values), each) for statement, each in chances.items()]
+    plain = [(setting, each) for setting, each in rows if setting is not None]
+    return plain if len(plain) == len(rows) else []
 
 
 def _hand_down(draft: Draft, name: str) -> None:
@@ -94,18 +128,8 @@ def _hand_down(draft: Draft, name: str) -> None:
         put(draft.keys, ["nodes", name, key], None)
 
 
-def _rows(draft: Draft, name: str) -> list[tuple[Setting, Any]]:
-    """A node's table of chances, if each row is a plain setting of parents."""
-    chances, values = draft.node(name).get("chances"), draft.values()
-    if not isinstance(chances, dict):
-        return [] if chances is None else [({}, chances)]
-    rows = [(read_conjunction(statement, values), each) for statement, each in chances.items()]
-    plain = [(setting, each) for setting, each in rows if setting is not None]
-    return plain if len(plain) == len(rows) else []
-
-
 def _implied_chances(draft: Draft, name: str) -> Any:
-    parents, values = draft.graph.parents(name), draft.values()
+    parents, values = draft.graph.parents(name), draft.values
     if math.prod(len(values[parent]) for parent in parents) > MAX_ROWS:
         raise LimitError(
             f"A table for {name} would have over {MAX_ROWS} rows. Give each cause a strength."

@@ -9,7 +9,7 @@ import tomli
 import tomlkit
 from tomlkit.container import Container
 from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import AbstractTable, AoT, InlineTable, Table
+from tomlkit.items import AbstractTable, AoT, InlineTable, KeyType, SingleKey, Table
 
 from dsep.app.keys import ROWS, Keys, Place
 from dsep.design.studies.toml import STRAIGHT, read_toml
@@ -90,7 +90,7 @@ def _rename(container: Container, place: Place, new: str) -> None:
             if isinstance(item, AbstractTable):
                 _rename(item.value, place[1:], new)
         elif not key.is_dotted():
-            container.body[at] = tomlkit.key(new), item
+            container.body[at] = _key(new), item
             if isinstance(item, Table | AoT):
                 item.invalidate_display_name()
 
@@ -140,19 +140,28 @@ def _item(value: Any, place: Place, *, inline: bool) -> Any:
     is_long = within[-1] == "chances" and len(value) > 3
     if inline or not (is_section or is_long):
         pairs = (
-            f"{tomlkit.key(key).as_string()} = {_item(each, place, inline=True).as_string()}"
+            f"{_key(key).as_string()} = {_item(each, place, inline=True).as_string()}"
             for key, each in value.items()
         )
         return tomlkit.value(f"{{ {', '.join(pairs)} }}")
-    section = tomlkit.table(is_super_table=len(within) == 1)
-    for key, each in value.items():
-        section[key] = _item(each, [*place, key], inline=False)
+    items = {key: _item(each, [*place, key], inline=False) for key, each in value.items()}
+    needs_no_header = bool(items) and all(isinstance(item, Table) for item in items.values())
+    section = tomlkit.table(is_super_table=needs_no_header)
+    for key, item in items.items():
+        section.add(_key(key), item)
     return section
+
+
+def _key(text: str) -> SingleKey:
+    return SingleKey(text, KeyType.Literal if _needs_single_quotes(text) else None)
+
+
+def _needs_single_quotes(text: str) -> bool:
+    return '"' in text and "'" not in text and text.isprintable()
 
 
 def _string(text: str) -> Any:
     is_plain = text.replace("\n", "").isprintable()
     if "\n" in text and is_plain and "'''" not in text and not text.endswith("'"):
         return tomlkit.value(f"'''\n{text}'''")
-    is_literal = '"' in text and "'" not in text and text.isprintable()
-    return tomlkit.string(text, literal=is_literal)
+    return tomlkit.string(text, literal=_needs_single_quotes(text))

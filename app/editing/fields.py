@@ -10,7 +10,7 @@ from pydantic import Field
 from dsep.app.draft import Draft
 from dsep.app.keys import Place, put
 
-Reading = Literal["text", "number", "numbers", "rate", "date"]
+Reading = Literal["text", "number", "numbers", "rate", "words", "date"]
 
 # "1,000" is no number here: it is a thousand to some, and one to others.
 _NUMBER = r"-?(?:\d{1,15}(?:\.\d*)?|\.\d+|0,\d+|\d{1,15},\d\d?)(?:e-?\d\d?)?(?: ?%)?"
@@ -35,6 +35,8 @@ def read(typed: str, reading: Reading) -> Any:
     if reading == "text":
         return typed
     text = typed.strip()
+    if reading == "words":
+        return [word.strip() for word in text.split(",") if word.strip()]
     try:
         if reading == "date":
             return date.fromisoformat(text)

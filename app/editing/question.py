@@ -15,6 +15,7 @@ from dsep.app.statements import (
     read_conjunction,
     read_effect_query,
 )
+from dsep.design.query.grammar import quoted
 from dsep.design.query.variables import Value
 from dsep.design.studies.toml import write_toml
 from dsep.errors import DsepError
@@ -23,7 +24,7 @@ from dsep.errors import DsepError
 def ask(draft: Draft, form: Form, cause: str, outcome: str) -> None:
     """Ask about the effect of a cause. Unless more is known, the case is the usual one for that."""
     draft.graph.known([cause, outcome])
-    values, place = draft.values(), draft.query_place()
+    values, place = draft.values, draft.query_place()
     before = read_effect_query(value_at(draft.keys, *place), values)
     untouched = _usual_case(draft, values, *before) if before else {}
     put(draft.keys, place, effect_query(form, cause, outcome, values))
@@ -31,9 +32,14 @@ def ask(draft: Draft, form: Form, cause: str, outcome: str) -> None:
         _set_given(draft, _usual_case(draft, values, form, cause, outcome))
 
 
+def ask_about(draft: Draft, name: str) -> None:
+    """Ask what value a node has."""
+    put(draft.keys, draft.query_place(), quoted(name))
+
+
 def know(draft: Draft, name: str, value: Value | None) -> None:
     """Say that a node is known to have a value, or with None that it is not known."""
-    known = read_conjunction(draft.keys.get("given"), draft.values())
+    known = read_conjunction(draft.keys.get("given"), draft.values)
     if known is None:
         raise DsepError("What is known is more than a list of values. Change it where it is typed.")
     _set_given(draft, {n: v for n, v in {**known, name: value}.items() if v is not None})
@@ -69,9 +75,9 @@ def list_clue(draft: Draft, name: str, *, listed: bool) -> None:
 
 def forget(draft: Draft, name: str) -> None:
     """Take a node or an item out of the question, wherever that leaves no doubt of the meaning."""
-    values, place = draft.values(), draft.query_place()
+    values, place = draft.values, draft.query_place()
     asked = read_effect_query(value_at(draft.keys, *place), values)
-    if asked and name in asked[1:]:
+    if (asked and name in asked[1:]) or value_at(draft.keys, *place) == quoted(name):
         put(draft.keys, place, None)
     if name in (read_conjunction(draft.keys.get("given"), values) or ()):
         know(draft, name, None)

@@ -56,7 +56,7 @@ def set_values(draft: Draft, name: str, typed: str) -> None:
     with suppress(ValueError):
         values = [number(word) for word in words]
     Variable.declared(name, tuple(values))
-    old = draft.values()[name]
+    old = draft.values[name]
     if len(old) == len(values) and {*old} != {*values}:
         renames = dict(zip(old, values, strict=True))
     else:

@@ -67,7 +67,7 @@ def set_about(draft: Draft, name: str, about: str) -> None:
     """Say what an item is about. It gets two rates, or else a chance for each value or theory."""
     item = table(draft.keys, "evidence", name)
     item["about"] = about
-    subjects = {quoted(node): list(map(str, values)) for node, values in draft.values().items()}
+    subjects = {quoted(node): list(map(str, values)) for node, values in draft.values.items()}
     subjects["theory"] = list(table(draft.keys, "theories"))
     values, chances = subjects.get(about.strip(), []), table(item, "chances")
     if about.strip() == "theory" or len(values) > 2 or (chances and list(chances) == values):

@@ -33,6 +33,7 @@ export interface Edits {
   state_beliefs: { name: string; beliefs: "signs" | "chances" | "strengths" };
   take_in: Record<string, never>;
   ask: { form: "raised" | "lowered" | "mattered" | "effect"; cause: string; outcome: string };
+  ask_about: { name: string };
   know: { name: string; value: number | string | null };
   offer: { name: string; offered: boolean };
   record: { name: string; found: number | string | null };
@@ -41,7 +42,7 @@ export interface Edits {
   rename_row: { rows: "evidence" | "trips" | "informants" | "theories"; name: string; to: string };
   delete_row: { rows: "evidence" | "trips" | "informants" | "theories"; name: string };
   set_about: { name: string; about: string };
-  enter: { place: Array<string>; typed: string; reading: "text" | "number" | "numbers" | "rate" | "date" };
+  enter: { place: Array<string>; typed: string; reading: "text" | "number" | "numbers" | "rate" | "words" | "date" };
 }
 
 export interface Arrow {

@@ -58,6 +58,8 @@ export interface Waiting {
   edit: Edit;
   /** Edits of one group that follow each other, as keys typed in a field do, are undone as one. */
   group?: string;
+  /** Why Python would not make it. */
+  refusal?: string;
 }
 
 export interface Watched<T> {
@@ -88,7 +90,7 @@ export type Selection =
   | { kind: "arrow"; cause: string; effect: string; confound: boolean };
 
 /** A name that is being typed: of a new node, which may be an effect of `cause`, or a new name. */
-export type Naming = Point & { cause?: string; renames?: string };
+export type Naming = Point & { cause?: string; renames?: string; typed?: string };
 
 export type Dialog =
   | { kind: "open" | "export" | "help" }

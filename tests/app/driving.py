@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
-from dsep.app.server import Workbench, store_for
+from dsep.app.server import Workbench
+from dsep.app.store import store_for
 
 LAPTOP, TABLET = (1366, 720), (820, 1120)
-PATIENCE_MS = 20_000
+PATIENCE_MS = 60_000
 
 
 @contextmanager

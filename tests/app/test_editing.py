@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from dsep import Graph
 from dsep.app.desk import Desk
 from dsep.app.layout import DOWN, RIGHT, arranged, positions
+from dsep.app.opening import study_beside
 from dsep.design import Study
 from dsep.design.studies.file import example_text
 from dsep.strategies import graphs
@@ -201,7 +202,7 @@ def test_a_pasted_or_opened_graph_keeps_its_marks_and_positions():
     )
     shown = outline(text)
     assert shown["question"] == {"form": "raised", "cause": "X", "outcome": "Y"}
-    assert shown["nodes"][1]["x"] - shown["nodes"][0]["x"] == DOWN[1]
+    assert shown["nodes"][1]["x"] - shown["nodes"][0]["x"] == 560
 
 
 @given(graphs(max_nodes=12))
@@ -264,3 +265,48 @@ def test_any_run_of_edits_can_be_written_and_keeps_the_opening_comments(text, da
             assert re.search(expected, str(refusal))  # noqa: PT017
         assert outline(text)["problem"] is None
         assert text.startswith(opening)
+
+
+BIF = """network n {}
+variable Rain { type discrete [ 2 ] { none, heavy }; }
+variable Crop { type discrete [ 3 ] { poor, fair, good }; }
+probability ( Rain ) { table 0.3, 0.7; }
+probability ( Crop | Rain ) { (none) 0.6, 0.3, 0.1; (heavy) 0.1, 0.3, 0.6; }
+"""
+
+
+def test_a_network_keeps_its_tables_however_it_is_opened(tmp_path):
+    (file := tmp_path / "farm.bif").write_text(BIF)
+    desk, beside = Desk(tmp_path), study_beside(file)
+    assert outline(beside, desk)["nodes"][1]["values"] == ["poor", "fair", "good"]
+    moved = edited(beside, "move_node", desk, name="Rain", x=0, y=90)
+    for text in (ask("open_text", pasted=BIF), beside, moved):
+        answer = ask("rank", desk, text=edited(text, "ask_about", desk, name="Crop"))["answer"]
+        assert [(each["name"], each["shown"]) for each in answer] == [
+            ("good", "0.45"),
+            ("fair", "0.3"),
+            ("poor", "0.25"),
+        ]
+
+
+@pytest.mark.parametrize(
+    ("chances", "signs"),
+    [
+        ((0.1, 0.5, 0.1, 0.3), ["-", "+"]),
+        ((0.1, 0.5, 0.6, 0.3), ["?", "?"]),
+        ((0, 0, 1, 1), ["+", "?"]),
+    ],
+)
+def test_an_arrow_shows_the_sign_that_a_table_implies(chances, signs):
+    settings = ("A==0 & B==0", "B==1 & A==0", "A==1 & B==0", "A==1 & B==1")
+    rows = "\n".join(f'"{s}" = {chance}' for s, chance in zip(settings, chances, strict=True))
+    shown = outline(f'graph = "A -> Y <- B"\nsigns = "+"\n[nodes.Y.chances]\n{rows}')
+    assert [arrow["sign"] for arrow in shown["arrows"]] == signs
+
+
+def test_advice_names_the_controls_of_the_page_and_no_lines_to_type():
+    for text in (DEMOCRACY, 'graph = "X -> M -> Y -> K"\nquery = "te(X, Y)"\ngiven = "X==1"'):
+        ranked = ask("rank", text=text)
+        words = " ".join(passage["text"] for passage in ranked["advice"] + ranked["notes"])
+        assert "beliefs" in words
+        assert not re.search(r"\[nodes|size=|signs ?=", words)

@@ -228,7 +228,10 @@ def test_a_wrong_edit_is_shown_at_its_place_and_survives_a_reload(workbench):
         tab.select("P").fill("Cost", "two").reload().press("Show me")
         assert tab.page.locator("input[aria-invalid=true]").input_value() == "two"
         assert "should be a number" in tab.text(".inspector .complaint")
-        broken = tab.fill("Cost", "2").source().replace('label = "Inequality"', 'label = "Ineq')
+        tab.fill("Cost", "2").fill("Name", "m").reload().select("P")
+        assert tab.field("Name").input_value() == "m"
+        assert "is taken" in tab.text(".inspector .complaint")
+        broken = tab.source().replace('label = "Inequality"', 'label = "Ineq')
         assert tab.fill("The study's text", broken).reload().source() == broken
         assert "line 18" in tab.text(".page .complaint")
 

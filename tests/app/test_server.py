@@ -12,7 +12,7 @@ import pytest
 from dsep.app import protocol
 from dsep.app.desk import Desk
 from dsep.app.guards import MAX_REQUEST_BYTES
-from dsep.app.server import store_for
+from dsep.app.store import store_for
 from dsep.design.studies.file import example_text
 from dsep.errors import DsepError
 from tests.app import declarations

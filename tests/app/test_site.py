@@ -5,8 +5,10 @@ import shutil
 import pytest
 
 from dsep.app.site import build_site
+from dsep.design.studies.file import example_text
 from dsep.errors import DsepError
 from tests.app import jobs
+from tests.app.asking import REFERENCE
 from tests.app.driving import hosting, visiting
 from tests.browser import chromium, lacking
 
@@ -46,3 +48,13 @@ def test_a_whole_job_is_done_in_the_browser_and_kept_shared_and_continued_offlin
         assert other.ranking() == tab.ranking() != []
         tab.page.get_by_text("changed elsewhere").wait_for()
         assert tab.source() == file.read_text("utf-8")
+        a_slow_plan_holds_up_no_edit(other)
+
+
+def a_slow_plan_holds_up_no_edit(tab):
+    tab.fill("The study's text", (REFERENCE / "workloads" / "web_200.toml").read_text("utf-8"))
+    tab.button("Plan for a budget").click()
+    tab.page.locator(".plan .working").wait_for()
+    tab.field("The study's text").fill(example_text("democracy"))
+    assert "Look for" in tab.settle().text(".outline")
+    assert tab.text(".answer strong") == "0.128"

@@ -38,8 +38,8 @@ export async function finishNaming(typed) {
   update({ naming: null });
   if (!naming || !name) return;
   const { x, y, cause, renames } = naming;
-  if (renames === undefined) await edit("add_node", { name, x, y, cause });
-  else await rename(renames, name);
+  const refusal = await (renames ? rename(renames, name) : edit("add_node", { name, x, y, cause }));
+  if (refusal) return update({ naming: { ...naming, typed } });
   keepInView(naming);
   if (!state.naming && nodeNamed(name)) focusOn(name);
 }
@@ -49,10 +49,11 @@ export async function finishNaming(typed) {
  * @param {string} to
  */
 export async function rename(name, to) {
-  await edit("rename_node", { name, to });
+  const refusal = await edit("rename_node", { name, to });
   const renamed = to.trim().replace(/\s+/g, " ");
   const isSelected = state.selection?.kind === "node" && state.selection.name === name;
   if (isSelected && !nodeNamed(name)) select({ kind: "node", name: renamed });
+  return refusal;
 }
 
 /**

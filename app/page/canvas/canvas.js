@@ -20,6 +20,7 @@ export function canvas() {
     !isWelcome() && tools(),
     drawing(),
     isWelcome() ? welcome() : h("div.foot", { key: "foot" }, caption(), zooming()),
+    !isWelcome() && !state.outline?.nodes.length && !state.naming && undrawn(),
     state.naming && nameBox(state.naming),
   );
 }
@@ -58,6 +59,20 @@ function tools() {
     ),
     theories.length > 0 && menu(theories, state.theory, showTheory, { "aria-label": "Theory" }),
   );
+}
+
+/** Why the drawing is empty, though the study is not. */
+function undrawn() {
+  if (state.waiting.length) return null;
+  const [words, label, page] = state.outline?.problem
+    ? /** @type {const} */ (["The drawing returns once the text is mended.", "Study file", "text"])
+    : /** @type {const} */ ([
+        "This theory has no drawing, and needs none: evidence alone can tell it from its rivals.",
+        "Evidence",
+        "evidence",
+      ]);
+  const go = button(`Go to ${label}`, () => update({ page }));
+  return h("div.undrawn", { key: "undrawn" }, h("p", {}, words), go);
 }
 
 function zooming() {
@@ -111,14 +126,14 @@ function nameBox(naming) {
     key: JSON.stringify(naming),
     "aria-label": "Name of the node",
     placeholder: "Name",
-    value: naming.renames ?? "",
+    value: naming.typed ?? naming.renames ?? "",
     autocomplete: "off",
     style: {
       left: `${Math.min(Math.max(x, 90), view.width - 90)}px`,
       top: `${Math.min(Math.max(y, 30), view.height - 30)}px`,
     },
     mounted: (input) => (input.focus(), /** @type {HTMLInputElement} */ (input).select()),
-    onblur: (event) => finish(valueOf(event)),
+    onblur: (event) => finish(valueOf(event) === naming.typed ? "" : valueOf(event)),
     onkeydown(event) {
       if (event.key === "Enter" && !event.isComposing) finish(valueOf(event));
       if (event.key === "Escape") finish("");

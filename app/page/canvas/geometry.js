@@ -160,13 +160,18 @@ export function widthOf(text) {
 function wrapped(label) {
   /** @type {string[]} */
   const lines = [];
-  for (const word of label.slice(0, 200).trim().split(/\s+/)) {
-    const longer = `${lines.at(-1)} ${word}`;
-    const staysOn = lines.length === MAX_LINES || widthOf(longer) <= MAX_TEXT_WIDTH;
+  // A long name such as TissueWeakness or state_capacity breaks where its words meet.
+  const words = label
+    .slice(0, 200)
+    .trim()
+    .split(/(?<=[\s_])(?=\S)|(?<=\p{Ll})(?=\p{Lu}\p{Ll})/u);
+  for (const word of words) {
+    const longer = `${lines.at(-1)}${word}`;
+    const staysOn = lines.length === MAX_LINES || widthOf(longer.trim()) <= MAX_TEXT_WIDTH;
     if (lines.length && staysOn) lines[lines.length - 1] = longer;
     else lines.push(word);
   }
-  return lines.map(shortened);
+  return lines.map((text) => shortened(text.trim()));
 }
 
 /** @param {string} text */

@@ -5,6 +5,7 @@
 import { deleteSelection, select } from "../canvas/actions.js";
 import { h } from "../dom.js";
 import { button, checkbox, field, labelled } from "../parts/controls.js";
+import { state } from "../state.js";
 import { edit } from "../study/editing.js";
 import { labelOf, nodeNamed } from "../study/reading.js";
 import { signChoices } from "./beliefs.js";
@@ -34,9 +35,9 @@ export function arrowPanel(arrow) {
 /** @param {Arrow} arrow */
 function sign({ cause, effect }) {
   const toEffect = () => select({ kind: "node", name: effect });
-  const hasTable = nodeNamed(effect)?.beliefs === "chances";
+  const hasTable = nodeNamed(effect)?.beliefs === "chances" || Boolean(state.outline?.filed_in);
   const hint = hasTable
-    ? `The table of chances of ${labelOf(effect)} says so. `
+    ? `That follows from the chances of ${labelOf(effect)}. `
     : "“Raises” means that it may raise the effect or do nothing, but never lowers it. ";
   return h(
     "section",

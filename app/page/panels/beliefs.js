@@ -3,11 +3,11 @@
 /** @import { Chance, ChanceRow, Edits, Implied, Node } from "../protocol.d.ts" */
 
 import { h } from "../dom.js";
-import { button, choices, field } from "../parts/controls.js";
+import { button, choices, field, labelled, menu } from "../parts/controls.js";
 import { currentProblem, problemAt } from "../parts/problems.js";
 import { state, update } from "../state.js";
 import { edit } from "../study/editing.js";
-import { labelOf, nodeNamed, scope, valueInWords } from "../study/reading.js";
+import { labelOf, nodeNamed, scope, stated, valueInWords } from "../study/reading.js";
 import { watch } from "../study/watching.js";
 
 /** @param {Node} node */
@@ -81,7 +81,7 @@ function signs({ name, parents }) {
 }
 
 /** @param {Node} node */
-function chances({ label, values, rows, parents }) {
+function chances({ name, label, values, rows, parents }) {
   const isOne = values.length === 2;
   const what = isOne
     ? `The chance that ${label} is “${valueInWords(values[1], values)}”`
@@ -89,7 +89,25 @@ function chances({ label, values, rows, parents }) {
   return [
     h("p.hint", {}, parents.length ? `${what}, when:` : `${what}:`),
     rows.map((row) => figureRow(rowInWords(row), row.place, "numbers", isOne ? "" : "several")),
+    parents.length > 0 && coupling(name),
   ];
+}
+
+/**
+ * A table does not say what would have happened in a single case. The coupling does.
+ * @param {string} name
+ */
+function coupling(name) {
+  const place = [...scope(), "nodes", name, "coupling"];
+  const chosen = String(stated(...place) ?? stated("nodes", name, "coupling") ?? "monotone");
+  /** @type {Array<[string, string]>} */
+  const options = [
+    ["monotone", "never runs against the table"],
+    ["independent", "can run either way"],
+  ];
+  if (chosen === "unknown") options.unshift([chosen, "Choose…"]);
+  const choice = menu(options, chosen, (typed) => edit("enter", { place, typed, reading: "text" }));
+  return labelled("In a single case, an effect", choice, { place });
 }
 
 /** @param {ChanceRow} row */

@@ -4,7 +4,7 @@
 /** @import { Data } from "../types.d.ts" */
 
 import { h } from "../dom.js";
-import { button, checkbox } from "../parts/controls.js";
+import { button, checkbox, field, labelled } from "../parts/controls.js";
 import { downloadStudy, fileButton } from "../parts/files.js";
 import { passages } from "../parts/passages.js";
 import { complaint } from "../parts/problems.js";
@@ -58,13 +58,29 @@ function loaded(data) {
     ),
     ticket && checkbox("Rank and plan on this fit", used, (used) => change(file, { used })),
     problem && complaint(problem),
+    reading(Boolean(problem)),
     data.checks.length > 0 && [h("h2", {}, "The checks"), passages(data.checks)],
     data.fit.length > 0 && [h("h2", {}, "The fit"), passages(data.fit)],
   ];
 }
 
+/**
+ * The study's keys that settle doubts about a file.
+ * @param {boolean} open
+ */
+function reading(open) {
+  const fields = [
+    labelled("Column that names the cases", field(["case_column"], "text")),
+    labelled("Column that counts them", field(["count_column"], "text")),
+    labelled("Sheet", field(["sheet"], "text")),
+    labelled("Marks of a gap", field(["missing"], "words", { placeholder: "-99, unknown" })),
+  ];
+  const summary = h("summary.hint", {}, "How to read the file");
+  return h("details", { key: "reading", open }, summary, h("div.more", {}, fields));
+}
+
 /** @param {Upload} file */
-async function fit(file) {
+export async function fit(file) {
   update({ data: { file, ticket: null, used: false, fit: [], checks: [], problem: null } });
   try {
     const fitted = await runJob("Fitting…", "fit", { data: file });

@@ -1,7 +1,8 @@
 // The tables of evidence, and of the trips and informants that items share.
 
 import { h } from "../dom.js";
-import { button, field, labelled, menu, nameField } from "../parts/controls.js";
+import { button, field, labelled, menu } from "../parts/controls.js";
+import { nameField } from "../parts/names.js";
 import { isAtFault } from "../parts/problems.js";
 import { addButton, controlsOf, grid, page } from "../parts/sheets.js";
 import { state, update } from "../state.js";
@@ -95,7 +96,12 @@ function aboutMenu(name, subject) {
  */
 function statement(name, subject) {
   const props = { class: "code", "aria-invalid": isAtFault(["evidence", name, "about"]) };
-  const typed = nameField(subject, (about) => edit("set_about", { name, about }), props);
+  const typed = nameField(
+    ["evidence", name],
+    subject,
+    (about) => edit("set_about", { name, about }),
+    props,
+  );
   return labelled("About, as a statement", typed);
 }
 

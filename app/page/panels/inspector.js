@@ -14,7 +14,7 @@ export function inspector() {
   const back = button("‹ The question", () => select(null), { class: "link back" });
   return h(
     "aside.inspector",
-    { key: JSON.stringify(state.selection), "aria-label": "Details" },
+    { key: state.selection?.kind, "aria-label": "Details" },
     details ? [back, details] : questionPanel(),
   );
 }

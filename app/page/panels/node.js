@@ -4,9 +4,10 @@
 
 import { deleteSelection, rename } from "../canvas/actions.js";
 import { h } from "../dom.js";
-import { button, checkbox, field, labelled, nameField } from "../parts/controls.js";
+import { button, checkbox, field, labelled } from "../parts/controls.js";
+import { nameField } from "../parts/names.js";
 import { problemAt } from "../parts/problems.js";
-import { update } from "../state.js";
+import { state, update } from "../state.js";
 import { edit } from "../study/editing.js";
 import { ranking, scope, stated } from "../study/reading.js";
 import { beliefs } from "./beliefs.js";
@@ -22,7 +23,7 @@ export function nodePanel(node) {
       { key: "names" },
       labelled(
         "Name",
-        nameField(name, (to) => rename(name, to)),
+        nameField(["nodes"], name, (to) => rename(name, to)),
       ),
       labelled("Longer label", field(place("label"), "text", { placeholder: "optional" }), {
         place: place("label"),
@@ -30,6 +31,7 @@ export function nodePanel(node) {
       labelled(
         "Values, lowest first",
         nameField(
+          place("values"),
           isYesNo ? "" : values.join(", "),
           (typed) => edit("set_values", { name, typed }),
           {
@@ -71,6 +73,7 @@ function asClue({ name, latent }) {
     ),
     !latent && [
       Boolean(ranked?.sentence) &&
+        !Object.hasOwn(state.outline?.known ?? {}, name) &&
         checkbox("Rank it as a clue", isOffered, (offered) => edit("offer", { name, offered })),
       labelled("Cost", field(place("cost"), "number", { placeholder: "1" }), {
         place: place("cost"),

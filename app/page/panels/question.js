@@ -9,13 +9,21 @@ import { state, update } from "../state.js";
 import { edit } from "../study/editing.js";
 import { labelOf, namesAt, nodeNamed, stated, valueInWords } from "../study/reading.js";
 
-/** @type {Record<Question["form"], (cause: string, outcome: string) => string>} */
-const FORMS = {
-  raised: (cause, outcome) => `Did ${cause} raise ${outcome}?`,
-  lowered: (cause, outcome) => `Did ${cause} lower ${outcome}?`,
-  mattered: (cause, outcome) => `Did ${cause} matter to ${outcome}?`,
-  effect: (cause, outcome) => `What is the effect of ${cause} on ${outcome}?`,
-};
+/**
+ * The questions that can be asked of a cause and an outcome.
+ * @param {string} cause
+ * @param {string} outcome
+ * @returns {Record<Question["form"], string>}
+ */
+function forms(cause, outcome) {
+  const isYesNo = nodeNamed(state.outline?.question?.outcome ?? "")?.values.join() === "0,1";
+  return {
+    raised: `Did ${cause} ${isYesNo ? "cause" : "raise"} ${outcome}?`,
+    lowered: `Did ${cause} ${isYesNo ? "prevent" : "lower"} ${outcome}?`,
+    mattered: `Did ${cause} matter to ${outcome}?`,
+    effect: `What is the effect of ${cause} on ${outcome}?`,
+  };
+}
 
 /** The question while its cause or its outcome is still to be chosen. @type {Question} */
 let partial = { form: "raised", cause: "", outcome: "" };
@@ -24,8 +32,16 @@ let wantsToType = false;
 /** The query as a plain question, if it is one. */
 export function questionInWords() {
   const { question, query_place: place = [] } = state.outline ?? {};
-  if (question) return FORMS[question.form](labelOf(question.cause), labelOf(question.outcome));
-  return stated(...place) === "theory" ? "Which theory is right?" : "";
+  if (question)
+    return forms(`“${labelOf(question.cause)}”`, `“${labelOf(question.outcome)}”`)[question.form];
+  if (stated(...place) === "theory") return "Which theory is right?";
+  const node = nodeAsked();
+  return node ? `What is “${node.label}” in this case?` : "";
+}
+
+/** The node, if the query is just a node. */
+function nodeAsked() {
+  return nodeNamed(String(stated(...(state.outline?.query_place ?? []))).replaceAll("`", ""));
 }
 
 export function questionPanel() {
@@ -36,7 +52,7 @@ export function questionPanel() {
     return h("section", {}, h("h2", {}, "The question"), h("p.hint", {}, hint));
   }
   const asksWhich = hasTheories && stated(...place) === "theory";
-  const mustType = (!question && !asksWhich && stated(...place) !== undefined) || !known;
+  const mustType = (!questionInWords() && stated(...place) !== undefined) || !known;
   const isTyped = wantsToType || mustType || namesAt("query").length > 1;
   const toggle = () => ((wantsToType = !wantsToType), update());
   /** @param {boolean} which */
@@ -49,12 +65,13 @@ export function questionPanel() {
       h("h2", {}, "The question"),
       hasTheories && checkbox("Ask which theory is right", asksWhich, askWhich),
       !asksWhich && nodes.length > 1 && plainQuestion(nodes, question ?? partial),
+      !asksWhich && !question && askingForNode(nodes),
       isTyped ? typedQueries() : problemAt(["query"]),
     ),
     h(
       "section",
       { key: "known" },
-      h("h2", {}, "What you already know"),
+      nodes.length > 0 && h("h2", {}, "What you already know"),
       known && knownValues(nodes, known),
       isTyped &&
         labelled("Given", field(["given"], "text", { class: "code", spellcheck: "false" }), {
@@ -77,7 +94,8 @@ function plainQuestion(nodes, question) {
   /** @param {Partial<Question>} changes */
   function choose(changes) {
     partial = { ...(state.outline?.question ?? partial), ...changes };
-    if (!nodeNamed(partial.cause) || !nodeNamed(partial.outcome)) return update();
+    const { cause, outcome } = partial;
+    if (!nodeNamed(cause) || !nodeNamed(outcome)) return update();
     edit("ask", partial).then(() => (partial = { form: "raised", cause: "", outcome: "" }));
   }
   /** @param {"cause" | "outcome"} role */
@@ -89,8 +107,8 @@ function plainQuestion(nodes, question) {
     return menu(options, chosen, (name) => choose({ [role]: name }));
   }
   const { form } = question;
-  const forms = /** @type {Array<[Question["form"], string]>} */ (
-    Object.entries(FORMS).map(([key, words]) => [key, words("it", "the outcome")])
+  const wordings = /** @type {Array<[Question["form"], string]>} */ (
+    Object.entries(forms("it", "the outcome"))
   );
   return [
     labelled("Which cause are you asking about?", nodeMenu("cause")),
@@ -98,9 +116,19 @@ function plainQuestion(nodes, question) {
     state.outline?.question &&
       labelled(
         "What do you want to know?",
-        menu(forms, form, (form) => choose({ form })),
+        menu(wordings, form, (form) => choose({ form })),
       ),
   ];
+}
+
+/** @param {Node[]} nodes */
+function askingForNode(nodes) {
+  /** @type {Array<[string, string]>} */
+  const options = nodes.map(({ name, label }) => [name, label]);
+  const chosen = nodeAsked()?.name ?? "";
+  if (!chosen) options.unshift(["", "Choose…"]);
+  const choice = menu(options, chosen, (name) => edit("ask_about", { name }));
+  return nodes.length > 0 && labelled("Or find out about one node", choice);
 }
 
 function typedQueries() {

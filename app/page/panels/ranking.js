@@ -8,6 +8,8 @@ import { h } from "../dom.js";
 import { button } from "../parts/controls.js";
 import { bar, passages } from "../parts/passages.js";
 import { state, update } from "../state.js";
+import { edit } from "../study/editing.js";
+import { stated } from "../study/reading.js";
 import { findingInWords, record } from "./findings.js";
 
 const SHOWN = 60;
@@ -28,6 +30,7 @@ export function rankingPanel({ advice, clues, notes }) {
     "section.ranking",
     { key: "ranking" },
     passages(advice),
+    clues.length > 0 && clues[0]?.verdict !== "informative" && wayForward(),
     clues.length > 0 &&
       h("div.heads", {}, h("span", {}, "Clue"), h("span", {}, "Learning"), h("span", {}, "Cost")),
     h("ol.clues", {}, shown.map(entry)),
@@ -41,6 +44,19 @@ export function rankingPanel({ advice, clues, notes }) {
       ),
     notes.length > 0 && h("div.notes", { key: "notes" }, passages(notes)),
   );
+}
+
+/** What to try where no clue teaches anything. */
+function wayForward() {
+  const sign = () => edit("enter", { place: ["signs"], typed: "+", reading: "text" });
+  const isUnsigned = state.outline?.arrows.some((arrow) => arrow.sign === "?" && !arrow.confound);
+  if (!isUnsigned || (stated("signs") ?? "?") !== "?") {
+    return h("p.hint", {}, "Clues can still teach in combination. The plan looks for that.");
+  }
+  return [
+    h("p", {}, "Choose each arrow, and say which way it works. Or, for all that have no sign:"),
+    h("div.row", {}, button("No cause lowers its effect", sign, { class: "primary" })),
+  ];
 }
 
 /** @param {RankedClue} clue */

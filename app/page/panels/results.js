@@ -10,6 +10,7 @@ import { awaited, bar } from "../parts/passages.js";
 import { complaint, currentProblem, goTo } from "../parts/problems.js";
 import { state, update } from "../state.js";
 import { fitInUse, ranking } from "../study/reading.js";
+import { fit } from "./data.js";
 import { planPanel } from "./plan.js";
 import { questionInWords } from "./question.js";
 import { rankingPanel } from "./ranking.js";
@@ -73,7 +74,10 @@ function trouble(problem) {
       "div.row",
       {},
       (problem.place.length > 0 || problem.line !== null) && button("Show me", () => goTo(problem)),
-      fitInUse() && button("Rank without the data", withoutData),
+      data?.used && [
+        button("Fit again", () => fit(data.file)),
+        button("Rank without the data", withoutData),
+      ],
     ),
     h("p.hint", {}, "Nothing is lost. The ranking comes back once this is mended, or undone."),
   );

@@ -44,27 +44,11 @@ export function field(place, reading, props = {}, tag = "input") {
   const waiting = state.waiting.findLast((each) => each.group === group)?.edit;
   return h(tag, {
     key: group,
-    class: reading !== "text" && "figure",
+    class: reading !== "text" && reading !== "words" && "figure",
     value: waiting?.name === "enter" ? waiting.arguments.typed : asTyped(stated(...place), reading),
     autocomplete: "off",
     "aria-invalid": isAtFault(place),
     oninput: (event) => edit("enter", { place, typed: valueOf(event), reading }, group),
-    ...props,
-  });
-}
-
-/**
- * A field for something that is changed only when it is finished, such as a name.
- * @param {string} value
- * @param {(typed: string) => unknown} finish
- * @param {Props} props
- */
-export function nameField(value, finish, props = {}) {
-  return h("input", {
-    value,
-    autocomplete: "off",
-    spellcheck: "false",
-    onchange: (event) => finish(valueOf(event)),
     ...props,
   });
 }

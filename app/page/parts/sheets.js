@@ -6,8 +6,9 @@
 
 import { h } from "../dom.js";
 import { edit } from "../study/editing.js";
-import { button, field, iconButton, nameField } from "./controls.js";
+import { button, field, iconButton } from "./controls.js";
 import { icon } from "./icons.js";
+import { nameField } from "./names.js";
 import { problemAt } from "./problems.js";
 
 /** @typedef {Edits["add_row"]["rows"]} Rows */
@@ -54,7 +55,7 @@ export function grid(headers, rows) {
 export function controlsOf(rows, name) {
   return {
     place: [rows, name],
-    name: nameField(name, (to) => edit("rename_row", { rows, name, to }), {
+    name: nameField([rows], name, (to) => edit("rename_row", { rows, name, to }), {
       "aria-label": `${name}: name`,
       class: "short",
     }),

@@ -1,6 +1,7 @@
 // Changing the study's text: by Python's edits, one at a time, or outright. And undoing that.
 
 /** @import { Edit, Edits, Outline } from "../protocol.d.ts" */
+/** @import { Waiting } from "../types.d.ts" */
 
 import { Unreachable } from "../homes/server.js";
 import { ask, messageOf } from "../python.js";
@@ -16,18 +17,20 @@ let lastGroup;
 let working = null;
 
 /**
- * Make an edit, after those that are waiting. The promise holds once none is left.
+ * Make an edit, after those that are waiting. Once none is left, the promise gives any refusal.
  * @template {keyof Edits} N
  * @param {N} name
  * @param {Edits[N]} args
  * @param {string} [group]
  */
-export function edit(name, args, group) {
+export async function edit(name, args, group) {
   const isSuperseded = group && state.waiting.length > 1 && state.waiting.at(-1)?.group === group;
   if (isSuperseded) state.waiting.pop();
-  state.waiting.push({ edit: /** @type {Edit} */ ({ name, arguments: args }), group });
-  update();
-  return catchUp();
+  /** @type {Waiting} */
+  const waiting = { edit: /** @type {Edit} */ ({ name, arguments: args }), group };
+  update({ waiting: [...state.waiting, waiting] });
+  await catchUp();
+  return waiting.refusal;
 }
 
 /**
@@ -66,6 +69,7 @@ async function work() {
       if (error instanceof Unreachable) return;
       notify(messageOf(error), true);
       if (!next) return;
+      next.refusal = messageOf(error);
     }
     if (next) update({ waiting: state.waiting.slice(1) });
   }
