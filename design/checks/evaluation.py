@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from dsep.design.fitting.fit import Fit
 from dsep.design.model.causal import CausalModel
 from dsep.design.seeds import Seed, generator
 from dsep.design.sensitivity.alternatives import AS_STATED, SideBySide, side_by_side
+from dsep.design.sensitivity.assumptions import Assumption
 from dsep.design.sensitivity.numbers import numbers
 from dsep.design.sensitivity.ranges import Bounds, bounds
 from dsep.design.sensitivity.relaxing import (
@@ -24,7 +26,6 @@ from dsep.design.sensitivity.relaxing import (
     Relaxations,
     from_fits,
     nearest,
-    refitted,
 )
 from dsep.design.sensitivity.rivals import (
     Alternative,
@@ -34,6 +35,7 @@ from dsep.design.sensitivity.rivals import (
     observed,
     theories_of,
 )
+from dsep.design.sensitivity.variants import refitted
 from dsep.design.value.inquiry import Inquiry
 from dsep.display import Block, Heading, Table
 from dsep.errors import DsepError
@@ -238,21 +240,30 @@ def check(
     fits = fitted(named, source if rivals else cases, seed=rng, progress=progress)
     posterior = fits[AS_STATED]
     predictive = predictive_checks(posterior, statistics, level=level, seed=rng)
+    loos, skipped = {name: leave_one_out(fit) for name, fit in fits.items()}, {}
     own_fit = dict.fromkeys(theories_of(study), posterior)
-    looser = dict(refitted(own_fit, chosen, rng, progress))
+
+    def looser() -> Iterator[tuple[Assumption, Fit | str]]:
+        """One fit at a time, since each may take a gigabyte."""
+        for each, fit in refitted(own_fit, chosen, rng, progress):
+            if isinstance(fit, str):
+                skipped[each.change] = fit
+            else:
+                loos[each.change] = leave_one_out(fit)
+            yield each, fit
+
     sensitivity: Relaxations | SideBySide | None = None
-    if study.query_names:
-        sensitivity = (
-            side_by_side(study, {name: _fitted(named[name], fit) for name, fit in fits.items()})
-            if rivals
-            else from_fits(study, own_fit, looser, is_complete)
-        )
-    fits |= {each.change: fit for each, fit in looser.items() if not isinstance(fit, str)}
-    comparison = ranked({name: leave_one_out(fit) for name, fit in fits.items()})
+    if not study.query_names:
+        deque(looser(), maxlen=0)
+    elif rivals:
+        sensitivity = side_by_side(study, {n: _fitted(named[n], fit) for n, fit in fits.items()})
+    else:
+        sensitivity = from_fits(study, own_fit, looser(), is_complete)
     has_ranges = study.query_names and any(each.ends for each in numbers(study).values())
     limits = bounds(study, seed=rng) if has_ranges else None
-    skipped = {each.change: why for each, why in looser.items() if isinstance(why, str)}
-    return Evaluation(independence, predictive, comparison, sensitivity, limits, posterior, skipped)
+    return Evaluation(
+        independence, predictive, ranked(loos), sensitivity, limits, posterior, skipped
+    )
 
 
 def _fitted(rival: Alternative, fit: Fit) -> Inquiry:

@@ -47,7 +47,7 @@ class AlikeCases:
         """As many as there are, by name where they have one."""
         rest = self.cases - len(self.names)
         return [
-            *self.names[: self.cases],
+            *map(set_off, self.names[: self.cases]),
             *[f"{counted(rest, 'case')} with ({self.label})"] * (rest > 0),
         ]
 
@@ -110,6 +110,11 @@ class Option:
         if self.names:
             return f"study {where}, looking for {nodes}"
         return f"look for {nodes} in {where}"
+
+
+def set_off(name: str) -> str:
+    """A name as it stands in a list: in quotes if it has a comma, as "Korea, South" does."""
+    return f'"{name}"' if "," in name else name
 
 
 def mixes(

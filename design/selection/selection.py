@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dsep.design.selection.options import Option
+from dsep.design.selection.options import Option, set_off
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.results import Result, Row
 from dsep.wording import counted, listing, number, option, percent
@@ -118,8 +118,8 @@ class Selection(Result):
         yield self.recommendation()
         if self.best and (spares := [k for k in self.best.kinds if k.names[k.cases :]]):
             swaps = (
-                f"{listing(k.names[k.cases :], last='or', limit=6)} for "
-                f"{listing(k.names[: k.cases], last='or', limit=3)}"
+                f"{listing(map(set_off, k.names[k.cases :]), last='or', limit=6)} for "
+                f"{listing(map(set_off, k.names[: k.cases]), last='or', limit=3)}"
                 for k in spares
             )
             yield f"Cases with the same values would serve as well: {'; '.join(swaps)}."

@@ -120,8 +120,8 @@ def type_share(theory: str, node: Node, selector: str, value: float, *, is_alone
         stated, is_root = _stated_shares(own), own.spec.chances is not None and not own.parents
         if (is_root or not is_alone) and (rest := 1 - stated.get(selector, value)) > TOLERANCE:
             stated = {text: each * (1 - share) / rest for text, each in stated.items()}
-        # A share of 0 would remove types that a `when` names.
-        keys = {"shares": stated | {selector: share or 1e-100}} | dict.fromkeys(
+        least = 1e-100 if own.spec.when else 0  # 0 would remove types that a `when` names
+        keys = {"shares": stated | {selector: share or least}} | dict.fromkeys(
             ["chances"] * is_root
         )
         _set_model(draft, theory, model.with_node(node.name, **keys))

@@ -100,7 +100,12 @@ def parameters(
         if any(n.beliefs.adjustable or (n.parents and n.spec.chances) for n in nodes.values()):
             found.append(free(study, [_known(known, owner, name) for name in of_beliefs]))
         elif study.has_rivals:
-            found.append(free(study, [_share(study, owner, nodes, name) for name in of_beliefs]))
+            found.append(
+                free(
+                    study,
+                    [_share(study, owner, nodes, name, len(of_beliefs)) for name in of_beliefs],
+                )
+            )
         else:
             study, shares = _shares(study, next(iter(nodes.values())), of_beliefs)
             found.append(shares)
@@ -171,14 +176,16 @@ def _nodes(study: Inquiry, owner: str) -> dict[str, Node]:
     }
 
 
-def _share(study: Inquiry, owner: str, nodes: Mapping[str, Node], selector: str) -> Number:
-    """The share of some types in each theory that has the node."""
+def _share(
+    study: Inquiry, owner: str, nodes: Mapping[str, Node], selector: str, count: int
+) -> Number:
+    """The share of some types in each theory that has the node, as one of `count` varied."""
     theories = theories_of(study)
     now = {name: share_now(theories[name].model, n.name, selector) for name, n in nodes.items()}
     each = [type_share(name, n, selector, now[name], is_alone=True) for name, n in nodes.items()]
-    return replace(
-        each[0], owner=owner, edits=tuple(e for one in each for e in one.edits), kinks=None
-    )
+    is_linear = count == 1 and all(one.kinks == () for one in each)  # several may pass 1 in all
+    edits = tuple(edit for one in each for edit in one.edits)
+    return replace(each[0], owner=owner, edits=edits, kinks=() if is_linear else None)
 
 
 def _shares(study: Inquiry, node: Node, names: Sequence[str]) -> tuple[Inquiry, Parameters]:

@@ -9,7 +9,7 @@ from itertools import chain, islice, zip_longest
 import numpy as np
 
 from dsep.design.data.reading import Data
-from dsep.design.fitting.fit import Fit, refit
+from dsep.design.fitting.fit import Fit
 from dsep.design.inference.draws import Draws
 from dsep.design.model.causal import CausalModel
 from dsep.design.query.expressions import outcomes
@@ -19,7 +19,7 @@ from dsep.design.sensitivity.assumptions import Assumption, assumptions
 from dsep.design.sensitivity.parameters import Followed
 from dsep.design.sensitivity.rivals import as_study, theories_of, theory_fits, with_theories
 from dsep.design.sensitivity.tipping import TippingPoints
-from dsep.design.sensitivity.variants import TIED, relaxed, variants
+from dsep.design.sensitivity.variants import TIED, reason, refitted, variants
 from dsep.design.value.inquiry import Inquiry
 from dsep.design.value.losses import NEGLIGIBLE
 from dsep.display import SHOWN_ROWS, Block, Cell, Heading, Hint, Table
@@ -33,9 +33,6 @@ TRIED = 300
 
 REFITTED = 16
 """The same, where each takes a fit to data."""
-
-REFIT_ESS = 250
-"""The fewest effective draws of each such fit: enough to compare models, if not to report one."""
 
 
 @dataclass(frozen=True)
@@ -190,7 +187,7 @@ def relaxations(
         rng = generator(seed)
         fits = theory_fits(study, data, seed=rng, progress=progress, alike=False)
         chosen, is_complete = nearest(study, REFITTED if most is None else most)
-        return from_fits(study, fits, dict(refitted(fits, chosen, rng, progress)), is_complete)
+        return from_fits(study, fits, refitted(fits, chosen, rng, progress), is_complete)
     theories = theories_of(study)
     if any(theory.draws for theory in theories.values()):
         raise DsepError("This study was fitted, and each relaxed model must be too. Give the data.")
@@ -209,7 +206,7 @@ def relaxations(
         try:
             ways.extend(analyses(each))
         except DsepError as error:
-            found[each] = ways or _brief(error)
+            found[each] = ways or reason(error)
         found.setdefault(each, ways)
     return _result(study, found, is_complete, is_fitted=False)
 
@@ -234,35 +231,19 @@ def nearest(
     return found[:most], len(found) <= most
 
 
-def refitted(
-    fits: Mapping[str, Fit],
-    chosen: Sequence[Assumption],
-    rng: np.random.Generator,
-    progress: Progress,
-) -> Iterator[tuple[Assumption, Fit | str]]:
-    """The fit of a theory without each assumption, or the reason why there is none."""
-    for done, each in enumerate(chosen):
-        progress(done, len(chosen))
-        posterior = fits[each.theory or next(iter(fits))]
-        try:
-            yield each, refit(posterior, relaxed(posterior.model, each), seed=rng, ess=REFIT_ESS)
-        except DsepError as error:
-            yield each, _brief(error)
-
-
 def from_fits(
     study: Inquiry,
     fits: Mapping[str, Fit],
-    looser: Mapping[Assumption, Fit | str],
+    looser: Iterable[tuple[Assumption, Fit | str]],
     is_complete: bool,
 ) -> Relaxations:
-    """The relaxations, from the fits of the theories and those without each assumption."""
+    """The relaxations, from the fits of the theories and those without each assumption, in turn."""
     study = study.replace(draws={name: fit.draws for name, fit in fits.items()})
     found = {
         each: fit
         if isinstance(fit, str)
         else [analyse("", _changed(study, each, fit.model, fit.draws))]
-        for each, fit in looser.items()
+        for each, fit in looser
     }
     return _result(study, found, is_complete, is_fitted=True)
 
@@ -304,8 +285,3 @@ def _relaxation(assumption: Assumption, now: Analysis, ways: Sequence[Analysis])
     how = furthest.name if move else other.name if other else ""
     figures = (round(figure(furthest), 12), move, error, (other or now).best, other is not None)
     return Relaxation(assumption, assumption.change, assumption.kind, how, *figures)
-
-
-def _brief(error: DsepError) -> str:
-    """The first sentence of a message. Its cure is for a model that the user wrote."""
-    return str(error).split("\n")[0].split(". ")[0].rstrip(".") + "."

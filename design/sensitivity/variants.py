@@ -3,21 +3,29 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from dsep.design.arrays import Floats
+from dsep.design.fitting.fit import Fit, refit
 from dsep.design.inference.draws import Draws, dirichlet
 from dsep.design.model.causal import CausalModel
 from dsep.design.sensitivity.assumptions import Assumption
-from dsep.errors import LimitError
+from dsep.errors import DsepError, LimitError
+from dsep.progress import Progress
 
 SIGNS = {"?": "unsigned", "+": "positive", "-": "negative"}
 
 TIED = 0.5
 """The share of cases in which an added confound ties two nodes' types."""
+
+REFIT_ESS = 250
+"""The fewest effective draws of a relaxed model: enough to compare it, if not to report it."""
+
+MAX_ADDED_SHARES = 2_000
+"""A confound can multiply a node's shares. One that adds more than this is not fitted unasked."""
 
 THINNEST = 0.25
 """Sharing a weight out among more Dirichlets stops at this much a type: less is slow to sample."""
@@ -52,6 +60,35 @@ def relaxed(model: CausalModel, assumption: Assumption, *, sign: str = "?") -> C
             table = node.spec.alpha if isinstance(node.spec.alpha, Mapping) else None
             looser = looser.with_node(name, alpha=table, prior_weight=weight)
     return looser
+
+
+def refitted(
+    fits: Mapping[str, Fit],
+    chosen: Sequence[Assumption],
+    rng: np.random.Generator,
+    progress: Progress,
+) -> Iterator[tuple[Assumption, Fit | str]]:
+    """The fit of a theory without each assumption, or the reason why there is none."""
+    for done, each in enumerate(chosen):
+        progress(done, len(chosen))
+        earlier = fits[each.theory or next(iter(fits))]
+        try:
+            looser = relaxed(earlier.model, each)
+            if (added := _share_count(looser) - _share_count(earlier.model)) > MAX_ADDED_SHARES:
+                raise LimitError(f"It would add {added:,} shares, so is fitted only as a rival.")
+            yield each, refit(earlier, looser, seed=rng, ess=REFIT_ESS)
+        except DsepError as error:
+            yield each, reason(error)
+
+
+def reason(error: DsepError) -> str:
+    """Why a relaxation was not tried. The rest of a message is a cure for the user's own model."""
+    return str(error).split("\n")[0].split(". ")[0].rstrip(".") + "."
+
+
+def _share_count(model: CausalModel) -> int:
+    priors = (dirichlet(model.nodes, name) for name in model.nodes)
+    return sum(prior.size for prior in priors if prior is not None)
 
 
 def _mixed(model: CausalModel, name: str) -> float:
