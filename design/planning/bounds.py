@@ -1,107 +1,82 @@
-"""A loss that no plan can get under, since it is that of knowing more than any plan can."""
+"""The loss that a fixed list of clues leaves. That of all the clues is a bound on every plan."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from dsep.design.arrays import Floats
+from dsep.design.arrays import BATCH_CELLS, Floats, Integers
+from dsep.design.planning.predictive import UNSEEN, Predictive, drawn
 from dsep.design.planning.problem import Problem
-from dsep.design.query.expressions import deciding_nodes
-from dsep.design.seeds import generator
-from dsep.design.value.case import ModelCase
 from dsep.design.value.losses import TINY
+from dsep.design.value.states import weighted_states
 from dsep.errors import LimitError
-from dsep.progress import Progress, quietly
-from dsep.separation import d_connected_to
 
-MAX_CELLS = 2**23
+MAX_EXACT_BOUND_CELLS = 2**23
 """The most numbers in the table behind an exact bound."""
 
-GROUP_FINDINGS = 2**10
-"""A simulated search takes the clues in groups with at most this many joint findings."""
+MAX_SIMULATED_BOUND_CELLS = 2**27
+"""The simulated searches for every clue, times the cells that each takes."""
 
-SEARCHES = range(30, 201)
-SEARCH_WORK = 50_000
-"""The most simulated searches, times the groups of clues, times the nodes of the model."""
+FULL_SEARCHES = range(1000, 30_001)
 
 
-def lower_bound(problem: Problem, progress: Progress = quietly) -> tuple[float, float]:
-    """The bound, and its standard error, which is 0 if it is exact.
+@dataclass(frozen=True)
+class FullSearches:
+    """Simulated searches for every clue."""
 
-    It is the loss after every clue's finding or, if those are too many to tabulate, after the truth
-    about nodes that screen the query off from them. Failing both, the first is simulated, less
-    three standard errors. In a model too large even for that, the bound is 0.
-    """
-    searches = [(problem.case, list(problem.clues))]
-    if len(models := problem.case.models) == 1:
-        searches.append((models[0].infallible(), _screening_nodes(models[0], problem.clues)))
-    for case, clues in searches:
-        if math.prod(case.counts(clues)) * len(problem.possible) * case.draw_count <= MAX_CELLS:
+    problem: Problem
+    predictive: Predictive
+    rng: np.random.Generator
+
+    def bound(self) -> tuple[float, float]:
+        """The bound and its standard error. One that is simulated is lowered by three of those."""
+        problem, case = self.problem, self.problem.case
+        cells = math.prod(problem.counts) * len(problem.possible) * case.draw_count
+        if cells <= MAX_EXACT_BOUND_CELLS:
             with suppress(LimitError):
-                table = case.pooled(together=clues).joint[0, problem.possible]
+                table = case.pooled(together=problem.clues).joint[0, problem.possible]
                 return float(problem.scale.weigh(table, problem.loss).risk.sum()), 0.0
-    groups = list(_groups(problem))
-    count = min(int(SEARCH_WORK / (len(groups) * problem.case.effort)), SEARCHES[-1])
-    with suppress(LimitError):
-        if count in SEARCHES:
-            rng, gains = generator(problem.seed), []
-            for done in range(count):
-                progress(done, count)
-                gains.append(_simulated_gain(problem, groups, rng))
-            # A rare finding that settles the query may not have come up, hence the floor.
-            error = max(float(np.std(gains, ddof=1)) / math.sqrt(count), problem.loss_now / count)
-            return max(problem.loss_now - float(np.mean(gains)) - 3 * error, 0.0), error
-    return 0.0, 0.0
+        _, loss, error = self.after(problem.clues)
+        return max(loss - 3 * error, 0.0), error
+
+    def after(self, clues: Collection[str]) -> tuple[float, float, float]:
+        """The expected variance and loss once `clues` are seen, and the loss's standard error."""
+        problem, count = self.problem, len(self._found)
+        is_seen = [clue in clues for clue in problem.clues]
+        beliefs = self.predictive.beliefs(np.where(is_seen, self._found, UNSEEN))
+        narrowing, gains = (_gains(problem, beliefs, loss) for loss in ("variance", problem.loss))
+        # A rare finding that settles the query may not have come up, hence the floor.
+        error = max(float(np.std(gains, ddof=1)) / math.sqrt(count), problem.loss_now / count)
+        variance, loss = problem.answer.variance - narrowing.mean(), problem.loss_now - gains.mean()
+        return max(float(variance), 0.0), max(float(loss), 0.0), error
+
+    @cached_property
+    def _found(self) -> Integers:
+        """[search, clue]."""
+        case, clues, rng = self.problem.case, self.problem.clues, self.rng
+        room = min(MAX_SIMULATED_BOUND_CELLS / self.predictive.cells, BATCH_CELLS / len(clues))
+        count = int(np.clip(room, FULL_SEARCHES[0], FULL_SEARCHES[-1]))
+        states = weighted_states(case, clues, most=count, seed=rng)
+        evenly = (np.arange(count) + rng.random()) / count  # so that a sampled state counts once
+        truths = states.weights.cumsum()[:-1].searchsorted(evenly, side="right")
+        return np.column_stack([drawn(states.chances(clue)[truths], rng) for clue in clues])
 
 
-def _screening_nodes(case: ModelCase, clues: Sequence[str]) -> list[str]:
-    """The nodes that decide the query, their parents, and any clue that those leave connected."""
-    graph, seen = case.model.graph, case.screen(clues)
-    deciding = deciding_nodes(graph, case.query)
-    known = seen.given.union(deciding, *map(graph.parents, deciding))
-    while leaks := d_connected_to(seen.graph, seen.query, given=known) & {*clues} - known:
-        known |= leaks
-    return [node for node in graph.nodes if node in known - seen.given]
-
-
-def _groups(problem: Problem) -> Iterator[list[str]]:
-    group: list[str] = []
-    findings = 1
-    for clue, count in zip(problem.clues, problem.counts, strict=True):
-        if (findings := findings * count) > GROUP_FINDINGS and group:
-            yield group
-            group, findings = [], count
-        group.append(clue)
-    yield group
-
-
-def _simulated_gain(
-    problem: Problem, groups: Sequence[list[str]], rng: np.random.Generator
-) -> float:
-    """What one search for every clue teaches. The last group's findings are averaged, not drawn."""
-    now, clues = problem, problem.case.clues
-    for group in groups[:-1]:
-        chances = now.case.pooled(together=group).joint[0].sum(axis=0)
-        cell = np.unravel_index(rng.choice(chances.size, p=chances.ravel()), chances.shape)
-        now = now.after(
-            {clue: clues[clue].reports[at] for clue, at in zip(group, cell, strict=True)}
-        )
-    joint = now.case.pooled(together=groups[-1]).joint[0]
-    return _gain(problem, joint.reshape(len(joint), -1)[problem.possible])
-
-
-def _gain(problem: Problem, table: Floats) -> float:
-    """The loss of keeping to today's beliefs after these findings, less that of updating them.
+def _gains(problem: Problem, beliefs: Floats, loss: str) -> Floats:
+    """In each search, the loss of keeping to today's beliefs less that of updating them.
 
     Its mean is the fall in the loss, and it varies far less than the loss itself.
     """
     values, prior = np.array(problem.answer.distribution).T
+    squares = (values - problem.answer.value) ** 2
     penalties = {
-        "variance": (values - problem.answer.value) ** 2,
+        "variance": 1 - 2 * prior + prior @ prior if problem.scale.names else squares,
         "entropy": -np.log2(np.maximum(prior, TINY)),
         "error": 1.0 * (values != values[prior.argmax()]),
     }
-    kept = penalties[problem.loss] @ table.sum(axis=1)
-    return float(kept - problem.scale.weigh(table, problem.loss).risk.sum())
+    kept: Floats = penalties[loss] @ beliefs
+    return kept - problem.scale.weigh(beliefs, loss).risk

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from dsep.design.planning.bounds import lower_bound
-from dsep.design.planning.bundles import PROOF, Advice, unproven
-from dsep.design.planning.plans import condition_of, fixed_run
+from dsep.design.planning.advice import PROOF, Advice, unproven
+from dsep.design.planning.instructions import condition_of, fixed_run
 from dsep.design.planning.problem import Problem
-from dsep.design.planning.search import workable_lattice
+from dsep.design.planning.search import Search
 from dsep.design.planning.steps import Outline, Step, outline
 from dsep.design.planning.undominated import hull, on_hull, undominated
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
@@ -30,7 +30,19 @@ KINDS = {
         "it. The others are too many to list."
     ),
 }
-MAX_WORDS = 200
+MAX_BRIEF_LENGTH = 200
+
+
+class FrontierPlan(NamedTuple):
+    """A plan's figures, its `first` clue, and the whole `plan` in brief."""
+
+    expected_cost: float
+    expected_variance: float
+    expected_loss: float
+    learning: float
+    on_hull: bool
+    first: str | None
+    plan: str
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,6 +52,8 @@ class Frontier(Advice):
     Unless it is `optimal`, the frontier is that of a shortlist, and no plan gets under `bound`.
     """
 
+    row_type = FrontierPlan
+
     plans: tuple[Step, ...]
     on_hull: tuple[bool, ...]
     kind: str
@@ -48,30 +62,27 @@ class Frontier(Advice):
     problem: Problem = field(compare=False)
     bound_error: float = 0.0
 
-    @property
-    def columns(self) -> Sequence[str]:
-        """The keys of each row."""
-        figures = ("expected_cost", "expected_variance", "expected_loss", "learning")
-        return (*figures, "on_hull", "first", "plan")
-
-    def rows(self) -> Iterator[Row]:
-        """One row a plan, with its `first` clue and the whole `plan` in brief."""
+    def records(self) -> Iterator[FrontierPlan]:
+        """One row a plan."""
         for tree, is_on_hull in zip(self.plans, self.on_hull, strict=True):
             figures = (tree.expected_cost, tree.expected_variance, tree.expected_loss)
             learning = self.problem.learning(tree.expected_loss)
-            cells = (*figures, learning, is_on_hull, tree.clue, in_brief(tree))
-            yield dict(zip(self.columns, cells, strict=True))
+            yield FrontierPlan(*figures, learning, is_on_hull, tree.clue, in_brief(tree))
 
     def summary(self) -> Row:
         """What kind of frontier this is, and the answer before any clue."""
         labels = {name: getattr(self, name) for name in ("kind", *PROOF)}
         return {**labels, "loss": self.problem.loss, **self.answer.summary()}
 
-    def blocks(self) -> Iterator[Block]:
-        """What is listed, then the plans."""
+    @property
+    def _is_empty(self) -> bool:
+        return len(self.plans) == 1 and self.plans[0].clue is None and self.optimal
+
+    def conclusion(self) -> Iterator[Block]:
+        """What is listed."""
         problem, count = self.problem, len(self.plans)
-        if count == 1 and self.plans[0].clue is None and self.optimal:
-            yield from (problem.why_nothing(), problem.answer.sentence())
+        if self._is_empty:
+            yield problem.why_nothing()
             return
         yield (
             f"The frontier of expected cost against expected {problem.loss}{problem.terms()}"
@@ -80,7 +91,12 @@ class Frontier(Advice):
         )
         if not self.optimal:
             yield unproven(problem, self.bound, self.bound_error)
-        yield problem.answer.sentence()
+
+    def particulars(self) -> Iterator[Block]:
+        """The plans."""
+        if self._is_empty:
+            return
+        problem, count = self.problem, len(self.plans)
         rows: list[list[Cell]] = []
         for at in self._shown():
             tree, mark = self.plans[at], "yes" if self.on_hull[at] else "no"
@@ -102,7 +118,7 @@ class Frontier(Advice):
         return list(places[evenly])
 
 
-def in_brief(tree: Step, limit: int = MAX_WORDS) -> str:
+def in_brief(tree: Step, limit: int = MAX_BRIEF_LENGTH) -> str:
     """A plan on one line of about `limit` characters, as in `M; if M=1: P`."""
     text = _brief(outline(tree)) if tree.clue else "nothing"
     return text if len(text) <= limit else f"{text[:limit].rpartition(' ')[0]} ..."
@@ -122,12 +138,13 @@ def _brief(part: Outline) -> str:
 
 def frontier(problem: Problem, progress: Progress = quietly) -> Frontier:
     """Every undominated plan if they are few enough, and otherwise those on the convex hull."""
-    lattice, is_whole = workable_lattice(problem, progress)
+    search = Search(problem, progress)
+    lattice, is_whole = search.lattice, search.is_exact
     plans, kind = undominated(lattice), "all"
     if plans is None:
         plans, is_complete = hull(lattice, progress)
         kind = "hull" if is_complete else "part of hull"
     least = plans[-1].expected_loss
-    bound, error = (least, 0.0) if is_whole else lower_bound(problem, progress)
+    bound, error = (least, 0.0) if is_whole else search.bound()
     marks = on_hull(plans, problem.loss_now)
     return Frontier(tuple(plans), marks, kind, is_whole, min(bound, least), problem, error)

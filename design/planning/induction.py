@@ -1,13 +1,21 @@
-"""Backward induction: in each evidence state, stop or make the move whose future is best."""
+"""Backward induction: in each evidence state, stop or make the move whose future is best.
+
+With e the findings so far, L(e) the loss of stopping, and r the loss that a unit of cost is worth,
+
+    V(e) = min{ L(e), min over clues k within the budget of  r cost(k | e) + Σ_f P(f | e) V(e, f) }.
+
+This is Bellman's equation for sequential sampling (DeGroot, Optimal Statistical Decisions, 1970,
+ch. 12). Where the confidence asked for is reached, L(e) counts as 0. See docs/methods.md.
+"""
 
 from itertools import pairwise
 
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
-from dsep.design.planning.lattice import Lattice
-from dsep.design.planning.steps import Branch, Step
-from dsep.design.value.losses import NEGLIGIBLE
+from dsep.design.planning.lattice import Block, Lattice
+from dsep.design.planning.steps import Branch, Step, stops
+from dsep.design.value.losses import NEGLIGIBLE, Preposterior
 from dsep.design.value.sets import SLACK
 from dsep.progress import Progress, quietly
 
@@ -20,13 +28,11 @@ TIE_BREAKING_COST = 1e-10
 def best_moves(lattice: Lattice, rate: float, progress: Progress = quietly) -> Integers:
     """Each state's best move, or `STOP`, where a unit of cost is worth `rate` of the loss.
 
-    Of moves that are as good, the one that costs least in expectation wins, and then the first.
+    Of moves that are as good, the one that costs least in expectation wins, and then the one
+    that is most useful.
     """
-    outlook, least_cost = (
-        lattice.outlook,
-        TIE_BREAKING_COST * (lattice.problem.costs.max(initial=0) or 1),
-    )
-    is_free = np.array([not lattice.problem.case.clues[c].cost for c in lattice.problem.clues])
+    outlook, costs = lattice.outlook, lattice.problem.costs
+    token = TIE_BREAKING_COST * ((costs.own + costs.fares).max(initial=0) or 1) * (costs.own == 0)
     # How the best plan from each state ends, times the state's chance:
     # [loss with all costs charged, or those costs alone; state].
     future = np.empty((2, lattice.size))
@@ -35,13 +41,16 @@ def best_moves(lattice: Lattice, rate: float, progress: Progress = quietly) -> I
         progress(block.states.start, lattice.size)
         chance, risk = block.of(outlook.chance), block.of(outlook.risk)
         loss, cost = block.of(future)
+        if lattice.problem.until is not None:
+            risk = np.where(lattice.is_confident[block.states].reshape(risk.shape), 0, risk)
         loss[:] = risk + rate * block.costs[:, None] * chance if rate else risk
-        cost[:] = (block.costs + least_cost * is_free[block.members].sum(axis=1))[:, None] * chance
+        cost[:] = (block.costs + token[block.members].sum(axis=1))[:, None] * chance
         if not block.choices:
             continue
-        after = np.empty((2, block.choices[-1].moves.stop, chance.shape[1]))
+        order = _most_useful_first(lattice, block)
+        after, places = np.empty((2, len(order), chance.shape[1])), order.argsort()
         for link in block.links:
-            after[:, link.moves] = link.larger.summed(link.larger.of(future), link.place)
+            after[:, places[link.moves]] = link.larger.summed(link.larger.of(future), link.place)
         margin = NEGLIGIBLE / 8 * (loss + lattice.problem.loss_now * chance)
         choice = chosen[block.states].reshape(chance.shape)
         for sets, moves, turns in block.choices:
@@ -53,44 +62,57 @@ def best_moves(lattice: Lattice, rate: float, progress: Progress = quietly) -> I
             back = np.arange(moves.stop - moves.start, 0, -1, dtype=np.int32).reshape(turns, -1, 1)
             count = (back * (spendings <= cheapest * (1 + SLACK))).max(axis=0)
             going = loss[sets] > tied
-            choice[sets] = np.where(going, block.first_move + moves.stop - count, STOP)
+            choice[sets] = np.where(going, block.first_move + order[moves.stop - count], STOP)
             cost[sets] = np.where(going, cheapest, cost[sets])
             loss[sets] = np.minimum(loss[sets], least)
     return chosen
 
 
-def standing(lattice: Lattice, states: Integers) -> Floats:
-    """The figures of the `Step` that stops in each of some possible states, as [figure, state]."""
-    outlook = lattice.outlook
-    chance = outlook.chance[states]
-    variance, loss = outlook.variance[states] / chance, outlook.risk[states] / chance
-    return np.array([outlook.answer[states], variance, variance, loss, np.zeros(len(states))])
+def _most_useful_first(lattice: Lattice, block: Block) -> Integers:
+    """The block's moves, with those of each set in order of the loss that the larger set leaves.
+
+    That order is the same whatever was found, so a plan whose order is free reads as one list.
+    """
+    left = np.empty(block.choices[-1].moves.stop)
+    for link in block.links:
+        left[link.moves] = lattice.set_losses[link.larger]
+    left, order = np.round(left / (lattice.problem.loss_now or 1), 12), np.arange(len(left))
+    for _, moves, turns in block.choices:
+        ranks = left[moves].reshape(turns, -1).argsort(axis=0, kind="stable")
+        order[moves] = np.take_along_axis(order[moves].reshape(turns, -1), ranks, 0).ravel()
+    return order
+
+
+def stops_in(lattice: Lattice, states: Integers) -> list[Step]:
+    """The step that stops in each of some possible states."""
+    whole = lattice.outlook
+    figures = (each[states] for each in (whole.chance, whole.answer, whole.variance, whole.risk))
+    chance, answer, variance, risk = figures
+    likeliest = None if whole.likeliest is None else whole.likeliest[states]
+    outlook = Preposterior(chance, answer, variance, risk, likeliest)
+    return stops(outlook, lattice.is_confident[states], lattice.problem.scale)
 
 
 def best_tree(lattice: Lattice, rate: float, progress: Progress = quietly) -> Step:
     """The optimal plan on `lattice`."""
-    (tree,), _ = _grow(lattice, best_moves(lattice, rate, progress), np.array([lattice.size - 1]))
-    return tree
+    return _grow(lattice, best_moves(lattice, rate, progress), np.array([lattice.size - 1]))[0]
 
 
-def _grow(lattice: Lattice, chosen: Integers, states: Integers) -> tuple[list[Step], Floats]:
-    """The trees that make the `chosen` moves from `states`, and their three expected figures."""
-    figures, problem, chance = standing(lattice, states), lattice.problem, lattice.outlook.chance
-    clues: list[str | None] = [None] * len(states)
-    forks: list[tuple[Branch, ...]] = [()] * len(states)
-    if len(going := (chosen[states] != STOP).nonzero()[0]):
-        origins = states[going]
-        sought = lattice.moves.clue[moves := chosen[origins]]
-        which, findings, reached = lattice.successors(origins, moves)
-        steps, expected = _grow(lattice, chosen, reached)
-        shares = chance[reached] / chance[origins[which]]
-        starts = which.searchsorted(np.arange(len(going)))
-        figures[2:, going] = np.add.reduceat(expected * shares, starts, axis=1)
-        figures[4, going] += lattice.cost_of(moves)
-        pairs = zip(sought[which].tolist(), findings.tolist(), strict=True)
-        found = [lattice.reports[clue][finding] for clue, finding in pairs]
-        branches = tuple(map(Branch, found, shares.tolist(), steps))
-        spans = pairwise([*starts.tolist(), len(branches)])
-        for at, clue, (start, stop) in zip(going.tolist(), sought.tolist(), spans, strict=True):
-            clues[at], forks[at] = problem.clues[clue], branches[start:stop]
-    return list(map(Step, *figures.tolist(), clues, forks)), figures[2:]
+def _grow(lattice: Lattice, chosen: Integers, states: Integers) -> list[Step]:
+    """The trees that make the `chosen` moves from `states`."""
+    steps, chance = stops_in(lattice, states), lattice.outlook.chance
+    if not len(going := (chosen[states] != STOP).nonzero()[0]):
+        return steps
+    origins = states[going]
+    sought = lattice.moves.clue[moves := chosen[origins]]
+    which, findings, reached = lattice.successors(origins, moves)
+    pairs = zip(sought[which].tolist(), findings.tolist(), strict=True)
+    found = [lattice.reports[clue][finding] for clue, finding in pairs]
+    shares: Floats = chance[reached] / chance[origins[which]]
+    branches = list(map(Branch, found, shares.tolist(), _grow(lattice, chosen, reached)))
+    spans = pairwise(which.searchsorted(np.arange(len(going) + 1)).tolist())
+    for at, clue, cost, (start, stop) in zip(
+        going.tolist(), sought.tolist(), lattice.cost_of(moves).tolist(), spans, strict=True
+    ):
+        steps[at] = steps[at].looking(lattice.problem.clues[clue], cost, branches[start:stop])
+    return steps

@@ -19,7 +19,7 @@ from dsep.design.planning.problem import Problem
 from dsep.design.query.variables import Value
 from dsep.design.value.joints import Joints, Members
 from dsep.design.value.losses import Preposterior
-from dsep.design.value.sets import Costs, SetsOfSize, affordable_sets
+from dsep.design.value.sets import SetsOfSize, affordable_sets
 from dsep.errors import LimitError
 from dsep.progress import Progress, quietly
 
@@ -112,21 +112,22 @@ class Lattice:
     blocks: list[Block]
     moves: Moves
     outlook: Preposterior
+    is_confident: Flags
 
     @classmethod
-    def of(cls, problem: Problem, progress: Progress = quietly) -> Lattice:
-        """Tabulate every state, or refuse quickly if they are too many."""
+    def of(cls, problem: Problem, progress: Progress = quietly, most: float = math.inf) -> Lattice:
+        """Tabulate every state, or refuse quickly if they are too many, or over `most`."""
         # With clues in order of their number of findings, few sets differ in shape.
         order = np.argsort(problem.counts, kind="stable")
         problem = replace(problem, clues=tuple(problem.clues[at] for at in order))
         counts = np.array(problem.counts, dtype=int)
-        layers = affordable_sets(Costs.of(problem.case, problem.clues), problem.cap)
+        layers = affordable_sets(problem.costs, problem.cap)
         sizes = np.concatenate([counts[each.members].prod(axis=1, dtype=float) for each in layers])
-        most = min(MAX_STATES, MAX_CELLS / len(problem.answer.distribution))
+        most = min(most, MAX_STATES, MAX_CELLS / len(problem.answer.distribution))
         if sizes.sum() > most or sizes.max() > MAX_LEAVES:
             raise _too_many()
         blocks, moves = _arrange(layers, counts)
-        return cls(problem, blocks, moves, _tabulate(problem, blocks, progress))
+        return cls(problem, blocks, moves, *_tabulate(problem, blocks, progress))
 
     @property
     def size(self) -> int:
@@ -143,13 +144,18 @@ class Lattice:
         """What each clue can turn up."""
         return [self.problem.case.clues[clue].reports for clue in self.problem.clues]
 
+    @cached_property
+    def set_losses(self) -> dict[Block, Floats]:
+        """The loss that each set of each block is expected to leave."""
+        return {block: block.of(self.outlook.risk).sum(axis=1) for block in self.blocks}
+
     def cost_of(self, moves: Integers) -> Floats:
         """What each move costs: a trip is paid for with the first clue that needs it."""
         starts, costs = self._sets
         before, after = (
             starts.searchsorted(at[moves]) for at in (self.moves.origin, self.moves.target)
         )
-        return costs[after] - costs[before]
+        return np.maximum(costs[after] - costs[before], 0)
 
     @cached_property
     def _sets(self) -> tuple[Integers, Floats]:
@@ -250,7 +256,9 @@ def _largest(block: Block) -> Integers:
     return is_largest.nonzero()[0]
 
 
-def _tabulate(problem: Problem, blocks: list[Block], progress: Progress) -> Preposterior:
+def _tabulate(
+    problem: Problem, blocks: list[Block], progress: Progress
+) -> tuple[Preposterior, Flags]:
     """Get the largest sets' tables from the engine, and sum each other set's from a larger one."""
     homes: dict[Members, tuple[Block, int]] = {}
     for block in blocks:
@@ -270,6 +278,8 @@ def _tabulate(problem: Problem, blocks: list[Block], progress: Progress) -> Prep
     size = blocks[-1].states.stop
     chance, answer, spread = np.empty((3, size))
     risk = spread if problem.loss == "variance" else np.empty(size)
+    likeliest = np.empty(size, dtype=np.int32) if problem.scale.names else None
+    is_confident = np.empty(size, dtype=bool)
     for block in blocks:
         progress(block.states.start, size)
         for larger, place, sets, _, first in block.links:
@@ -281,4 +291,7 @@ def _tabulate(problem: Problem, blocks: list[Block], progress: Progress) -> Prep
         found = problem.scale.weigh(table, problem.loss)
         chance[states], answer[states] = found.chance, found.answer
         spread[states], risk[states] = found.variance, found.risk
-    return Preposterior(chance, answer, spread, risk)
+        is_confident[states] = problem.is_confident(table)
+        if likeliest is not None:
+            likeliest[states] = found.likeliest
+    return Preposterior(chance, answer, spread, risk, likeliest), is_confident

@@ -2,31 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from typing import NamedTuple
 
-from dsep.design.planning.bundles import NOTHING_FOUND, PROOF, Advice, Bundle, unproven
-from dsep.design.planning.problem import Problem
+from dsep.design.planning.advice import NOTHING_FOUND, PROOF, Advice, simulated, unproven
+from dsep.design.planning.bundles import Bundle
+from dsep.design.planning.dissent import PlanDissent
+from dsep.design.planning.greedy import Simulation
+from dsep.design.planning.instructions import GOES_ON, RANGE, instructions
+from dsep.design.planning.problem import NEXT_TO_NOTHING, Problem
 from dsep.design.planning.steps import Outline, Step, outline
+from dsep.design.query.variables import Value
 from dsep.design.value.losses import LOSSES, NEGLIGIBLE
 from dsep.design.value.sets import ceiling
-from dsep.display import SHOWN_ROWS, Block, Hint, Verbatim
-from dsep.results import Row
-from dsep.wording import listing, number, percent
+from dsep.display import SHOWN_ROWS, Block, Hint, Table, Verbatim, all_rows
+from dsep.results import Row, row_of
+from dsep.wording import advice, number, percent
 
-FIGURES = ("expected_variance", "expected_loss", "expected_cost", "learning", *PROOF)
-RANGE = "the answer is between"
+FIGURES = ("expected_variance", "expected_loss", "expected_cost", "learning", "confident", *PROOF)
+
+
+class PlanStep(NamedTuple):
+    """What has been `found`, what is then believed, and the `next` clue: None to stop."""
+
+    found: dict[str, Value]
+    chance: float
+    spent: float
+    answer: float
+    variance: float
+    next: str | None
+    likeliest: str | None
 
 
 @dataclass(frozen=True, repr=False)
 class Plan(Advice):
     """A `tree` of searches, beside the best `bundle` on the same terms.
 
-    Unless the plan is proven `optimal`, none has an expected loss under `bound`, whose
-    standard error is `bound_error`.
+    Unless the plan is proven `optimal`, none has an expected loss under `bound`, whose standard
+    error is `bound_error`. Under rival theories, `dissents` say what each loses by this plan.
     """
+
+    row_type = PlanStep
 
     tree: Step
     bundle: Bundle
@@ -34,6 +52,8 @@ class Plan(Advice):
     bound: float
     problem: Problem = field(compare=False)
     bound_error: float = 0.0
+    simulation: Simulation = field(default=Simulation())
+    dissents: tuple[PlanDissent, ...] = ()
 
     @property
     def expected_variance(self) -> float:
@@ -55,10 +75,26 @@ class Plan(Advice):
         """The share of the loss that it is expected to remove."""
         return self.problem.learning(self.expected_loss)
 
+    @property
+    def confident(self) -> float | None:
+        """The chance that it reaches the confidence to stop at, if one is stated."""
+        return None if self.problem.until is None else min(self.tree.confident, 1.0)
+
+    @cached_property
+    def is_complete(self) -> bool:
+        """Whether the tree lists every branch to its end."""
+        return self.optimal or self.tree.is_complete
+
     @cached_property
     def outline(self) -> Outline:
-        """The tree, with branches that call for the same actions merged."""
-        return outline(self.tree)
+        """The tree with like branches merged, and without last searches that add next to nothing.
+
+        On the way to a confidence, the smallest step may be the one that gets there, so all stay.
+        So they do where the gains of single branches are only simulated.
+        """
+        taught = self.problem.loss_now - self.expected_loss
+        is_lean = self.is_complete and self.problem.until is None
+        return outline(self.tree, NEXT_TO_NOTHING * taught if is_lean else 0)
 
     @property
     def fixed_list_does_as_well(self) -> bool:
@@ -69,27 +105,25 @@ class Plan(Advice):
             bundle.expected_loss - self.expected_loss + saving <= 4 * NEGLIGIBLE * problem.loss_now
         )
 
-    @property
-    def columns(self) -> Sequence[str]:
-        """The keys of each row."""
-        return ("found", "chance", "spent", "answer", "variance", "next")
-
-    def rows(self) -> Iterator[Row]:
-        """One row a step of the tree: what has been `found`, and the `next` clue (None to stop)."""
+    def records(self) -> Iterator[PlanStep]:
+        """One row a step of the tree."""
         for path, chance, step in self.tree.walk():
-            found = dict(path)
-            spent = self.problem.cost(*found)
-            cells = (found, chance, spent, step.answer, step.variance, step.clue)
-            yield dict(zip(self.columns, cells, strict=True))
+            spent = self.problem.cost(*(found := dict(path)))
+            beliefs = step.answer, step.variance
+            yield PlanStep(found, chance, spent, *beliefs, step.clue, step.likeliest)
 
     def summary(self) -> Row:
         """The recommendation, the plan's figures, and the answer before any clue."""
+        names = *FIGURES, "is_complete", "fixed_list_does_as_well"
         return {
             "recommendation": self.recommendation(),
             "loss": self.problem.loss,
-            **{name: getattr(self, name) for name in (*FIGURES, "fixed_list_does_as_well")},
-            "bundle": next(self.bundle.rows()),
+            "until": self.problem.until,
+            **{name: getattr(self, name) for name in names},
+            **row_of(self.simulation),
+            "bundle": row_of(self.bundle),
             **self.answer.summary(),
+            **({"dissents": list(map(row_of, self.dissents))} if self.dissents else {}),
         }
 
     def recommendation(self) -> str:
@@ -102,18 +136,23 @@ class Plan(Advice):
             f"{'' if self.optimal else ' found'}{problem.terms()} is expected to remove "
             f"{percent(self.learning)} of {LOSSES[problem.loss]}, leaving "
             f"{number(self.expected_loss)}, at an expected cost of {number(self.expected_cost)}."
+            f"{self.prospect()}"
         )
 
     def comparison(self) -> str:
         """Whether adapting pays, in a sentence."""
         bundle, clues = self.bundle, self.problem.title(*self.bundle.clues)
+        best = (
+            f"the best fixed list{'' if bundle.optimal else ' found'}, {clues}, removes "
+            f"{percent(bundle.learning)} at a cost of {number(bundle.cost)}."
+        )
+        if not bundle.clues:
+            return "Adapting pays: no fixed list of clues is worth its cost."
+        errors = self.simulation.learning_error + bundle.simulation.learning_error
+        if self.confident or abs(self.learning - bundle.learning) < 2 * errors:
+            return f"For comparison, {best}"
         if not self.fixed_list_does_as_well:
-            if not bundle.clues:
-                return "Adapting pays: no fixed list of clues is worth its cost."
-            return (
-                f"Adapting pays: the best fixed list{'' if bundle.optimal else ' found'}, {clues}, "
-                f"removes {percent(bundle.learning)} at a cost of {number(bundle.cost)}."
-            )
+            return f"Adapting pays: {best}"
         if bundle.cost <= ceiling(self.expected_cost):
             return f"A fixed list does as well: {clues}."
         return (
@@ -121,72 +160,60 @@ class Plan(Advice):
             "where the plan can spend less."
         )
 
-    def blocks(self) -> Iterator[Block]:
-        """The recommendation, the answer now, the outline, and the best fixed list."""
+    def conclusion(self) -> Iterator[Block]:
+        """The recommendation, and how far it can be trusted."""
         yield self.recommendation()
         if not self.optimal:
             yield unproven(self.problem, self.bound, self.bound_error)
-        yield self.answer.sentence()
-        if self.tree.clue is None:
-            return
-        lines, is_whole = self._opening()
+            yield from simulated(self.simulation)
+
+    def particulars(self) -> Iterator[Block]:
+        """The outline, the best fixed list, and each theory's own plan."""
+        if self.tree.clue is not None:
+            yield from self._steps()
+            yield self.comparison()
+        yield from self._by_theory()
+
+    def prospect(self) -> str:
+        """How likely it is to reach the confidence to stop at, as a sentence to append."""
+        if self.confident is None:
+            return ""
+        goal = f"a confidence of {self.problem.until:g}"
+        if not self.confident:
+            return f" It {'cannot' if self.optimal else 'is not expected to'} reach {goal}."
+        return f" It stops at {goal}, which it reaches with a chance of {percent(self.confident)}."
+
+    def _steps(self) -> Iterator[Block]:
+        lines, part = instructions(self.problem.case, self.outline), self.outline
+        findings = advice(command="--found", python="`findings`")
         yield Verbatim("\n".join(lines))
-        if any(RANGE in line for line in lines):
+        if part.gain_left_out:
+            yield (
+                "Left out above are searches that add next to nothing: a learning of "
+                f"{percent(part.gain_left_out / self.problem.loss_now)} in all, for an expected "
+                f"cost of {number(part.cost_left_out)}. The plan's figures include them."
+            )
+        if any(RANGE in line.partition("stop: ")[2] for line in lines):
             yield (
                 "A range of answers is no margin of error: the answer depends on what was found "
                 "on the way."
             )
-            yield Hint("Pass your findings with --found to get yours.")
-        if not is_whole:
+            yield Hint(f"Pass your findings with {findings} to get yours.")
+        if any(line.endswith(GOES_ON) for line in lines):
             yield "The plan goes on at each `...`."
             yield Hint(
-                "Plan again with --found, and the budget that is left, as findings come in. "
-                "`--format csv` or `.to_frame()` gives all."
+                f"Plan again with {findings}, and the budget that is left, as findings come in."
+                + f" Some steps are not shown. {all_rows()}" * self.is_complete
             )
-        yield self.comparison()
 
-    def _opening(self) -> tuple[list[str], bool]:
-        """The outline as deep as there is room for, and whether that is all of it."""
-        shown: list[str] = []
-        for depth in range(1, len(self.problem.clues) + 2):
-            lines = list(islice(self._lines(self.outline, "Look", depth), SHOWN_ROWS + 1))
-            if shown and len(lines) > SHOWN_ROWS:
-                return shown, False
-            shown = lines
-        return shown, True
-
-    def _lines(self, part: Outline, opening: str, depth: int) -> Iterator[str]:
-        """A part of the outline, down to `depth` choices."""
-        run, end = fixed_run(part)
-        action = f"{opening} for {self.problem.title(*run[:-1])}, and then" if run[1:] else opening
-        if len(end.then) == 1:
-            yield f"{opening} for {self.problem.title(*run)}, then {_stop(end.then[0])}"
-            return
-        yield f"{action} for {self.problem.title(run[-1])}.{' ...' * (not depth)}"
-        for each in end.then if depth else ():
-            condition = f"If {condition_of(run[-1], each)} ({percent(each.chance / end.chance)}),"
-            if each.clue is None:
-                yield f"  {condition} {_stop(each)}"
-            else:
-                yield from (
-                    f"  {line}" for line in self._lines(each, f"{condition} look", depth - 1)
-                )
-
-
-def _stop(part: Outline) -> str:
-    low, high = (number(round(answer, 14)) for answer in part.answers)
-    return f"stop: the answer is {low}." if low == high else f"stop: {RANGE} {low} and {high}."
-
-
-def fixed_run(part: Outline) -> tuple[list[str], Outline]:
-    """The clues looked for in a row from `part`, whatever turns up, and the last one's outline."""
-    run = [str(part.clue)]
-    while len(part.then) == 1 and part.then[0].clue is not None:
-        part = part.then[0]
-        run.append(str(part.clue))
-    return run, part
-
-
-def condition_of(clue: str, part: Outline) -> str:
-    """The findings that lead to `part`, as in `M=0 or nothing`."""
-    return f"{clue}={listing(part.found, last='or')}"
+    def _by_theory(self) -> Iterator[Block]:
+        title, rivals = self.problem.title, self.answer.theories
+        rows = [
+            [theory, title(first) if first else "nothing", percent(learning), percent(regret)]
+            for theory, first, learning, regret in self.dissents[:SHOWN_ROWS]
+        ]
+        if rows:
+            headers = ["if the truth is", "its own plan starts with", "would remove"]
+            yield Table([*headers, "this plan loses"], rows, len(self.dissents) - len(rows))
+        elif rivals and not rivals.is_asked:
+            yield "The plan is too large to follow under each theory. For that, lower the budget."

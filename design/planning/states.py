@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,14 +13,28 @@ from dsep.design.planning.induction import STOP, best_moves
 from dsep.design.planning.lattice import Lattice
 from dsep.design.planning.problem import Problem
 from dsep.design.query.variables import Value
+from dsep.design.value.answers import Answer
 from dsep.design.value.case import Case
 from dsep.design.value.losses import TINY
+from dsep.design.value.standings import in_cell
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import LimitError
-from dsep.results import Result, Row
+from dsep.results import Result
 from dsep.wording import counted
 
-MAX_GUIDE_STATES = 3**12
+MAX_LISTED_EVIDENCE_STATES = 3**12
+
+
+class EvidenceState(NamedTuple):
+    """What has been `found`, what is then believed, and the `next` clue: None to stop."""
+
+    found: dict[str, Value]
+    chance: float
+    answer: float
+    variance: float
+    spent: float
+    next: str | None
+    likeliest: str | None
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -28,8 +43,11 @@ class EvidenceStates(Result):
 
     `chance` is that of these findings, if just these clues are looked for. Where it is 0, `answer`
     and `variance` are NaN. `next` is the place in `clues` of the best one to look for, or -1 to
-    stop. `spent` is the cost of the clues seen, which counts against the budget.
+    stop. `spent` is the cost of the clues seen, which counts against the budget. For a
+    which-question, `likeliest` is a place in `now.scale.names`, and `now` is the answer today.
     """
+
+    row_type = EvidenceState
 
     clues: tuple[str, ...]
     reports: tuple[tuple[Value, ...], ...]
@@ -38,41 +56,40 @@ class EvidenceStates(Result):
     variance: Floats
     next: Integers
     spent: Floats
+    now: Answer
+    likeliest: Integers | None
 
     @property
     def possible(self) -> Flags:
         """Whether the model allows each state."""
         return self.chance > 0
 
-    @property
-    def columns(self) -> Sequence[str]:
-        """The keys of each row."""
-        return ("found", "chance", "answer", "variance", "spent", "next")
-
-    def rows(self) -> Iterator[Row]:
+    def records(self) -> Iterator[EvidenceState]:
         """One row a possible state, from the one in which nothing has been looked for."""
-        figures = {column: getattr(self, column) for column in self.columns[1:-1]}
+        names, tables = self.now.scale.names, (self.chance, self.answer, self.variance, self.spent)
         for state in map(tuple, np.argwhere(self.possible)[::-1]):
             seen = zip(self.clues, self.reports, state, strict=True)
-            yield {
-                "found": {clue: reports[at] for clue, reports, at in seen if at < len(reports)},
-                **{column: float(table[state]) for column, table in figures.items()},
-                "next": None if self.next[state] == STOP else self.clues[self.next[state]],
-            }
+            found = {clue: reports[at] for clue, reports, at in seen if at < len(reports)}
+            chance, answer, variance, spent = (float(table[state]) for table in tables)
+            clue = None if self.next[state] == STOP else self.clues[self.next[state]]
+            name = names[self.likeliest[state]] if names and self.likeliest is not None else None
+            yield EvidenceState(found, chance, answer, variance, spent, clue, name)
 
     def blocks(self) -> Iterator[Block]:
         """The first few states."""
         count = int(self.possible.sum())
         yield f"The evidence can be in {counted(count, 'state')}."
+        yield from self.now.details(distribution=False)
         rows = [
             [
-                ", ".join(f"{clue}={value}" for clue, value in row["found"].items()) or "none yet",
-                *(row[column] for column in self.columns[1:-1]),
-                row["next"] or "stop",
+                ", ".join(f"{clue}={value}" for clue, value in row.found.items()) or "none yet",
+                *(row.chance, in_cell(row.answer, row.likeliest), row.variance, row.spent),
+                row.next or "stop",
             ]
-            for row in islice(self.rows(), SHOWN_ROWS)
+            for row in islice(self.records(), SHOWN_ROWS)
         ]
-        yield Table(self.columns, rows, count - len(rows))
+        yield Table(self.columns[:-1], rows, count - len(rows))
+        yield from self.now.notes
 
 
 def evidence_states(
@@ -81,6 +98,7 @@ def evidence_states(
     *,
     budget: float | None = None,
     price: float | None = None,
+    until: float | None = None,
     loss: str = "variance",
 ) -> EvidenceStates:
     """Every evidence state over the clues that are not yet known, with the optimal next step.
@@ -93,12 +111,13 @@ def evidence_states(
     >>> states.answer.round(9).tolist(), states.next.tolist()
     ([0.0, 0.25, 0.2], [-1, -1, 0])
     """
-    problem = Problem.of(case, clues, budget=budget, price=price, loss=loss)
+    problem = Problem.of(case, clues, budget=budget, price=price, until=until, loss=loss)
     problem = replace(problem, clues=problem.offered)
     shape = [count + 1 for count in problem.counts]
-    if math.prod(shape) > MAX_GUIDE_STATES:
+    if math.prod(shape) > MAX_LISTED_EVIDENCE_STATES:
         raise LimitError(
-            f"These clues have over {MAX_GUIDE_STATES:,} evidence states to list. List fewer clues."
+            f"These clues have over {MAX_LISTED_EVIDENCE_STATES:,} evidence states to list. "
+            "List fewer clues."
         )
     whole = Lattice.of(replace(problem, cap=math.inf))
     within = whole if problem.cap == math.inf else Lattice.of(problem)
@@ -119,6 +138,8 @@ def evidence_states(
         variance.reshape(shape),
         following.reshape(shape),
         spent[order].reshape(shape),
+        problem.answer,
+        None if outlook.likeliest is None else outlook.likeliest[order].reshape(shape),
     )
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
-from dsep.design.planning.induction import best_tree, standing
+from dsep.design.planning.induction import best_tree, stops_in
 from dsep.design.planning.lattice import Lattice
 from dsep.design.planning.steps import Branch, Step
 from dsep.design.value.losses import NEGLIGIBLE
@@ -103,7 +103,7 @@ class _Search:
     def tree(self, state: int, at: int) -> Step:
         if (state, at) not in self.trees:
             lattice, (move, *following) = self.lattice, self.fronts[state].recipes[at].tolist()
-            step = Step(*standing(lattice, np.array([state]))[:, 0].tolist())
+            (step,) = stops_in(lattice, np.array([state]))
             if move >= 0:
                 clue, chance = lattice.moves.clue[move], lattice.outlook.chance
                 _, findings, reached = lattice.successors(np.array([state]), np.array([move]))

@@ -6,10 +6,11 @@ import math
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from dsep.design.arrays import Floats, Integers
+from dsep.design.arrays import Flags, Floats, Integers
 from dsep.design.model.clues import Trip
 from dsep.design.value.case import Case
 from dsep.errors import DsepError, LimitError
@@ -47,6 +48,17 @@ class Costs:
                 dtype=float,
             ),
         )
+
+    @cached_property
+    def same_trip(self) -> Floats:
+        """[clue, clue]: 1 where both need the same unpaid trip, and otherwise 0."""
+        return np.asarray((self.trips[:, None] == self.trips) & (self.trips >= 0), dtype=float)
+
+    def fares_after(self, seen: Flags) -> Floats:
+        """[search, clue]: the fare that is still to pay, where a search has `seen` some clues."""
+        if not self.fares.any():
+            return np.zeros(seen.shape)
+        return np.where(seen @ self.same_trip, 0, self.fares)
 
     def added(self, members: Integers, clues: Integers | int) -> Floats:
         """What it costs to add a clue to each of some sets, which are [set, place]."""

@@ -23,7 +23,7 @@ _HULL = FILLED | {"linestyle": "-", "linewidth": 1}
 
 @plot.register(Bundle)
 def draw_bundle(bundle: Bundle, *, ax: Axes | None = None) -> Axes:
-    """What each clue of the bundle costs, under what they teach together."""
+    """What each clue and trip of the bundle costs, under what they teach together."""
     if not bundle.clues:
         return remark(bundle.recommendation(), ax)
     problem, (clues, more) = bundle.problem, first_rows(bundle.clues, "clues")
@@ -32,9 +32,11 @@ def draw_bundle(bundle: Bundle, *, ax: Axes | None = None) -> Axes:
         f"{about(bundle.answer.query, bundle.answer.given)} Together, their expected learning is "
         f"{percent(bundle.learning)}, at a cost of {number(bundle.cost)}.{more}"
     )
-    costs = [problem.cost(clue) for clue in clues]
+    trips = problem.case.trips(*bundle.clues)
+    names = [*map(problem.title, clues), *(f"the trip {t.label or t.name}" for t in trips)]
+    costs = [*(problem.case.clues[clue].cost for clue in clues), *(trip.cost for trip in trips)]
     notes = [*map(number, costs)]
-    with row_chart(ax, title, note, [*map(problem.title, clues)], notes=notes) as drawn:
+    with row_chart(ax, title, note, names, notes=notes) as drawn:
         bars(drawn.ax, costs, notes, shares=False)
         drawn.ax.set_xlabel("cost")
     return drawn.ax

@@ -5,14 +5,17 @@ from __future__ import annotations
 import heapq
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import count, islice
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from dsep.design.planning.plans import Plan, fixed_run
+from dsep.design.planning.instructions import fixed_run
+from dsep.design.planning.plans import Plan
 from dsep.design.planning.steps import Outline, Step
 from dsep.design.query.variables import Value
+from dsep.design.value.standings import in_words
 from dsep.plotting import marks
 from dsep.plotting.charts import about, remark
 from dsep.plotting.dispatch import plot
@@ -65,7 +68,10 @@ class _Subtree:
         low, high = (number(round(answer, 14)) for answer in self.part.answers)
         if self.run:
             return marks.face(", ".join(map(naming, self.run)), width, size=LABEL, least=17)
-        return marks.face(low if low == high else f"{low} to {high}", 120, size=LABEL, least=17)
+        answer = low if low == high else f"{low} to {high}"
+        if names := self.part.likeliest:
+            answer = f"{listing(names, last='or', limit=len(names))} ({answer})"
+        return marks.face(answer, 120, size=LABEL, least=17)
 
     def captions(self, width: float) -> Iterator[list[Words]]:
         """For each branch, its findings to stand over its arrow, and their chance under it."""
@@ -100,7 +106,7 @@ def draw_plan(plan: Plan, *, ax: Axes | None = None) -> Axes:
 def _attempts(plan: Plan) -> Iterator[Scene]:
     """Pictures of the plan, the best first."""
     is_small = not any(islice(plan.tree.walk(), MAX_UNMERGED, None))
-    outline = _unmerged(plan.tree) if is_small else plan.outline
+    outline = _unmerged(plan.tree) if is_small and not plan.outline.gain_left_out else plan.outline
     title = plan.problem.title
     for ends in (MAX_ENDS, 16, 12, 8, 5):
         root = _grown(outline, ends)
@@ -110,13 +116,18 @@ def _attempts(plan: Plan) -> Iterator[Scene]:
             (title, 0, True),
             (str, 56, False),
         ):
-            scene = Scene()
+            scene, with_trip = Scene(), partial(_with_trip, plan, naming)
             if indented:
-                _draw_indented(scene, root, naming, 0, 0, 0)
+                _draw_indented(scene, root, with_trip, 0, 0, 0)
             else:
-                _draw_across(scene, root, naming, width, 0, 0, 0)
+                _draw_across(scene, root, with_trip, width, 0, 0, 0)
             _explain(scene, plan, root.all(), naming)
             yield scene
+
+
+def _with_trip(plan: Plan, naming: Naming, clue: str) -> str:
+    trip = plan.problem.case.clues[clue].trip
+    return f"{naming(clue)} [{trip.name}]" if trip else naming(clue)
 
 
 def _explain(scene: Scene, plan: Plan, subtrees: list[_Subtree], naming: Naming) -> None:
@@ -127,8 +138,9 @@ def _explain(scene: Scene, plan: Plan, subtrees: list[_Subtree], naming: Naming)
     marks.add_key(scene, key)
     notes = [
         about(plan.answer.query, plan.answer.given),
-        f"The answer is now {number(plan.answer.value)}. Expected learning is "
-        f"{percent(plan.learning)}, at an expected cost of {number(plan.expected_cost)}.",
+        f"The answer is now {in_words(plan.answer.value, plan.answer.likeliest)}. Expected "
+        f"learning is {'' if plan.is_complete else 'about '}{percent(plan.learning)}, at an "
+        f"expected cost of {number(plan.expected_cost)}.{plan.prospect()}",
         "Each branch shows a finding and its chance.",
     ]
     if any(
@@ -138,13 +150,19 @@ def _explain(scene: Scene, plan: Plan, subtrees: list[_Subtree], naming: Naming)
     problem, used = plan.problem, sorted({clue for subtree in subtrees for clue in subtree.run})
     if any(problem.title(clue) != naming(clue) for clue in used):
         notes.append(f"The clues are {listing(map(problem.title, used), limit=len(used))}.")
+    if trips := problem.case.trips(*used):
+        fares = (f"{trip.name} costs {number(trip.cost)}" for trip in trips)
+        notes.append(f"A trip, in square brackets, is paid once: {listing(fares)}.")
+    if plan.outline.gain_left_out:
+        notes.append("Searches that add next to nothing are not drawn, but count in the cost.")
     title = f"The best plan{'' if plan.optimal else ' found'}{problem.terms()}"
     scene.headed(title, " ".join(notes))
 
 
 def _unmerged(step: Step, found: tuple[Value, ...] = (), chance: float = 1.0) -> Outline:
     then = tuple(_unmerged(after, (each,), chance * share) for each, share, after in step.branches)
-    return Outline(found, chance, (step.answer, step.answer), step.clue, then)
+    likeliest = () if step.likeliest is None else (step.likeliest,)
+    return Outline(found, chance, (step.answer, step.answer), step.clue, then, likeliest)
 
 
 def _grown(outline: Outline, most: int) -> _Subtree:

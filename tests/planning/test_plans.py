@@ -6,7 +6,7 @@ import pytest
 
 from dsep import DsepError
 from dsep.design import Model, Study
-from dsep.design.planning import bounds, lattice, lookahead
+from dsep.design.planning import bounds, greedy, lattice, shortlist
 from dsep.errors import LimitError
 from tests.planning.twins import EFFECT, documents, reference, walked
 
@@ -80,8 +80,7 @@ def test_past_the_exact_range_a_search_says_so_and_gives_a_bound(monkeypatch, co
     study = documents(count)
     exact = study.plan(7) if count == 9 else None
     monkeypatch.setattr(lattice, "MAX_STATES", 3**6)
-    for name, value in {"FIRST_STATES": 3**5, "LATER_STATES": 3**5, "EFFORT": 150}.items():
-        monkeypatch.setattr(lookahead, name, value)
+    monkeypatch.setattr(shortlist, "MAX_SHORTLIST_STATES", 3**5)
     plan = study.plan(7)
     assert {plan.optimal, plan.bundle.optimal, study.frontier(7).optimal} == {False}
     assert "not proven optimal" in said(plan)
@@ -99,9 +98,8 @@ def test_past_the_exact_range_a_search_says_so_and_gives_a_bound(monkeypatch, co
 def test_a_simulated_bound_lies_a_little_under_the_exact_one(monkeypatch, loss):
     study = reference("audit")
     exact = study.plan(loss=loss)
-    monkeypatch.setattr(bounds, "MAX_CELLS", 1)
-    monkeypatch.setattr(bounds, "GROUP_FINDINGS", 16)
-    monkeypatch.setattr(bounds, "SEARCHES", range(30, 61))
+    monkeypatch.setattr(bounds, "MAX_EXACT_BOUND_CELLS", 1)
+    monkeypatch.setattr(bounds, "FULL_SEARCHES", range(1000, 1001))
     monkeypatch.setattr(lattice, "MAX_STATES", 3**3)
     bundle = study.best_bundle(loss=loss)
     assert 0 < exact.expected_loss - bundle.bound < 6 * bundle.bound_error < bundle.bound
@@ -120,7 +118,7 @@ def test_the_search_finds_clues_that_teach_only_together(monkeypatch):
         model = model.with_shares(f"K{at}", {"01": 0.3})
     study = Study(model, "Y==1", clues=[*(f"K{at}" for at in range(8)), "A", "B"])
     monkeypatch.setattr(lattice, "MAX_STATES", 3**4)
-    monkeypatch.setattr(lookahead, "FIRST_STATES", 3**3)
+    monkeypatch.setattr(shortlist, "MAX_SHORTLIST_STATES", 3**3)
     assert study.best_bundle(3).clues == ("A", "B")
 
 
@@ -156,12 +154,13 @@ def test_a_budget_too_large_for_a_float_is_no_limit():
     assert study.plan(10**400) == study.plan()
 
 
-def test_a_tree_with_too_many_ends_is_left_to_the_look_ahead_search(monkeypatch):
+def test_a_tree_with_too_many_ends_lists_only_its_likelier_branches(monkeypatch):
     monkeypatch.setattr(lattice, "MAX_LEAVES", 8)
-    monkeypatch.setattr(lookahead, "EFFORT", 1)
-    plan = documents(5).plan()
-    assert not plan.optimal
-    assert sum(row["next"] is None for row in plan.rows()) <= 8
+    monkeypatch.setattr(greedy, "SEARCHES", range(8, 9))
+    plan = documents(9).plan()
+    assert (plan.optimal, plan.is_complete) == (False, False)
+    assert len(list(plan.rows())) == 15
+    assert "The plan goes on" in said(plan)
 
 
 def test_a_set_padded_with_a_useless_clue_is_exported_but_not_printed():
@@ -175,10 +174,8 @@ def test_a_set_padded_with_a_useless_clue_is_exported_but_not_printed():
 def test_a_long_frontier_prints_its_hull():
     frontier = documents(4).frontier()
     assert len(frontier.plans) > 40
-    assert (said(frontier).count(" yes "), " no " in said(frontier).split("on hull")[1]) == (
-        sum(frontier.on_hull),
-        False,
-    )
+    marks = re.findall("% (yes|no) ", said(frontier))
+    assert marks == ["yes"] * sum(frontier.on_hull)
 
 
 def test_every_command_learns_the_same_shares_from_the_same_data(cli, tmp_path):

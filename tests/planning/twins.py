@@ -101,7 +101,8 @@ class Exhaustive:
         for clue in self.costs.keys() - dict(found):
             if budget is None or self.cost([*dict(found), clue]) <= budget + 1e-9:
                 following = [found | {(clue, to)} for to in self.likelihoods[clue]]
-                yield clue, self.costs[clue] * self.risk(found)[0], following
+                cost = self.cost([*dict(found), clue]) - self.cost(dict(found))
+                yield clue, cost * self.risk(found)[0], following
 
     def best(self, budget, rate=0.0, found=frozenset()):
         """The least loss with costs charged at `rate`, and the least expected cost that gets it."""

@@ -145,6 +145,11 @@ def test_a_finding_that_changes_the_likeliest_theory_names_it_and_stands_left_of
     assert places["1 → split"] < 0 < places["0 → sanctions"]
 
 
+def test_a_plan_for_a_which_question_names_the_likeliest_at_each_end():
+    ends = [name for name in node_names(plot(RIVALS.plan(budget=2))) if "0." in name]
+    assert sorted(end.split()[0] for end in ends) == ["sanctions", "split"]
+
+
 def test_a_familys_learning_stands_under_each_panel_on_one_page():
     ranking = rank_family(dsep.clue_family(), given="X==1 & Y==1", signs="+")
     (page,) = plot(ranking)
