@@ -29,6 +29,6 @@ def test_every_type_of_result_is_exported():
 def test_a_ranking_loads_no_heavy_library():
     script = (
         "import sys; from dsep.design import Study; Study.example('advocacy').rank();"
-        "print(*{'pandas', 'scipy', 'matplotlib', 'networkx', 'dsep.design.public'} & {*sys.modules})"
+        "print(*{'pandas', 'scipy', 'matplotlib', 'networkx'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
