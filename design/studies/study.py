@@ -220,6 +220,7 @@ class Study(Inquiry):
         budget: float | None = None,
         *,
         price: float | None = None,
+        until: float | None = None,
         loss: str = "variance",
         seed: Seed = 0,
         progress: Progress | bool = False,
@@ -228,7 +229,8 @@ class Study(Inquiry):
 
         No path may cost more than `budget`. With a `price`, which is what removing all the
         uncertainty would be worth in units of cost, the plan searches only while that pays.
-        The `seed` matters only past the exact range, where a bound may have to be simulated.
+        It stops as soon as the likeliest answer has the chance `until`. The `seed` matters only
+        past the exact range, where searches are simulated.
 
         >>> plan = Study.example("democracy").plan(budget=2.5)
         >>> plan.tree.clue, round(plan.expected_cost, 3)
@@ -236,7 +238,7 @@ class Study(Inquiry):
         """
         from dsep.design.planning.search import best_plan
 
-        return best_plan(self._problem(budget, price, loss, seed), as_progress(progress))
+        return best_plan(self._problem(budget, price, loss, seed, until), as_progress(progress))
 
     def frontier(
         self,
@@ -256,12 +258,19 @@ class Study(Inquiry):
         return frontier(self._problem(budget, None, loss, seed), as_progress(progress))
 
     def evidence_states(
-        self, budget: float | None = None, *, price: float | None = None, loss: str = "variance"
+        self,
+        budget: float | None = None,
+        *,
+        price: float | None = None,
+        until: float | None = None,
+        loss: str = "variance",
     ) -> EvidenceStates:
         """The answer and the best next clue for every combination of findings, as arrays."""
         from dsep.design.planning.states import evidence_states
 
-        return evidence_states(self.case(), self.clues, budget=budget, price=price, loss=loss)
+        return evidence_states(
+            self.case(), self.clues, budget=budget, price=price, until=until, loss=loss
+        )
 
     def robustness(
         self,
@@ -329,10 +338,19 @@ class Study(Inquiry):
 
         return query_types(self.model_case(name))
 
-    def _problem(self, budget: float | None, price: float | None, loss: str, seed: Seed) -> Problem:
+    def _problem(
+        self,
+        budget: float | None,
+        price: float | None,
+        loss: str,
+        seed: Seed,
+        until: float | None = None,
+    ) -> Problem:
         from dsep.design.planning.problem import Problem
 
-        return Problem.of(self.case(), self.clues, budget=budget, price=price, loss=loss, seed=seed)
+        return Problem.of(
+            self.case(), self.clues, budget=budget, price=price, until=until, loss=loss, seed=seed
+        )
 
     def _repr_svg_(self) -> str | None:
         return None if self.has_rivals else self.model._repr_svg_()
