@@ -176,7 +176,7 @@ class Ranking(Result):
             for each in self.dissents[:SHOWN_ROWS]
         ]
         if rows:
-            headers = ["if the truth is", "its own best", "would remove", "the advice loses"]
+            headers = ["if the truth is", "its best of these", "would remove", "the advice loses"]
             yield Table(headers, rows, len(self.dissents) - len(rows))
 
     def _lean(self) -> Iterator[Score]:

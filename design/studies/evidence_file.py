@@ -11,10 +11,11 @@ from typing import Any
 
 from dsep.design.data.formats import read_table
 from dsep.design.data.spelling import bare, numbers
-from dsep.design.model.causal import CausalModel
 from dsep.design.model.items import ItemSpec
+from dsep.design.query.binding import THEORY
 from dsep.design.query.grammar import quoted
 from dsep.design.query.variables import spelled
+from dsep.design.value.inquiry import Inquiry
 from dsep.errors import DsepError, at, unknown
 from dsep.files import FilePath
 from dsep.results import csv_cell
@@ -44,7 +45,7 @@ def read_evidence(path: FilePath) -> tuple[dict[str, ItemSpec], list[str]]:
     unrated = []
     with at(path):
         table = read_table(path, [*COLUMNS, *ALSO_CALLED])
-        keys = [spellings.get(bare(cell)) for cell in table.header]
+        keys = [spellings.get(bare(re.sub(r"[(\[].*", "", cell))) for cell in table.header]
         _check_header(table.header, keys)
         records = [(row, dict(zip(keys, cells, strict=True))) for row, cells in table.records()]
         names = {cells["name"] for _, cells in records}
@@ -68,17 +69,25 @@ def read_evidence(path: FilePath) -> tuple[dict[str, ItemSpec], list[str]]:
     return items, remarks
 
 
-def evidence_template(model: CausalModel) -> str:
-    """CSV with a row to fill in for each node, and for each link."""
+def evidence_template(study: Inquiry) -> str:
+    """CSV with a row to fill in for each node and each link that all theories have, and for rivals."""
+    first, *others = [theory.model for theory in study.theories.values()] or [study.model]
     rows = []
-    for name, node in model.nodes.items():
+    if study.theories:
+        chances = "; ".join(f"{name} = 0.5" for name in study.theories)
+        rows.append(
+            {"name": "test of the theories", "about": THEORY, "note": f"chances: {chances}"}
+        )
+    for name, node in first.nodes.items():
+        if not all(name in other.nodes for other in others):
+            continue
         rows.append({"name": f"{name} record", "about": name})
-        for parent in node.signature.parents:
-            low, high = (spelled(parent.values[end]) for end in (0, -1))
-            worlds = (f"{quoted(name)}[{quoted(parent.name)}={value}]" for value in (high, low))
-            is_negative = node.signs[node.parents.index(parent.name)] == "-"
-            about = (" < " if is_negative else " > ").join(worlds)
-            rows.append({"name": f"{parent.name} to {name}", "about": about})
+        for parent, sign in zip(node.signature.parents, node.signs, strict=True):
+            if all(parent.name in other.nodes for other in others):
+                ends = (spelled(parent.values[end]) for end in (-1, 0))
+                worlds = (f"{quoted(name)}[{quoted(parent.name)}={value}]" for value in ends)
+                about = (" < " if sign == "-" else " > ").join(worlds)
+                rows.append({"name": f"{parent.name} to {name}", "about": about})
     out = io.StringIO()
     writer = csv.DictWriter(out, COLUMNS, lineterminator="\n")
     writer.writeheader()

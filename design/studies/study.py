@@ -146,19 +146,33 @@ class Study(Inquiry):
             keys["theories"] = _rivals(keys["theories"], None if self.theories else self.model)
         return super().replace(**keys)
 
-    def fit(self, data: Data, *, seed: Seed = None, progress: Progress | bool = False) -> Study:
+    def fit(
+        self,
+        data: Data,
+        *,
+        case: str | None = None,
+        seed: Seed = None,
+        progress: Progress | bool = False,
+    ) -> Study:
         """The same study, once each of its theories has learned its shares from many cases.
 
-        Rival theories keep their stated weights.
+        Rival theories keep their stated weights. With the name of a `case` in the data, the study
+        is about that one.
         """
-        draws = {}
+        fitted = {}
         for name, theory in self._theories.items():
-            with at_theory(name):
-                if theory.weight:
-                    draws[name] = cast(Model, theory.model).fit(
-                        data, seed=seed, progress=as_progress(progress)
-                    )
-        return self.replace(draws=draws)
+            if theory.weight:
+                alone = self.under(name) if name else self
+                with at_theory(name):
+                    fit = alone.model.fit(data, seed=seed, progress=progress)
+                fitted[name] = fit.informing(alone) if case is None else fit.study_of(alone, case)
+        specs = [each.spec for each in fitted.values()]
+        if any(spec.given != specs[0].given for spec in specs):
+            raise DsepError(
+                f"The theories see different columns of {case}. Give them the same nodes."
+            )
+        draws = {name: each.draws for name, each in fitted.items()}
+        return self.replace(draws=draws, given=specs[0].given, title=specs[0].title)
 
     def answer(self, name: str | None = None) -> Answer:
         """The answer to the first query, or to a named one, given all that is known."""

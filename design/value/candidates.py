@@ -25,7 +25,7 @@ def candidates(cases: Mapping[str, ModelCase]) -> tuple[list[str], list[str]]:
     for case in cases.values():
         reported -= {name for name, node in case.model.spec.nodes.items() if node.cost is not None}
     partial = [name for name in clues if name not in set(shared)] if len(cases) > 1 else []
-    remark = f"Not offered as clues, since only some theories have them: {listing(partial)}."
+    remark = f"Not offered, as not every theory has them alike and in sight: {listing(partial)}."
     return [name for name in shared if name not in reported], [remark] * bool(partial)
 
 

@@ -17,7 +17,7 @@ from typing import Self
 
 import numpy as np
 
-from dsep.design.arrays import BATCH_CELLS, Floats
+from dsep.design.arrays import BATCH_CELLS, Flags, Floats
 from dsep.design.inference.draws import Draws
 from dsep.design.inference.engine import Tables, tabulate
 from dsep.design.inference.evidence import Evidence
@@ -295,6 +295,11 @@ class ModelCase(Case):
 
     def impossible(self) -> ImpossibleEvidence:
         """The error for evidence that has no chance, naming the restrictions that rule it out."""
+        if self._contradicts_itself():
+            return ImpossibleEvidence(
+                f"Whatever the beliefs, there is no chance of {self.first_impossible()}. Correct "
+                "the evidence, or what the study says of its source."
+            )
         nodes = map(self.model.nodes.__getitem__, reversed(self.relevant()))
         every = ((node.name, each) for node in nodes for each in node.beliefs.restrictions())
         tried = list(islice(every, max(1, MAX_LIFTED // len(self.model.nodes))))
@@ -307,6 +312,15 @@ class ModelCase(Case):
             f"The model gives no chance to {self.first_impossible()}. Check that evidence, "
             f"or {cure}."
         )
+
+    def _contradicts_itself(self) -> bool:
+        """Whether the facts leave some node no value, or a source cannot give its finding."""
+        possible: dict[str, Flags] = {}
+        for fact in self.evidence.observations:
+            possible[fact.node] = possible.get(fact.node, np.True_) & (fact.likelihood > 0)
+        sources = ((r.clue.source, r.level) for r in self.evidence.reports if not r.clue.informant)
+        reported = (source.chances[:, level] for source, level in sources if source)
+        return not all(each.any() for each in (*possible.values(), *reported))
 
     def _allows(self, name: str, keys: Mapping[str, object]) -> bool:
         """Whether the evidence would be possible, were these keys of one node changed."""

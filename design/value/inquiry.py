@@ -96,6 +96,12 @@ class Inquiry:
         def case(query: str) -> Case:
             rivals = {name: (live[name].weight / total, under[name][query]) for name in live}
             (_, only), *others = rivals.values()
+            for name, (_, each) in rivals.items():
+                if each.names != only.names:
+                    raise DsepError(
+                        f"theories.{name}: {each.text} has other values here than in the other "
+                        "theories, or the same in another order. List them alike."
+                    )
             return RivalCase(rivals, (*self.remarks, *left_out)) if others else only
 
         cases = {query: case(query).after(found) for query in next(iter(under.values()))}

@@ -19,6 +19,14 @@ def remarks(case: Case) -> Iterator[str]:
     yield from _searches_in_vain(case)
     nodes = (node for each in case.models for node in each.model.nodes.values())
     yield from dict.fromkeys(clash for node in nodes for clash in node.clashes)
+    variables = (each for under in case.models for each in under.model.variables.values())
+    if turned := list(
+        dict.fromkeys(f'"{v.values[1]}" at {v.name}' for v in variables if v.is_reversed)
+    ):
+        yield (
+            f"These count as 1, though listed first: {listing(turned)}. To keep the order listed, "
+            "add as_listed = true to the node."
+        )
     yield from _provisos(case)
     if wide := list(dict.fromkeys(name for each in case.models for name in each.estimated())):
         yield (

@@ -21,7 +21,7 @@ poll,,X,,,low = 0.1; high = 0.75,
 """
 AS_SAVED = """Our evidence;;;;;;
 ;;;;;;
-Item;Label;About;Sensitivity;Type I error;Chances;Cost
+Item;Label;About;Sensitivity;Type I error;Chances;Cost (days)
 memo;;M;50-80%;0,05;;1,5
 ;;;;;;
 copy;=The copy;memo;;;;

@@ -168,6 +168,20 @@ def test_a_faulty_theory_is_named(keys, message):
         Study(Model("X -> Y"), EFFECT, **keys)
 
 
+def test_rivals_that_list_a_which_questions_values_differently_are_refused():
+    orders = {"a": ["x", "y"], "b": ["y", "x"]}
+    theories = {name: Model("H").with_node("H", values=order) for name, order in orders.items()}
+    with pytest.raises(DsepError, match=r"theories\.b: H has other values here"):
+        Study(None, "H", theories=theories)
+
+
+def test_a_named_case_moves_the_weights_by_how_well_the_other_cases_predict_it():
+    cases = pd.DataFrame({"case": list("abcd"), "X": [1, 1, 1, 0]})
+    theories = {"light": Model("X", alpha=1), "firm": Model("X", alpha=1000)}
+    answer = Study(None, "theory", theories=theories).fit(cases, case="d", seed=1).answer()
+    assert answer.chances["light"] == pytest.approx(0.2 / 0.7, abs=0.02)
+
+
 def test_work_that_needs_one_model_asks_for_one():
     with pytest.raises(DsepError, match=re.escape("Pick one, as with study.under('chain')")):
         rivals().causal_types()

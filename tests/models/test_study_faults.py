@@ -84,6 +84,16 @@ def test_impossible_evidence_names_the_restriction_that_rules_it_out():
         CHAIN.query("M", given="Y[M=1] < Y[M=0]")
 
 
+def test_evidence_that_contradicts_itself_blames_no_belief():
+    with pytest.raises(ImpossibleEvidence, match="Whatever the beliefs"):
+        Study(CHAIN, EFFECT, "M==1", findings={"M": 0}).answer()
+
+
+def test_an_answer_says_which_value_counts_as_1_if_that_is_listed_first():
+    model = CHAIN.with_node("Y", values=["present", "absent"])
+    assert any('"present" at Y' in note for note in model.query(EFFECT).notes)
+
+
 def test_a_bar_is_read_out_as_or_and_errors_near_one_show_how_to_say_given():
     assert f"{EFFECT} or X==1 is" in CHAIN.query(f"{EFFECT} | X==1").sentence()
     with pytest.raises(DsepError, match=re.escape('For "given", write :|:')):
