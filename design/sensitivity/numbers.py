@@ -133,7 +133,7 @@ def type_share(theory: str, node: Node, selector: str, value: float, *, is_alone
 
 def share_now(model: CausalModel, name: str, selector: str) -> float:
     """The share of the types that a selector matches, before any `when`."""
-    node = model.with_node(name, when=None).nodes[name]
+    node = (model.with_node(name, when=None) if model.nodes[name].spec.when else model).nodes[name]
     beliefs = node.listed()
     return float(beliefs.shares @ read_selector(selector, node.signature).matches(beliefs.types))
 
