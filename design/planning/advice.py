@@ -64,5 +64,5 @@ def simulated(simulation: Simulation) -> Iterator[str]:
     if states:
         yield (
             f"Its chances and answers rest on a sample of {states:,} states of the case. They grow "
-            "rougher with each finding, and the learning errs on the high side."
+            "rougher with each finding, and the learning may be overstated."
         )

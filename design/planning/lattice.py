@@ -33,7 +33,10 @@ MAX_CELLS = 2**27
 """The most states times values of the query."""
 
 MAX_WORK = 200_000
-"""The most passes of the engine times nodes of the model, where no one table holds every clue."""
+"""The most passes of the engine times the size of the study, where no one table has every clue."""
+
+ITEM_SIZE = 4
+"""In that size a node counts as 1. An item may need worlds of its own, and counts as this."""
 
 
 class Link(NamedTuple):
@@ -266,7 +269,9 @@ def _tabulate(
         for row, members in zip(rows.tolist(), block.members[rows].tolist(), strict=True):
             homes[tuple(members)] = block, row
     joints = Joints(problem.case, problem.clues)
-    if (passes := joints.passes(list(homes))) > 1 and passes * problem.case.effort > MAX_WORK:
+    items = sum(problem.case.clues[clue].is_item for clue in problem.clues)
+    passes = joints.passes(list(homes))
+    if passes > 1 and passes * (problem.case.effort + ITEM_SIZE * items) > MAX_WORK:
         raise _too_many()
 
     values = problem.scale.values
