@@ -6,8 +6,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from itertools import chain, count, islice
+from functools import lru_cache
+from itertools import count, islice
 from operator import itemgetter
+from struct import Struct
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -107,7 +109,13 @@ def from_rows(
     def read(places: Sequence[int]) -> Cells:
         code: defaultdict[str, int] = defaultdict(count().__next__)
         pick = itemgetter(*places, places[0])  # one more, so that it always gives a tuple
-        parts, short = [np.zeros((0, len(places) + 1), dtype=np.uint8)], list[int]()
+        pack = Struct(f"{len(places) + 1}i").pack
+
+        @lru_cache(_CHUNK)  # rows of a few nodes repeat
+        def coded(cells: tuple[str, ...]) -> bytes:
+            return pack(*itemgetter(*cells)(code))
+
+        parts, short = [np.zeros(0, dtype=np.uint8)], list[int]()
         body, end = islice(rows(), place + 1, None), first
         while chunk := list(islice(body, _CHUNK)):
             if set(map(len, chunk)) != {width}:
@@ -115,9 +123,9 @@ def from_rows(
                 chunk = [_squared(row, width, n) for n, row in enumerate(chunk, end)]
             end += len(chunk)
             check_size(end - first, len(places))
-            codes = np.fromiter(map(code.__getitem__, chain.from_iterable(map(pick, chunk))), int)
-            parts.append(codes.astype(np.min_scalar_type(len(code))).reshape(len(chunk), -1))
-        texts, by_column = list(code), np.concatenate(parts).T.copy()
+            codes = np.frombuffer(b"".join(map(coded, map(pick, chunk))), np.intc)
+            parts.append(codes.astype(np.min_scalar_type(len(code))))
+        texts, by_column = list(code), np.concatenate(parts).reshape(-1, len(places) + 1).T.copy()
         columns = {at: Column(codes, texts) for at, codes in zip(places, by_column, strict=False)}
         where = listing(short, limit=5)
         note = f"Rows shorter than the header were taken to end in empty cells: {where}."
