@@ -14,6 +14,7 @@ import typer
 from dsep.cli.loading import READING, is_study, load_study
 from dsep.cli.output import SeedOption, Showing, check_plot, progress_bar
 from dsep.errors import DsepError, at
+from dsep.formats import holds_tables
 from dsep.graph import Graph
 from dsep.results import Result
 from dsep.wording import listing
@@ -98,6 +99,11 @@ class Inputs:
     def names_a_study(self) -> bool:
         """Whether there is a study, and not only a graph."""
         return self.example is not None or (self.file is not None and is_study(self.file))
+
+    @property
+    def names_a_network(self) -> bool:
+        """Whether the file is a Bayesian network, with tables beside its graph."""
+        return self.file is not None and self.graph is None and holds_tables(self.file)
 
     @property
     def names_a_query(self) -> bool:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from dsep.errors import DsepError, at
 from dsep.files import read_text
-from dsep.formats import holds_tables
 from dsep.wording import listing
 
 if TYPE_CHECKING:
@@ -43,10 +42,6 @@ def load_study(inputs: Inputs, fitted: Model | None) -> Study:
         return _with_keys(inputs, fitted)
 
 
-def _is_network(inputs: Inputs) -> bool:
-    return inputs.file is not None and inputs.graph is None and holds_tables(inputs.file)
-
-
 def _with_keys(inputs: Inputs, fitted: Model | None, **changes: Any) -> Study:
     from dsep.design import Study
     from dsep.design.studies.template import marked_query
@@ -57,7 +52,7 @@ def _with_keys(inputs: Inputs, fitted: Model | None, **changes: Any) -> Study:
     keys = {key: each for key, each in (stated | changes).items() if each is not None}
     if inputs.example is not None:
         return Study.example(inputs.example, **keys)
-    if inputs.file is not None and (inputs.names_a_study or _is_network(inputs)):
+    if inputs.file is not None and (inputs.names_a_study or inputs.names_a_network):
         return Study.read(inputs.file, **keys)
     if inputs.file is None and inputs.graph is None and fitted is not None:
         return Study.parse(Study(fitted).to_toml(), **keys)

@@ -1,7 +1,9 @@
 """Commands that start a study, show its beliefs and answer its query."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -62,18 +64,28 @@ def new(
     output: OutputOption = None,
     force: ForceOption = False,
 ) -> None:
-    """Make a study file to fill in, from a graph; or a table of evidence, for a study."""
+    """Make a study file to fill in, from a graph or network; or a table of evidence, for a study."""
     from dsep.design.studies.evidence_file import evidence_template
-    from dsep.design.studies.template import template
+    from dsep.design.studies.template import network_template, template
 
     inputs = Inputs(file, graph=graph, theory=theory)
     if evidence:
         text = evidence_template(inputs.study().model)
     elif inputs.names_a_study or theory is not None:
         raise DsepError("A new study starts from a graph. For a study's evidence, add --evidence.")
+    elif inputs.names_a_network:
+        path = _as_seen_from(Path() if output is None else output.parent, Path(str(file)))
+        text = network_template(inputs.study().model, path.as_posix())
     else:
         text = template(inputs.bare_graph())
     write_new(text, output, force=force)
+
+
+def _as_seen_from(folder: Path, file: Path) -> Path:
+    try:
+        return Path(os.path.relpath(file.resolve(), folder.resolve()))
+    except ValueError:  # on another drive of Windows
+        return file.resolve()
 
 
 @dataclass(frozen=True, repr=False)

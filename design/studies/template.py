@@ -1,19 +1,25 @@
-"""A study file to fill in, made from a graph and its marks."""
+"""A study file to fill in, made from a graph and its marks, or from a Bayesian network."""
 
 from collections.abc import Iterator
 from itertools import product
 
 from dsep.design.model.beliefs.pasting import example_line, section, toml_text
 from dsep.design.model.beliefs.types import Signature
+from dsep.design.model.causal import CausalModel
 from dsep.design.query.grammar import quoted
-from dsep.design.query.variables import Variable
+from dsep.design.query.variables import Variable, spelled
 from dsep.design.studies.file import FORMAT, graph_text
 from dsep.graph import Edge, Graph
 
-BELIEFS = """\
-# What could be looked for. The default is every node that is neither latent nor known.
-# clues = [{clues}]
+OPENING = f"""\
+# Fill this in, removing the # before each line that you want. Then: dsep rank FILE
 
+format = {FORMAT}
+# title = "Your question, in words\""""
+
+KNOWN = "# What is already known. Change this to fit your case."
+
+BELIEFS = """\
 # Below, say what you believe as chances: that each node is 1, at each setting of its causes. The
 # numbers shown are only examples. Every node is 0 or 1, unless you give it values such as
 # ["low", "mid", "high"], and then a chance for each.
@@ -34,16 +40,29 @@ def template(graph: Graph) -> str:
     >>> 'query = "Y[X=1] > Y[X=0]"' in text
     True
     """
-    clues = ", ".join(toml_text(node) for node in graph.nodes if node not in graph.latent)
     parts = [
-        "# Fill this in, removing the # before each line that you want. Then: dsep rank FILE",
-        f'format = {FORMAT}\n# title = "Your question, in words"',
         f"graph = {_lines(graph_text(graph))}",
         "\n".join(_question(graph)),
-        BELIEFS.format(clues=clues),
-        *("\n".join(_section(graph, node)) for node in graph.nodes),
+        _clues(graph),
+        BELIEFS,
+        *("\n".join([section(n), *_beliefs(graph, n), *_details(graph, n)]) for n in graph.nodes),
     ]
-    return "\n\n".join(parts) + "\n"
+    return "\n\n".join([OPENING, *parts]) + "\n"
+
+
+def network_template(model: CausalModel, path: str) -> str:
+    """A commented study of the Bayesian network `model`, which it finds in the file at `path`."""
+    graph = model.graph
+    first, last = (model.variables[graph.nodes[end]] for end in (0, -1))
+    query, given = (f"{quoted(node.name)}=={spelled(node.values[-1])}" for node in (first, last))
+    parts = [
+        f"# The graph, the values and the chances.\nnetwork_file = {toml_text(path)}",
+        f"# The question.\n# query = {toml_text(query)}",
+        f"{KNOWN}\n# given = {toml_text(given)}",
+        _clues(graph),
+        *("\n".join([section(node), *_details(graph, node)]) for node in graph.nodes),
+    ]
+    return "\n\n".join([OPENING, *parts]) + "\n"
 
 
 def marked_query(graph: Graph) -> str | dict[str, str] | None:
@@ -66,7 +85,7 @@ def _question(graph: Graph) -> Iterator[str]:
         )
     else:
         yield f"{'' if pairs else '# '}query = {toml_text(_effect(cause, outcome))}"
-    yield "\n# What is already known. Change this to fit your case."
+    yield f"\n{KNOWN}"
     present = [*(pairs[0] if pairs else ()), *sorted(graph.selected)]
     known = dict.fromkeys(f"{quoted(node)}==1" for node in present if node not in graph.latent)
     given = " & ".join(known or [f"{quoted(cause)}==1", f"{quoted(outcome)}==1"])
@@ -77,13 +96,23 @@ def _effect(cause: str, outcome: str) -> str:
     return " > ".join(f"{quoted(outcome)}[{quoted(cause)}={level}]" for level in (1, 0))
 
 
-def _section(graph: Graph, node: str) -> Iterator[str]:
+def _clues(graph: Graph) -> str:
+    clues = ", ".join(toml_text(node) for node in graph.nodes if node not in graph.latent)
+    return (
+        "# What could be looked for. The default is every node that is neither latent nor known.\n"
+        f"# clues = [{clues}]"
+    )
+
+
+def _beliefs(graph: Graph, node: str) -> Iterator[str]:
     parents = graph.parents(node)
     signature = Signature(Variable(node), tuple(map(Variable, parents)))
-    yield section(node)
     yield f"# {example_line(signature, '+' * len(parents), SPELLED_SETTINGS)}"
     if parents:
         yield "# signs = { " + ", ".join(f'{toml_text(name)} = "+"' for name in parents) + " }"
+
+
+def _details(graph: Graph, node: str) -> Iterator[str]:
     yield '# label = ""'
     if node not in graph.latent:
         yield "# cost = 1"

@@ -1,6 +1,7 @@
 """Bayesian networks as models."""
 
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -90,3 +91,17 @@ def test_published_networks_match_pyagrum(name, third_party, monkeypatch):
     found = {score.clues[0]: score.learning for score in ranking.scores}
     for clue, learning in expected["learning"].items():
         assert found[named[clue]] == pytest.approx(learning, abs=1e-4)
+
+
+def test_a_new_study_of_a_network_keeps_its_tables(cli, tmp_path):
+    (network := tmp_path / "net.bif").write_text("""network {}
+        variable Rain { type discrete [3] { dry, showers, storm }; }
+        variable Wet { type discrete [2] { yes, no }; }
+        probability (Rain) { table 0.5, 0.3, 0.2; }
+        probability (Wet | Rain) { (dry) 0.1, 0.9; (showers) 0.5, 0.5; (storm) 1, 0; }""")
+    (folder := tmp_path / "studies").mkdir()
+    assert cli("new", network, "-o", path := folder / "study.toml").status == 0
+    text = path.read_text(encoding="utf-8")
+    assert 'network_file = "../net.bif"' in text
+    path.write_text(re.sub(r"(?m)^# (?=\w+ = )", "", text), encoding="utf-8")
+    assert Study.read(path).answer().value == pytest.approx(0.2 / (0.05 + 0.15 + 0.2))
