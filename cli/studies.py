@@ -1,8 +1,7 @@
 """Commands that start a study, show its beliefs and answer its query."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -19,10 +18,9 @@ from dsep.cli.inputs import (
     study_command,
 )
 from dsep.cli.output import ForceOption, Format, FormatOption, SeedOption, show, write_new
-from dsep.display import Block, Heading
 from dsep.errors import DsepError
 from dsep.files import read_text
-from dsep.results import Result, Row
+from dsep.results import Result
 
 commands = typer.Typer()
 
@@ -88,35 +86,14 @@ def _as_seen_from(folder: Path, file: Path) -> Path:
         return file.resolve()
 
 
-@dataclass(frozen=True, repr=False)
-class ByTheory(Result):
-    """One result for each of the rival theories, in turn."""
-
-    results: Mapping[str, Result]
-
-    @property
-    def columns(self) -> Sequence[str]:
-        """The theory, and then the keys of its own rows."""
-        return ("theory", *next(iter(self.results.values())).columns)
-
-    def rows(self) -> Iterator[Row]:
-        """Every row of every theory."""
-        for name, result in self.results.items():
-            yield from ({"theory": name, **row} for row in result.rows())
-
-    def blocks(self) -> Iterator[Block]:
-        """Each result under the name of its theory."""
-        for name, result in self.results.items():
-            yield Heading(f"Theory {name}")
-            yield from result.blocks()
-
-
 @study_command(commands, asks=False, learns=False)
 def describe(
     inputs: Inputs,
     node: Annotated[str | None, option("--node", "NODE", "Show this node's chances.")] = None,
 ) -> Result:
     """Show what the beliefs imply for each arrow and node."""
+    from dsep.design.views.by_theory import ByTheory
+
     study = inputs.study()
     if node is not None:
         return study.model.describe(node)
