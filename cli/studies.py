@@ -62,7 +62,7 @@ def new(
     output: OutputOption = None,
     force: ForceOption = False,
 ) -> None:
-    """Make a study file to fill in, from a graph or network; or a table of evidence, for a study."""
+    """Make a study to fill in, from a graph or network; or a table of evidence, for a study."""
     from dsep.design.studies.evidence_file import evidence_template
     from dsep.design.studies.template import network_template, template
 

@@ -100,7 +100,8 @@ def test_a_new_study_of_a_network_keeps_its_tables(cli, tmp_path):
         probability (Rain) { table 0.5, 0.3, 0.2; }
         probability (Wet | Rain) { (dry) 0.1, 0.9; (showers) 0.5, 0.5; (storm) 1, 0; }""")
     (folder := tmp_path / "studies").mkdir()
-    assert cli("new", network, "-o", path := folder / "study.toml").status == 0
+    path = folder / "study.toml"
+    assert cli("new", network, "-o", path).status == 0
     text = path.read_text(encoding="utf-8")
     assert 'network_file = "../net.bif"' in text
     path.write_text(re.sub(r"(?m)^# (?=\w+ = )", "", text), encoding="utf-8")
