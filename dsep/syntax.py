@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from lark import Lark, Transformer, UnexpectedCharacters, UnexpectedInput, UnexpectedToken
@@ -20,20 +21,30 @@ def is_word(name: str) -> bool:
     return re.fullmatch(WORD, name) is not None
 
 
-def parser(grammar: str, builder: Transformer[Any, Any], start: list[str]) -> Lark:
-    """An LALR parser, which builds its result as it reads and so never recurses."""
-    shared = f"WORD: /{WORD}/\nCURLY: /{CURLY}/"
-    return Lark(
-        f"{grammar}\n{shared}", parser="lalr", lexer="basic", transformer=builder, start=start
-    )
+@cache
+def _parser(grammar: str, builder: type[Transformer[Any, Any]]) -> Lark:
+    """An LALR parser, which builds its result as it reads and so never recurses.
+
+    It can begin at any rule whose name begins with "start".
+    """
+    rules = f"{grammar}\nWORD: /{WORD}/\nCURLY: /{CURLY}/"
+    starts = re.findall(r"(?m)^ *(start\w*):", grammar)
+    return Lark(rules, parser="lalr", lexer="basic", transformer=builder(), start=starts)
 
 
-def parsed(reader: Lark, text: str, cures: Mapping[str, str], otherwise: str) -> Any:
-    """What `reader` builds from `text`, or else the `syntax_error`."""
+def parsed(
+    text: str,
+    grammar: str,
+    builder: type[Transformer[Any, Any]],
+    cures: Mapping[str, str],
+    otherwise: str,
+    start: str = "start",
+) -> Any:
+    """What `builder` makes of `text`; or an error with the cure whose pattern matches the fault."""
     try:
-        return reader.parse(text)
+        return _parser(grammar, builder).parse(text, start=start)
     except UnexpectedInput as error:
-        raise syntax_error(text, error, cures, otherwise) from None
+        raise _syntax_error(text, error, cures, otherwise) from None
 
 
 def pointing_at(text: str, position: int, problem: str) -> DsepError:
@@ -49,10 +60,9 @@ def pointing_at(text: str, position: int, problem: str) -> DsepError:
     )
 
 
-def syntax_error(
+def _syntax_error(
     text: str, error: UnexpectedInput, cures: Mapping[str, str], otherwise: str
 ) -> DsepError:
-    """Reword a parser's error, with the cure whose pattern matches the text at the fault."""
     if isinstance(error, UnexpectedToken) and error.token.type == "$END":
         return pointing_at(text, len(text.rstrip()), f"The text ends too soon. {otherwise}")
     position = error.pos_in_stream or 0

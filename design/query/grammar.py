@@ -5,18 +5,17 @@ from __future__ import annotations
 import math
 import re
 from dataclasses import dataclass
-from functools import cache
 from itertools import accumulate
 from typing import Any
 
-from lark import Lark, Token, Transformer, UnexpectedInput
+from lark import Token, Transformer
 
 from dsep.errors import DsepError, LimitError
-from dsep.syntax import is_word, parser, syntax_error
+from dsep.syntax import is_word, parsed
 
 GRAMMAR = r"""
-    query: disjunction [":|:" disjunction]
-    selector: [(WORD | BACKTICKED) "="] disjunction
+    start_query: disjunction [":|:" disjunction]
+    start_selector: [(WORD | BACKTICKED) "="] disjunction
 
     ?disjunction: conjunction (("|" | "||") conjunction)*
     ?conjunction: negation (("&" | "&&") negation)*
@@ -73,13 +72,13 @@ class Syntax:
 
 def parse_query(text: str) -> tuple[Syntax, Syntax | None]:
     """A query, and the condition after its `:|:` if it has one."""
-    query, given = _parse(text, "query")
+    query, given = _parse(text, "start_query")
     return query, given
 
 
 def parse_selector(text: str) -> tuple[Syntax | None, Syntax]:
     """The node before the `=` of a formula, if this is one, and the rest."""
-    node, expression = _parse(text, "selector")
+    node, expression = _parse(text, "start_selector")
     return node and _named("name", node), expression
 
 
@@ -114,11 +113,8 @@ def _parse(text: str, start: str) -> Any:
     steps = (1 if bracket in "([" else -1 for bracket in re.findall(r"[][()]", text))
     if max(accumulate(steps), default=0) > MAX_NESTING:
         raise LimitError(f"Brackets are nested over {MAX_NESTING} deep. Remove needless ones.")
-    try:
-        return _parser().parse(text, start=start)
-    except UnexpectedInput as error:
-        example = "Check the brackets and signs against Y[X=1] > Y[X=0]."
-        raise syntax_error(text, error, CURES, example) from None
+    example = "Check the brackets and signs against Y[X=1] > Y[X=0]."
+    return parsed(text, GRAMMAR, _Builder, CURES, example, start)
 
 
 def _named(kind: str, token: Token, *parts: Syntax) -> Syntax:
@@ -139,7 +135,7 @@ def _prefixed(operator: str, items: list[Any]) -> Syntax:
 
 
 class _Builder(Transformer[Token, Any]):
-    query = selector = tuple
+    start_query = start_selector = tuple
 
     def disjunction(self, items: list[Syntax]) -> Syntax:
         return _joined("|", items)
@@ -183,8 +179,3 @@ class _Builder(Transformer[Token, Any]):
 
     def setting(self, items: list[Any]) -> Syntax:
         return _named("setting", *items)
-
-
-@cache
-def _parser() -> Lark:
-    return parser(GRAMMAR, _Builder(), ["query", "selector"])

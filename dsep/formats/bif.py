@@ -7,17 +7,17 @@ inside them is either understood or refused.
 
 import re
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
-from lark import Lark, Token, Transformer
+from lark import Token, Transformer
 
 from dsep.errors import DsepError
 from dsep.formats.network import Declaration, Definition, NetworkFile, TableShape, WrittenRow
-from dsep.syntax import parsed, parser
+from dsep.syntax import parsed
 
 GRAMMAR = r"""
-    file: "network" name? BODY (variable | probability)*
+    start: "network" name? BODY (variable | probability)*
     variable: "variable" name BODY
     probability: "probability" "(" name (("|" | ",")? name)* ")" BODY
     name: NAME | QUOTED
@@ -49,13 +49,8 @@ class _Builder(Transformer[Token, Any]):
 
 def parse_bif(text: str) -> NetworkFile:
     """The network in BIF text."""
-    file = parsed(_parser(), text, {}, "This is not valid BIF. Export it again.")
+    file = parsed(text, GRAMMAR, _Builder, {}, "This is not valid BIF. Export it again.")
     return NetworkFile.of(file.children)
-
-
-@cache
-def _parser() -> Lark:
-    return parser(GRAMMAR, _Builder(), ["file"])
 
 
 def _statements(body: str) -> list[str]:

@@ -10,20 +10,19 @@ import html
 import re
 from collections import ChainMap
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import pairwise, product
 from typing import Any
 
-from lark import Lark, Token, Transformer
+from lark import Token, Transformer
 
 from dsep.errors import DsepError
 from dsep.formats.attributes import UNDIRECTED, Attributes, attributed_graph, names_for_numbers
 from dsep.formats.statements import CURES, check_depth, check_size
 from dsep.graph import Graph
-from dsep.syntax import parsed, parser
+from dsep.syntax import parsed
 
 GRAMMAR = r"""
-    file: [STRICT] (DIGRAPH | GRAPH) _name? block ";"*
+    start: [STRICT] (DIGRAPH | GRAPH) _name? block ";"*
     block: "{" (defaults | chain | setting | ";")* "}"
     defaults: (GRAPH | NODE | EDGE) attributes
     chain: _end ("->" _end)* [attributes]
@@ -124,7 +123,7 @@ def parse_dot(text: str) -> Graph:
     """The graph in DOT text. Attributes that only style the drawing are ignored."""
     cures = {"<-": "DOT has only ->. Write a confound as A -> B [dir=both].", **CURES}
     strict, kind, *_, block = parsed(
-        _parser(), text, cures, "Write one digraph { A -> B; ... }."
+        text, GRAMMAR, _Builder, cures, "Write one digraph { A -> B; ... }."
     ).children
     if kind.type == "GRAPH":
         raise DsepError(f'A "graph" is undirected. {UNDIRECTED} Call it "digraph".')
@@ -133,11 +132,6 @@ def parse_dot(text: str) -> Graph:
     links = [(a, b, attributes) for (a, b, _), attributes in drawing.edges.items()]
     names = names_for_numbers(drawing.nodes)
     return attributed_graph(drawing.nodes, links, names=names, upwards=True)
-
-
-@cache
-def _parser() -> Lark:
-    return parser(GRAMMAR, _Builder(), ["file"])
 
 
 def _unquoted(token: Token) -> str:

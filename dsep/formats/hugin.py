@@ -5,17 +5,17 @@ pgmpy's reader splits a value such as "very high" in two, and takes no account o
 
 import re
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
-from lark import Lark, Token, Transformer
+from lark import Token, Transformer
 
 from dsep.errors import DsepError
 from dsep.formats.network import Declaration, Definition, NetworkFile, TableShape, WrittenRow
-from dsep.syntax import parsed, parser
+from dsep.syntax import parsed
 
 GRAMMAR = r"""
-    file: "net" fields _part* | "class" WORD "{" (field | _part)* "}"
+    start: "net" fields _part* | "class" WORD "{" (field | _part)* "}"
     _part: node | potential
     node: _kind+ WORD fields
     !_kind: "discrete" | "continuous" | "node" | "decision" | "utility" | "function"
@@ -54,13 +54,8 @@ class _Builder(Transformer[Token, Any]):
 def parse_hugin(text: str) -> NetworkFile:
     """The network in the text of a .net file."""
     cures = {r"(?<=instance )": "It holds another network. Save the whole as one flat network."}
-    file = parsed(_parser(), text, cures, "This is not a valid Hugin net. Export it again.")
+    file = parsed(text, GRAMMAR, _Builder, cures, "This is not a valid Hugin net. Export it again.")
     return NetworkFile.of(file.children)
-
-
-@cache
-def _parser() -> Lark:
-    return parser(GRAMMAR, _Builder(), ["file"])
 
 
 def _values(kind: str, fields: Fields) -> list[str]:

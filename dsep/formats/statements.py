@@ -3,21 +3,20 @@
 import re
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from functools import cache
 from itertools import pairwise, product
 from typing import Any
 
-from lark import Lark, Token, Transformer
+from lark import Token, Transformer
 
 from dsep.errors import DsepError, LimitError, unknown
 from dsep.formats.attributes import SYNONYMS, UNDIRECTED, position, truth
 from dsep.graph import MARKS, Edge, Graph, Position
-from dsep.syntax import parsed, parser, pointing_at
+from dsep.syntax import parsed, pointing_at
 
 GRAMMAR = r"""
-    body: (chain | setting | _GAP)*
+    start: (chain | setting | _GAP)*
     chain: (_name | RUN | group) (ARROW (_name | RUN | group))* [attributes]
-    !group: "{" body "}"
+    !group: "{" start "}"
     setting: WORD "=" _name
     attributes: ("[" (attribute | _GAP)* "]")+
     attribute: WORD ["=" (WORD | QUOTED | CURLY | NUMBER)]
@@ -83,11 +82,8 @@ class _Group:
 
 
 class _Builder(Transformer[Token, Any]):
-    attributes = list
+    start = attributes = list
     attribute = tuple
-
-    def body(self, items: list[Any]) -> list[Any]:
-        return items
 
     def chain(self, items: list[Any]) -> _Chain:
         *tokens, attributes = items
@@ -202,7 +198,7 @@ def _draft(text: str) -> _Draft:
         if wrapper[1].lower() != "dag":
             raise DsepError(f'A "{wrapper[1]}" is not a DAG. Direct every edge, and call it "dag".')
         text = re.sub(r"\S", " ", wrapper[0]) + text[wrapper.end() :]
-    pending = _chains(parsed(_parser(), text, CURES, "Write statements such as X -> Y; K."))
+    pending = _chains(parsed(text, GRAMMAR, _Builder, CURES, "Write statements such as X -> Y; K."))
     _check_apart(text, pending, in_braces=False)
     draft = _Draft(text)
     for chain in pending:  # which grows, by the statements inside each group
@@ -214,11 +210,6 @@ def _draft(text: str) -> _Draft:
     if len(draft.nodes) == 1 and re.search("->|<-", draft.nodes[0]):
         raise DsepError("The whole graph is in quotes, which would make it one name. Remove them.")
     return draft
-
-
-@cache
-def _parser() -> Lark:
-    return parser(GRAMMAR, _Builder(), ["body"])
 
 
 def _chains(statements: Any) -> list[_Chain]:
