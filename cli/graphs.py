@@ -9,28 +9,24 @@ import dsep
 from dsep.cli import families
 from dsep.cli.clues import Texts, named_nodes
 from dsep.cli.inputs import (
-    ExampleOption,
-    FileArgument,
-    GraphOption,
+    Inputs,
     OutputOption,
-    TheoryOption,
     option,
-    read_graph,
+    study_command,
 )
 from dsep.cli.output import (
     ForceOption,
     Format,
     FormatOption,
-    PlotOption,
-    WidthOption,
-    check_plot,
     show,
     write_new,
 )
 from dsep.errors import DsepError
+from dsep.results import Result
 from dsep.wording import listing
 
 commands = typer.Typer()
+graph_command = study_command(commands, believes=False, asks=False, learns=False)
 
 
 class Listing(StrEnum):
@@ -57,12 +53,9 @@ class Language(StrEnum):
     MERMAID = "mermaid"
 
 
-@commands.command()
+@graph_command
 def independencies(
-    file: FileArgument = None,
-    example: ExampleOption = None,
-    graph: GraphOption = None,
-    theory: TheoryOption = None,
+    inputs: Inputs,
     kind: Annotated[
         Listing,
         typer.Option(
@@ -74,32 +67,19 @@ def independencies(
     per_pair: Annotated[
         int | None, option("--per-pair", "N", "At most this many minimal separators of a pair.")
     ] = None,
-    form: FormatOption = Format.TABLE,
-    plot: PlotOption = None,
-    width: WidthOption = None,
-    force: ForceOption = False,
-) -> None:
+) -> Result:
     """List the conditional independencies that a graph implies."""
-    check_plot(plot, force=force, width=width)
-    dag, study = read_graph(file, example, graph, theory)
-    if study is not None:
-        dag = study.model.theta_graph
+    dag = inputs.any_graph(thetas=True)
     if per_pair is not None and kind is not Listing.MINIMAL:
         raise DsepError(f"--per-pair caps minimal separators. Drop it, or drop --list {kind}.")
-    selected = dag.selected
     if kind is Listing.BASIS:
-        show(dsep.markov_basis(dag, given=selected), form, plot, force=force, width=width)
-    else:
-        found = dsep.implied_independencies(dag, separators=kind, per_pair=per_pair, given=selected)
-        show(found, form, plot, force=force, width=width)
+        return dsep.markov_basis(dag, given=dag.selected)
+    return dsep.implied_independencies(dag, separators=kind, per_pair=per_pair, given=dag.selected)
 
 
-@commands.command()
+@graph_command
 def adjust(
-    file: FileArgument = None,
-    example: ExampleOption = None,
-    graph: GraphOption = None,
-    theory: TheoryOption = None,
+    inputs: Inputs,
     cause: Annotated[str | None, option("--cause", "NAMES", "Default: the exposure.")] = None,
     outcome: Annotated[str | None, option("--outcome", "NAMES", "Default: as marked.")] = None,
     effect: Annotated[
@@ -114,12 +94,10 @@ def adjust(
     """List the sets of nodes to adjust for in estimating an effect, or test one."""
     if test and including:
         raise DsepError("--test judges one whole set. Put the nodes of --including in it.")
-    dag, study = read_graph(file, example, graph, theory)
-    if study is not None:
-        dag = study.model.theta_graph
-        if study.spec.query and not (cause and outcome):
-            asked = study.model_case().screen(())
-            cause, outcome = cause or asked.cause, outcome or asked.outcome
+    dag = inputs.any_graph(thetas=True)
+    if inputs.names_a_study and inputs.study().spec.query and not (cause and outcome):
+        asked = inputs.study().model_case().screen(())
+        cause, outcome = cause or asked.cause, outcome or asked.outcome
 
     def nodes(flag: str, *texts: str | None) -> frozenset[str] | None:
         if texts in ((), (None,)):
@@ -136,12 +114,9 @@ def adjust(
         show(dsep.adjustment_sets(dag, *ends, effect=effect.value, including=included), form)
 
 
-@commands.command()
+@graph_command
 def convert(
-    file: FileArgument = None,
-    example: ExampleOption = None,
-    graph: GraphOption = None,
-    theory: TheoryOption = None,
+    inputs: Inputs,
     language: Annotated[
         Language | None,
         typer.Option(
@@ -153,11 +128,11 @@ def convert(
     force: ForceOption = False,
 ) -> None:
     """Write a graph as statements, dagitty, DOT or Mermaid."""
-    from dsep.formats.files import WRITERS, holds_tables, language_of, write_graph
+    from dsep.formats.files import WRITERS, language_of, write_graph
 
-    dag, study = read_graph(file, example, graph, theory)
-    if thetas:
-        dag = dag.with_thetas() if study is None else study.model.theta_graph
+    dag = inputs.any_graph(thetas=thetas)
+    if thetas and not inputs.names_a_study:
+        dag = dag.with_thetas()
     chosen = language or (Language.DAGITTY if output is None else language_of(output))
     if output is None:
         write_new(WRITERS[chosen](dag) + "\n", None, force=force)
@@ -171,9 +146,9 @@ def convert(
     ]
     if lost:
         typer.echo(f"The nodes' {listing(lost)} are left out; dagitty and DOT keep them.", err=True)
-    if file is not None and holds_tables(file):
+    if inputs.names_a_network:
         typer.echo("The network's values and tables are left out.", err=True)
-    if dag.confounds and study is not None:
+    if dag.confounds and inputs.names_a_study:
         typer.echo(
             "Other tools read A <-> B as a hidden common cause. For the study's own reading, "
             "add --thetas.",

@@ -39,7 +39,6 @@ FileArgument = Annotated[
     Path | None,
     typer.Argument(metavar="[FILE]", help="A study (.toml) or a graph file.", show_default=False),
 ]
-ExampleOption = Annotated[str | None, option("--example", "NAME", "A bundled study.")]
 GraphOption = Annotated[str | None, option("--graph", "TEXT", 'A graph: "X -> M -> Y".')]
 TheoryOption = Annotated[str | None, option("--theory", "NAME", "One of the rival theories.")]
 OutputOption = Annotated[
@@ -52,7 +51,7 @@ class Inputs:
     """The arguments that name a study. Options take the place of a file's keys."""
 
     file: FileArgument = None
-    example: ExampleOption = None
+    example: Annotated[str | None, option("--example", "NAME", "A bundled study.")] = None
     graph: GraphOption = None
     theory: TheoryOption = None
     query: Annotated[
@@ -126,6 +125,13 @@ class Inputs:
                 "dsep rank --example democracy"
             )
         return Graph.read(self.file)
+
+    def any_graph(self, *, thetas: bool) -> Graph:
+        """The bare graph as it is; or else that of the study, with its θ nodes if `thetas`."""
+        if not self.names_a_study:
+            return self.bare_graph()
+        model = self.study().model
+        return model.theta_graph if thetas else model.graph
 
     def study(self) -> Study:
         """The study that the arguments name, with the posterior's draws if there are data."""
@@ -239,17 +245,6 @@ class Inputs:
         return study
 
 
-def read_graph(
-    file: Path | None, example: str | None, graph: str | None, theory: str | None = None
-) -> tuple[Graph, Study | None]:
-    """The graph that the arguments name, and its study if it comes from one."""
-    inputs = Inputs(file, example, graph, theory)
-    if theory is None and not inputs.names_a_study:
-        return inputs.bare_graph(), None
-    study = inputs.study()
-    return study.model.graph, study
-
-
 def settings(flag: str, texts: list[str]) -> dict[str, str]:
     """Read the `NODE=VALUE` pairs given with an option."""
     pairs: dict[str, str] = {}
@@ -266,8 +261,8 @@ def settings(flag: str, texts: list[str]) -> dict[str, str]:
 
 def study_command(
     commands: typer.Typer,
-    name: str | None = None,
     *,
+    believes: bool = True,
     asks: bool = True,
     learns: bool = True,
     one_case: bool = True,
@@ -278,11 +273,13 @@ def study_command(
     returns a result, the command also takes those of `Showing`, and shows that result.
     An option of its own that has the name of one of those, as `seed` may, serves for both.
     It takes the `QUESTION` only if it `asks` one, and data only if it `learns` from them.
-    It takes `--case` if it does both, and can be about `one_case`.
+    It takes `--case` if it does both, and can be about `one_case`; and `--signs` if it `believes`.
     """
     left_out = {"typed", *(() if asks else QUESTION), *(() if learns else LEARNING)}
     if not (asks and learns and one_case):
         left_out.add("case")
+    if not believes:
+        left_out.add("signs")
 
     def register(function: Callable[..., Result | None]) -> None:
         shared = [each for each in _parameters(Inputs) if each.name not in left_out]
@@ -307,7 +304,7 @@ def study_command(
         parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in parameters]
         vars(command)["__signature__"] = inspect.Signature(parameters)
         command.__annotations__ = {each.name: each.annotation for each in parameters}
-        commands.command(name or function.__name__, help=function.__doc__)(command)
+        commands.command(function.__name__, help=function.__doc__)(command)
 
     return register
 
