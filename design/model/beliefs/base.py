@@ -7,10 +7,9 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from types import MappingProxyType
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -19,10 +18,11 @@ from dsep.design.model.beliefs.restrictions import Restriction, type_restriction
 from dsep.design.model.beliefs.signs import Allowed
 from dsep.design.model.beliefs.spec import Stated
 from dsep.design.model.beliefs.summing import TypeClass
-from dsep.design.model.beliefs.types import Signature, Types
+from dsep.design.model.beliefs.types import Signature, Types, setting_of
+from dsep.design.model.beliefs.words import in_words
 from dsep.design.model.network import Copies, Network
 from dsep.design.query.variables import Variable
-from dsep.errors import LimitError
+from dsep.errors import DsepError, LimitError
 
 MAX_DRAWN = 2**16
 """A node with more types than this is not listed unasked, and is held fixed in draws."""
@@ -111,12 +111,6 @@ class Beliefs(ABC):
         """The node's name."""
         return self.signature.node.name
 
-    def undoubted(self) -> Self:
-        """The same beliefs, if all arrows are real."""
-        beliefs = copy(self)
-        vars(beliefs)["stated"] = replace(self.stated, doubts={})
-        return beliefs
-
     # Its table of responses
 
     @abstractmethod
@@ -150,9 +144,10 @@ class Beliefs(ABC):
     def draw_types(self, sample: Sample) -> tuple[Integers, Integers]:
         """Some types, as [type, setting], and which of them each case has."""
 
-    @abstractmethod
     def draw_levels(self, sample: Sample, inputs: Sequence[Integers]) -> Integers:
-        """Each case's level, where its parents have these. It need not draw whole types."""
+        """Each case's level, where its parents have these. A kind may spare drawing whole types."""
+        responses, picks = self.draw_types(sample)
+        return responses[picks, setting_of(self.signature.shape, inputs)]
 
     @abstractmethod
     def is_like(self, other: Beliefs) -> bool:
@@ -168,13 +163,13 @@ class Beliefs(ABC):
         """The types worth a row in a table, as [type, setting], and their shares."""
         try:
             types, shares = self.spelled_out()
-        except LimitError:
+        except DsepError:  # they are too many, or no coupling says what they are
             return np.zeros((0, 0), dtype=np.uint8), np.zeros(0)
         return types.responses, shares[0]
 
     def share_in_words(self, cell: tuple[int, ...]) -> str:
-        """What the share at this place in its prior is the chance of."""
-        return ", ".join(labels[at] for labels, at in zip(self.axes().values(), cell, strict=False))
+        """What the share at this place in its prior is the chance of: here, of that type."""
+        return in_words(self.signature, self.shown_types()[0][cell[-1]])
 
     # Varying and loosening it
 

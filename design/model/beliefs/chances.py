@@ -130,7 +130,7 @@ class Chances(Beliefs):
     def _is_monotone(self) -> bool:
         """Whether its coupling is monotone. To ask is to need one."""
         if self.open_coupling == "unknown":
-            raise CouplingNeeded(
+            raise DsepError(
                 f"This depends on what {self.name} would have been under other values of its "
                 "parents, which a network's table does not say. If its values are in order, put "
                 'coupling = "monotone" at the top of the study or under '
@@ -191,11 +191,6 @@ class Chances(Beliefs):
         if self.coupling not in coupling.COUPLINGS:
             return f"{opening} not stated, so its types are unknown."
         return f"{opening} {self.coupling}: {coupling.COUPLINGS[self.coupling]}."
-
-    def shown_types(self) -> tuple[Integers, Floats]:
-        """None, where the coupling is not stated."""
-        is_known = self.open_coupling != "unknown"
-        return super().shown_types() if is_known else (np.zeros((0, 0), np.uint8), np.zeros(0))
 
     def share_in_words(self, cell: tuple[int, ...]) -> str:
         """A value at a setting."""
@@ -267,7 +262,3 @@ class Chances(Beliefs):
         step = -1 if self.signature.node.is_reversed else 1
         rows: list[list[float]] = self.signature.in_listed_order(table)[:, ::step].tolist()
         return rows
-
-
-class CouplingNeeded(DsepError):
-    """An answer depends on a coupling that nobody has stated."""

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
 from typing import Any
@@ -18,10 +19,9 @@ from dsep.design.model.beliefs.selectors import matching
 from dsep.design.model.beliefs.signs import Allowed
 from dsep.design.model.beliefs.spec import Stated
 from dsep.design.model.beliefs.summing import ShareTable, add_listed
-from dsep.design.model.beliefs.types import Signature, Types, setting_of
+from dsep.design.model.beliefs.types import Signature, Types
 from dsep.design.model.beliefs.uniform import add_uniform
 from dsep.design.model.beliefs.weights import reweighted
-from dsep.design.model.beliefs.words import in_words
 from dsep.design.model.network import Copies, Network
 from dsep.design.query.variables import Variable
 from dsep.errors import DsepError, LimitError
@@ -50,7 +50,9 @@ class Listed(Beliefs):
         """The mean shares of `beliefs` of any kind over a list of types, if all arrows are real."""
         if isinstance(beliefs, Listed):
             return beliefs
-        types, shares = beliefs.undoubted().spelled_out()
+        sure = copy(beliefs)
+        vars(sure)["stated"] = replace(beliefs.stated, doubts={})
+        types, shares = sure.spelled_out()
         return cls(beliefs.stated, types, beliefs.weight * shares[0])
 
     @cached_property
@@ -137,11 +139,6 @@ class Listed(Beliefs):
         rows = np.ravel_multi_index(cell, shares.shape[:-1]) if cell else 0
         return self.types.responses, sample.choose(shares, rows)
 
-    def draw_levels(self, sample: Sample, inputs: Sequence[Integers]) -> Integers:
-        """What each case's type does."""
-        responses, picks = self.draw_types(sample)
-        return responses[picks, setting_of(self.types.shape, inputs)]
-
     def is_like(self, other: Beliefs) -> bool:
         """The same types, with the same mean shares at each type of the earlier nodes."""
         return (
@@ -155,10 +152,6 @@ class Listed(Beliefs):
     def overview(self, title: str) -> str:
         """How many types there are."""
         return f"{title} has {counted(len(self.types), 'possible type')}."
-
-    def share_in_words(self, cell: tuple[int, ...]) -> str:
-        """What the type does."""
-        return in_words(self.signature, self.types.responses[cell[-1]])
 
     def with_parent(self, parent: Variable, sign: str) -> dict[str, Any]:
         """It has one of its old types at each value of the new parent, independently."""
