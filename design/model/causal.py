@@ -23,7 +23,7 @@ from dsep.design.query.expressions import Apply, Expression
 from dsep.design.query.grammar import quoted
 from dsep.design.query.variables import Variable, spelled
 from dsep.errors import DsepError, at
-from dsep.graph import Edge, Graph
+from dsep.graph import Edge, Graph, as_graph
 from dsep.order import causal_order
 from dsep.wording import listing
 
@@ -45,9 +45,7 @@ class CausalModel:
         if spec.alpha and spec.prior_weight:
             raise DsepError("alpha and prior_weight both set the weight of beliefs. Keep one.")
         with at("graph"):
-            if not isinstance(graph, Graph | str):
-                raise DsepError('Give a Graph, or text such as "X -> M -> Y".')
-            graph = Graph.parse(graph) if isinstance(graph, str) else graph
+            graph = as_graph(graph)
         with at("nodes"):
             graph.known(spec.nodes)
         graph, spec = _latent_marks_moved(graph, _with_labels(spec, graph.labels))
@@ -187,10 +185,8 @@ class CausalModel:
     def with_signs(self, name: str, signs: Mapping[str, str] | None = None, /, **more: str) -> Self:
         """Sign arrows into a node: "+" rules out negative effects, and "-" positive ones."""
         node = self.node(name)
-        old = node.spec.signs or {}
-        before = dict.fromkeys(node.parents, old) if isinstance(old, str) else old
         added = dict.fromkeys(node.parents, signs) if isinstance(signs, str) else signs or {}
-        return self.with_node(name, signs={**before, **added, **more})
+        return self.with_node(name, signs={**node.spec.signs_of(node.parents), **added, **more})
 
     def with_chances(self, name: str, chances: Any, coupling: str | None = None) -> Self:
         """State a node's chances: one, or one for each statement about its parents.

@@ -151,16 +151,13 @@ class NodeBuilder:
 
     def _stated(self, signature: Signature, spec: NodeSpec) -> Stated:
         parents = [parent.name for parent in signature.parents]
-        own = (
-            dict.fromkeys(parents, spec.signs) if isinstance(spec.signs, str) else spec.signs or {}
-        )
+        own = spec.signs_of(parents)
         signs = tuple(own.get(parent, self.defaults.signs) for parent in parents)
         chances = (self._doubtful.get((parent, signature.node.name), 1) for parent in parents)
         doubts = {place: chance for place, chance in enumerate(chances) if chance < 1}
         stated = Stated(signature, signs, spec, doubts)
-        if not own.keys() <= set(parents):
-            with at(f"{stated.place}.signs"):
-                stated.check_parents(own)
+        with at(f"{stated.place}.signs"):
+            stated.check_parents(own)
         return stated
 
     def _types(self, other: str, name: str, earlier: tuple[str, ...]) -> tuple[Signature, Types]:

@@ -61,10 +61,10 @@ class Chances(Beliefs):
 
     def with_signs_that_hold(self) -> Chances:
         """A node's own sign must hold. Its table outranks a sign stated for the whole study."""
-        signs, own = list(self.stated.signs), self.stated.spec.signs
+        signs, own = list(self.stated.signs), self.stated.spec.signs_of(self.stated.parents)
         for place, parent in enumerate(self.stated.parents):
             if signs[place] != "?" and not self._obeys(place, signs[place]):
-                if own is not None and (isinstance(own, str) or parent in own):
+                if parent in own:
                     with at(f"{self.stated.place}.signs"):
                         raise DsepError(
                             f"Under the {self.coupling} coupling, the chances of {self.name} allow "

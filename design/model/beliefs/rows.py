@@ -79,12 +79,7 @@ def _is_otherwise(text: str) -> bool:
 def _listed_rows(signature: Signature, rows: Sequence[Sequence[float]]) -> Floats:
     """One list for each setting, in the order of a label's digits."""
     node, settings = signature.node, math.prod(signature.shape)
-    if not signature.order_is_stated:
-        parents = ", ".join(f'"{parent.name}"' for parent in signature.parents)
-        raise DsepError(
-            f"A list of rows depends on the order of {node.name}'s parents. State it, the one "
-            f"that varies fastest first:\n  parents = [{parents}]"
-        )
+    signature.check_order("A list of rows")
     if len(rows) != settings:
         raise DsepError(
             f"There are {counted(len(rows), 'row')}, but the parents of {node.name} have "

@@ -113,7 +113,7 @@ def read_selector(text: str, signature: Signature, *, dropping: bool = False) ->
     if is_label:
         return _label(text, signature)
     subject, syntax = parse_selector(text)
-    binder = Binder(text, {variable.name: variable for variable in (node, *signature.parents)})
+    binder = Binder(text, signature.variables)
     cure = (
         "A type says only how a node responds to its own parents, so state this at each step of "
         "the path."
@@ -136,9 +136,8 @@ def matching(text: str, signature: Signature, types: Types) -> Flags:
 
 def settings_where(text: str, signature: Signature) -> Flags:
     """The settings at which a statement about the parents is true."""
-    variables = {variable.name: variable for variable in (signature.node, *signature.parents)}
     subject, syntax = parse_selector(text)
-    binder = Binder(text, variables)
+    binder = Binder(text, signature.variables)
     if subject is not None:
         raise binder.error(subject, f"Compare with two signs: {subject.text}==...")
     _check_names(syntax, binder, signature, "Correct the name, or add the arrow to the graph.")
@@ -175,12 +174,7 @@ def _label(text: str, signature: Signature) -> Pattern:
     if stray := set(text) - {"?", *digits}:
         choices = listing([*digits, "?"], last="or")
         raise DsepError(f'"{min(stray)}" in "{text}" stands for no value of {name}. Use {choices}.')
-    if not signature.order_is_stated:
-        parents = ", ".join(f'"{parent.name}"' for parent in signature.parents)
-        raise DsepError(
-            f'The label "{text}" depends on the order of {name}\'s parents. State it for {name}, '
-            f"the one that varies fastest first:\n  parents = [{parents}]"
-        )
+    signature.check_order(f'The label "{text}"')
     levels = np.array([ANY if digit == "?" else digits.index(digit) for digit in text], np.uint8)
     return Pattern(signature.in_listed_order(levels).tobytes())
 
@@ -240,26 +234,16 @@ def _claim(syntax: Syntax, binder: Binder, signature: Signature, dropping: bool)
 def _check_names(syntax: Syntax, binder: Binder, signature: Signature, cure: str) -> None:
     named = syntax.kind in ("name", "setting") and syntax.text not in binder.variables
     if named and not any(syntax.text in node.values for node in binder.variables.values()):
-        node, parents = signature.node.name, [parent.name for parent in signature.parents]
-        raise binder.error(
-            syntax,
-            f'"{syntax.text}" is not a parent of {node} ({their_parents(parents)}). {cure}',
-        )
+        raise binder.error(syntax, f"{signature.no_parent(syntax.text)} {cure}")
     for part in syntax.parts:
         _check_names(part, binder, signature, cure)
 
 
-def their_parents(parents: list[str]) -> str:
-    """A clause that lists a node's parents."""
-    return f"its parents are {', '.join(parents)}" if parents else "it has none"
-
-
 def _value(expression: Expression, signature: Signature, responses: Integers) -> Floats:
     """`expression` as [type, setting], the setting standing in for every parent left unset."""
-    shape, node = signature.shape, signature.node
+    shape, node, variables = signature.shape, signature.node, signature.variables
     if len(responses) * math.prod(shape) > MAX_DIGITS:
         raise LimitError(f"{node.name} has too many parents for a statement. Use formulas.")
-    variables = {variable.name: variable for variable in (node, *signature.parents)}
     places = {parent.name: place for place, parent in enumerate(signature.parents)}
 
     def levels(outcome: Outcome) -> Integers:

@@ -6,10 +6,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from dsep.design.model.beliefs.selectors import their_parents
 from dsep.design.model.beliefs.types import Signature
 from dsep.design.model.clues import SourceSpec
-from dsep.design.model.keys import Keys, Many, Number, Share
+from dsep.design.model.keys import Cost, Keys, Many, Number, Share
 from dsep.design.query.variables import Variable
 from dsep.errors import DsepError, at
 
@@ -57,7 +56,7 @@ class NodeSpec(Keys):
     """All that can be said of one node."""
 
     label: str | None = None
-    cost: Annotated[Number, Field(ge=0, le=1e15)] | None = None
+    cost: Cost | None = None
     trip: str | None = None
     note: str | None = None
     latent: bool | None = None
@@ -80,6 +79,12 @@ class NodeSpec(Keys):
     source: SourceSpec | None = None
     sought_when: str | None = None
     when: tuple[WhenSpec, ...] = ()
+
+    def signs_of(self, parents: Iterable[str]) -> Mapping[str, str]:
+        """Its own signs by parent, though one sign may stand for all."""
+        return (
+            dict.fromkeys(parents, self.signs) if isinstance(self.signs, str) else self.signs or {}
+        )
 
     def variable(self, name: str) -> Variable:
         """The node with its values, checked."""
@@ -117,10 +122,7 @@ class Stated:
 
     def check_parents(self, names: Iterable[str]) -> None:
         """Refuse any of `names` that is not a parent."""
-        parents = list(self.parents)
         for name in names:
-            if name not in parents:
-                raise DsepError(
-                    f'"{name}" is not a parent of {self.signature.node.name} '
-                    f"({their_parents(parents)}). Correct the name, or add the arrow to the graph."
-                )
+            if name not in self.parents:
+                cure = "Correct the name, or add the arrow to the graph."
+                raise DsepError(f"{self.signature.no_parent(name)} {cure}")

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from dsep.design.arrays import Flags, Floats, Integers
 from dsep.design.query.variables import Value, Variable
+from dsep.errors import DsepError
 
 Entry = TypeVar("Entry", bound=np.generic)
 
@@ -45,10 +46,30 @@ class Signature:
         return tuple(parent.size for parent in self.parents)
 
     @property
+    def variables(self) -> dict[str, Variable]:
+        """The node and its parents, by name."""
+        return {variable.name: variable for variable in (self.node, *self.parents)}
+
+    @property
     def digits(self) -> str:
         """The character for each level: its value if all are digits, and otherwise its place."""
         digits = _digits(self.node.listed)
         return digits[::-1] if self.node.is_reversed else digits
+
+    def check_order(self, subject: str) -> None:
+        """Refuse a `subject` that depends on the order of the parents, unless that is stated."""
+        if not self.order_is_stated:
+            name, parents = self.node.name, ", ".join(f'"{p.name}"' for p in self.parents)
+            raise DsepError(
+                f"{subject} depends on the order of {name}'s parents. State it for {name}, "
+                f"the one that varies fastest first:\n  parents = [{parents}]"
+            )
+
+    def no_parent(self, name: str) -> str:
+        """The sentence for a name that should have been that of a parent."""
+        parents = ", ".join(parent.name for parent in self.parents)
+        whose = f"its parents are {parents}" if parents else "it has none"
+        return f'"{name}" is not a parent of {self.node.name} ({whose}).'
 
     def in_listed_order(self, rows: NDArray[Entry]) -> NDArray[Entry]:
         """`rows`, one a setting, as the user lists the parents' values; or back from that order."""
