@@ -14,6 +14,7 @@ from dsep.design.model.beliefs import coupling
 from dsep.design.model.beliefs.base import Beliefs, Sample, Ties
 from dsep.design.model.beliefs.restrictions import Restriction
 from dsep.design.model.beliefs.rows import read_table, row_settings
+from dsep.design.model.beliefs.signs import DIRECTIONS
 from dsep.design.model.beliefs.spec import Stated
 from dsep.design.model.beliefs.summing import SMALL, ShareTable, add_listed
 from dsep.design.model.beliefs.types import Types, distinct_rows, merged_types, setting_of
@@ -252,7 +253,7 @@ class Chances(Beliefs):
         heights = np.outer(
             np.linspace(-0.5, 0.5, parent.size), np.linspace(0, 1, self.table.shape[1])
         )
-        tilts = NEW_ODDS_RATIO ** ({"+": 1, "-": -1, "?": 0}[sign] * heights)
+        tilts = NEW_ODDS_RATIO ** (DIRECTIONS[sign] * heights)
         tables = [self.table * tilt for tilt in tilts[:: -1 if parent.is_reversed else 1]]
         rows = [row for t in tables for row in self._as_rows(t / t.sum(axis=1, keepdims=True))]
         return {"chances": rows, "signs": None}

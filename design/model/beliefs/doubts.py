@@ -32,10 +32,9 @@ def graph_chances(doubts: Mapping[int, float]) -> Floats:
 
 def ignoring(types: Types, places: Iterable[int]) -> Flags:
     """Which of `types` respond to none of these parents."""
-    cube = types.responses.reshape(len(types), *types.shape[::-1])
     ignores = np.ones(len(types), dtype=bool)
     for place in places:
-        ignores &= ~np.diff(cube, axis=-1 - place).reshape(len(types), -1).any(axis=1)
+        ignores &= ~types.effects(place).any(axis=1)
     return ignores
 
 

@@ -16,7 +16,7 @@ from dsep.design.arrays import Floats, Integers
 from dsep.design.model.beliefs import doubts
 from dsep.design.model.beliefs.base import MAX_DRAWN, Beliefs, Sample, Ties
 from dsep.design.model.beliefs.selectors import matching
-from dsep.design.model.beliefs.signs import Allowed
+from dsep.design.model.beliefs.signs import DIRECTIONS, Allowed
 from dsep.design.model.beliefs.spec import Stated
 from dsep.design.model.beliefs.summing import ShareTable, add_listed
 from dsep.design.model.beliefs.types import Signature, Types
@@ -161,7 +161,7 @@ class Listed(Beliefs):
             raise LimitError(f"{self.name} has too many types to carry its stated beliefs over.")
         picks = np.array(list(product(range(len(self.types)), repeat=parent.size)))
         responses = self.types.responses[picks].astype(int)  # [type, new parent, old setting]
-        steps = np.diff(responses, axis=1) * {"+": 1, "-": -1, "?": 0}[sign]
+        steps = np.diff(responses, axis=1) * DIRECTIONS[sign]
         obeys = (steps >= 0).all(axis=(1, 2))
         weights = self.shares[picks[obeys]].prod(axis=1)
         signature = Signature(self.signature.node, (*self.signature.parents, parent))

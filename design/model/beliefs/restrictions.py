@@ -132,8 +132,9 @@ def _kept(signature: Signature, space: Allowed, keep: Sequence[str]) -> Types:
     spelled = sum(space.size ** min(pattern.free, 64) for pattern in patterns)
     limit = min(space.count, MAX_LISTED, MAX_DIGITS / math.prod(space.shape))
     if len(patterns) == len(selectors) and spelled <= limit:
-        rows = (row for pattern in patterns for row in pattern.completions(space.size))
-        types = Types.of(rows, space.shape, space.size)
+        types, _ = Types.of(
+            signature, np.concatenate([p.completions(space.size) for p in patterns])
+        )
         types = types.where(space.admits(types))
     else:
         types = listed(signature, space)

@@ -11,6 +11,8 @@ from dsep.design.arrays import Flags, Integers
 from dsep.design.model.beliefs import estimated, monotone
 from dsep.design.model.beliefs.types import MAX_DIGITS, MAX_LISTED, Types, levels_at, setting_of
 
+DIRECTIONS = {"+": 1, "-": -1, "?": 0}
+
 
 @dataclass(frozen=True)
 class Allowed:
@@ -98,11 +100,9 @@ class Allowed:
 
     def admits(self, types: Types) -> Flags:
         """Which of `types` obey the signs."""
-        cube = types.responses.reshape(len(types), *self.shape[::-1]).astype(np.int16)
         obeys = np.ones(len(types), dtype=bool)
         for place in self.signed:
-            steps = np.diff(cube, axis=len(self.shape) - place).reshape(len(types), -1)
-            obeys &= (steps >= 0 if self.signs[place] == "+" else steps <= 0).all(axis=1)
+            obeys &= (types.effects(place) * DIRECTIONS[self.signs[place]] >= 0).all(axis=1)
         return obeys
 
 

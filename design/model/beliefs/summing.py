@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
-from dsep.design.model.beliefs.types import Types, distinct_rows, strides
+from dsep.design.model.beliefs.types import Types, distinct_rows, setting_of
 from dsep.design.model.network import Copies, Mixture, Network, Slot, variables_in
 
 SMALL = 2**12
@@ -107,9 +107,8 @@ def _spread(
     grid = np.indices([sizes[slot] for slot in sorted(sizes)]).reshape(len(sizes), rows)
     cells, width = np.arange(rows)[None].repeat(len(types), axis=0), rows
     for inputs in reads:
-        setting = np.zeros(rows, dtype=int)
-        for slot, stride in zip(inputs, strides(types.shape), strict=True):
-            setting += stride * (~slot if slot < 0 else grid[slot])
+        levels = [np.array(~slot) if slot < 0 else grid[slot] for slot in inputs]
+        setting = np.broadcast_to(setting_of(types.shape, levels), rows)
         cells, width = cells * types.size + types.responses[:, setting], width * types.size
     if own_class:
         classes = int(own_class.of_type.max()) + 1

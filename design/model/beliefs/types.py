@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 import string
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import TypeVar
@@ -97,11 +97,10 @@ class Types:
     size: int
 
     @classmethod
-    def of(cls, rows: Iterable[Integers], shape: tuple[int, ...], size: int) -> Types:
-        """The distinct `rows`, in the book's order: 00, 10, 01, 11."""
-        backwards = sorted({row[::-1].astype(np.uint8).tobytes() for row in rows})
-        table = np.frombuffer(b"".join(backwards), np.uint8).reshape(len(backwards), -1)
-        return cls(table[:, ::-1].copy(), shape, size)
+    def of(cls, signature: Signature, rows: Integers) -> tuple[Types, Integers]:
+        """The distinct `rows`, in the book's order (00, 10, 01, 11), and which each row is."""
+        backwards, which = distinct_rows(rows[:, ::-1].astype(np.uint8))
+        return cls(backwards[:, ::-1].copy(), signature.shape, signature.node.size), which
 
     def __post_init__(self) -> None:
         self.responses.flags.writeable = False
@@ -112,6 +111,11 @@ class Types:
     def where(self, chosen: Integers | Flags) -> Types:
         """Some of these types."""
         return Types(self.responses[chosen], self.shape, self.size)
+
+    def effects(self, place: int) -> Integers:
+        """[type, step]: how far the node moves at each step up of one parent, the others fixed."""
+        cube = self.responses.reshape(len(self), *self.shape[::-1]).astype(np.int16)
+        return np.diff(cube, axis=-1 - place).reshape(len(self), -1)
 
 
 @lru_cache
@@ -150,10 +154,10 @@ def levels_at(shape: tuple[int, ...], parent: int) -> Integers:
 def merged_types(signature: Signature, responses: Integers, shares: Floats) -> tuple[Types, Floats]:
     """The distinct rows of `responses` that have any of the `shares`, [draw, row], and theirs."""
     used = shares.any(axis=0)
-    backwards, which = distinct_rows(responses[used, ::-1].astype(np.uint8))
-    totals = np.zeros((len(backwards), len(shares)))
+    types, which = Types.of(signature, responses[used])
+    totals = np.zeros((len(types), len(shares)))
     np.add.at(totals, which, shares[:, used].T)
-    return Types(backwards[:, ::-1].copy(), signature.shape, signature.node.size), totals.T
+    return types, totals.T
 
 
 def distinct_rows(rows: Integers) -> tuple[Integers, Integers]:
