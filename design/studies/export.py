@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable
+from operator import getitem
 from typing import Any
 
 import numpy as np
 
 from dsep.design.arrays import Floats
 from dsep.design.inference.responses import response_table
-from dsep.design.model.beliefs.listed import Listed
+from dsep.design.model.beliefs.types import Types
 from dsep.design.model.causal import CausalModel
-from dsep.design.model.nodes import Node
 from dsep.design.query.variables import Value
 from dsep.errors import LimitError
 from dsep.graph import theta
@@ -35,15 +35,16 @@ def to_pgmpy(model: CausalModel, *, thetas: bool = False) -> Any:
 
     tied = {other for node in model.nodes.values() for other in node.beliefs.classes}
     kept = set(model.nodes) if thetas else tied
-    typed = {name: _typed(node) for name, node in model.nodes.items() if name in kept}
+    typed = {name: node.beliefs.spelled_out() for name, node in model.nodes.items() if name in kept}
     states: dict[str, list[Value]] = {name: list(v.values) for name, v in model.variables.items()}
-    for name, beliefs in typed.items():
-        states[theta(name)] = list(map(model.nodes[name].signature.label, beliefs.types.responses))
+    for name, (types, _) in typed.items():
+        states[theta(name)] = list(map(model.nodes[name].signature.label, types.responses))
     network = DiscreteBayesianNetwork()
     network.add_nodes_from(states)
     network.latents = set(model.theta_graph.latent & states.keys())
 
-    def add(name: str, evidence: list[str], make: Any) -> None:
+    def add(name: str, evidence: list[str], make: Callable[..., Floats], *of: Any) -> None:
+        """Add the table `make(*of)`, which is made only if it fits."""
         sizes = [len(states[other]) for other in evidence]
         if math.prod(sizes) * len(states[name]) > MAX_EXPORTED_CELLS:
             cure = (
@@ -52,42 +53,27 @@ def to_pgmpy(model: CausalModel, *, thetas: bool = False) -> Any:
             raise LimitError(
                 f"The table of {name} would hold over {MAX_EXPORTED_CELLS:,} numbers. {cure}."
             )
-        table = make().reshape(-1, len(states[name])).T
+        table = make(*of).reshape(-1, len(states[name])).T
         names = {other: states[other] for other in [name, *evidence]}
         network.add_edges_from((other, name) for other in evidence)
         network.add_cpds(TabularCPD(name, len(table), table, evidence, sizes, state_names=names))
 
     for name, node in model.nodes.items():
         parents = list(node.parents[::-1])  # pgmpy's last parent varies fastest
-        ties = list(map(theta, node.beliefs.classes))
+        ties = list(map(theta, classes := node.beliefs.classes))
+        if name not in typed and not ties:
+            add(name, parents, response_table, model.nodes, name)
+            continue
+        types, shares = typed.get(name) or node.beliefs.spelled_out()
+        by_type = (0, *np.ix_(*classes.values()))  # [type of each earlier node..., type]
         if name in typed:
-            add(theta(name), ties, lambda own=typed[name]: _shares_by_type(own))
-            add(name, [theta(name), *parents], lambda own=typed[name]: _responses(own))
+            add(theta(name), ties, getitem, shares, by_type)
+            add(name, [theta(name), *parents], getitem, np.eye(types.size), types.responses)
         else:
-            add(name, [*ties, *parents], lambda node=node: _summed_out(model.nodes, node))
+            add(name, [*ties, *parents], _summed_out, types, shares, by_type)
     return network
 
 
-def _typed(node: Node) -> Listed:
-    """Its beliefs over listed types, averaged over whether its doubtful arrows are real."""
-    types, shares = node.beliefs.spelled_out()
-    return Listed(node.beliefs.stated, types, shares[0], node.beliefs.classes)
-
-
-def _shares_by_type(beliefs: Listed) -> Floats:
-    """[type of each earlier node..., type]."""
-    return beliefs.shares[np.ix_(*beliefs.classes.values())]
-
-
-def _responses(beliefs: Listed) -> Floats:
-    """[type, setting, level], all 0 or 1."""
-    return np.eye(beliefs.types.size)[beliefs.types.responses]
-
-
-def _summed_out(nodes: Mapping[str, Node], node: Node) -> Floats:
+def _summed_out(types: Types, shares: Floats, by_type: tuple[Any, ...]) -> Floats:
     """[type of each earlier node..., setting, level]."""
-    if not node.beliefs.classes:
-        return response_table(nodes, node.name)
-    beliefs = _typed(node)
-    shares, responses = _shares_by_type(beliefs), beliefs.types.responses
-    return np.stack([shares @ (responses == level) for level in range(node.variable.size)], -1)
+    return np.stack([shares @ (types.responses == at) for at in range(types.size)], -1)[by_type]
