@@ -26,7 +26,7 @@ from dsep.graph import Edge
 from dsep.syntax import pointing_at
 
 THEORY = "theory"
-TRUTHS = {"TRUE": 1.0, "FALSE": 0.0}
+CONSTANTS = {"TRUE": 1.0, "FALSE": 0.0}
 
 MAX_EXPANSION = 50_000
 """The most terms that wildcards and named queries may expand to."""
@@ -100,9 +100,7 @@ def read_query(
             error.args = (f'{error}\nA bar means "or". For "given", write :|: instead.',)
         raise
     head = text[: text.rindex(":|:", 0, given.position)] if given else text
-    while query.kind == "parenthesis":
-        (query,) = query.parts
-    subject = binder.variables.get(query.text) if query.kind == "name" else None
+    subject = binder.variables.get(query.bare.text) if query.bare.kind == "name" else None
     return Query(head.strip(), expression, conditions, subject)
 
 
@@ -167,8 +165,8 @@ class Binder:
         """The meaning of one piece."""
         kind, parts = syntax.kind, syntax.parts
         if kind == "name":
-            if syntax.text in TRUTHS and syntax.text not in self.variables:
-                return Constant(TRUTHS[syntax.text])
+            if syntax.text in CONSTANTS and syntax.text not in self.variables:
+                return Constant(CONSTANTS[syntax.text])
             if self.is_theory(syntax) and not parts:
                 return Constant(self.context.theory)
             return self.outcome(syntax)
@@ -218,13 +216,11 @@ class Binder:
         for setting in syntax.parts:
             if setting.text in world:
                 raise self.error(setting, f"{setting.text} is set twice. Keep one setting.")
-            world[setting.text] = self.setting(self.variable(setting), setting.parts[0])
+            world[setting.text] = self.setting(self.variable(setting), setting.parts[0].bare)
         return Outcome(node.name, tuple(sorted(world.items())))
 
     def setting(self, node: Variable, syntax: Syntax) -> int | Outcome:
         """What stands after `node=` in brackets."""
-        while syntax.kind == "parenthesis":
-            (syntax,) = syntax.parts
         if syntax.kind == "wildcard":
             return self.wildcards[node.name]
         if (value := _literal(syntax)) is not None:
@@ -243,15 +239,14 @@ class Binder:
 
     def side(self, comparator: str, syntax: Syntax, other: Syntax) -> Expression:
         """One side of a comparison. A value set against a node must be one of that node's."""
-        while other.kind == "parenthesis":
-            (other,) = other.parts
-        value = _literal(syntax)
+        value, other = _literal(syntax.bare), other.bare
         if value is not None and other.kind == "name":
             node = self.variable(other)
             if node.is_named or isinstance(value, str) or comparator in ("==", "!="):
                 return Constant(node.numbers[self.level(node, value, syntax)])
-        if isinstance(value, float) and (name := _literal_name(other, self.variables)):
-            raise self.error(other, f"Put a node's name in backticks if it is a number: `{name}`.")
+        if isinstance(value, float) and other.kind == "number" and other.text in self.variables:
+            cure = f"Put a node's name in backticks if it is a number: `{other.text}`."
+            raise self.error(other, cure)
         if syntax.kind == other.kind == "name":
             a, b = self.variable(syntax), self.variable(other)
             if a.is_named and b.is_named and a.values != b.values:
@@ -303,8 +298,6 @@ class Binder:
 
 def _literal(syntax: Syntax) -> Value | None:
     """The value that `syntax` spells, if it is nothing more."""
-    if syntax.kind == "parenthesis":
-        return _literal(syntax.parts[0])
     if syntax.kind == "-" and syntax.parts[0].kind == "number":
         return -float(syntax.parts[0].text)
     if syntax.kind == "number":
@@ -312,19 +305,10 @@ def _literal(syntax: Syntax) -> Value | None:
     return syntax.text if syntax.kind == "text" else None
 
 
-def _literal_name(syntax: Syntax, variables: Mapping[str, Variable]) -> str | None:
-    """The node that a number may have been meant for, as in `10==1`."""
-    return syntax.text if syntax.kind == "number" and syntax.text in variables else None
-
-
 def _wildcards(syntax: Syntax) -> Iterator[Syntax]:
     """The settings `M=.` that no inner parenthesised statement has claimed."""
-    if syntax.kind == "setting":
-        value = syntax.parts[0]
-        while value.kind == "parenthesis":
-            (value,) = value.parts
-        if value.kind == "wildcard":
-            yield syntax
+    if syntax.kind == "setting" and syntax.parts[0].bare.kind == "wildcard":
+        yield syntax
     if syntax.kind != "parenthesis" or syntax.parts[0].kind not in LOGICAL:
         for part in syntax.parts:
             yield from _wildcards(part)

@@ -69,6 +69,11 @@ class Syntax:
     text: str = ""
     parts: tuple[Syntax, ...] = ()
 
+    @property
+    def bare(self) -> Syntax:
+        """The same, without any parentheses around it."""
+        return self.parts[0].bare if self.kind == "parenthesis" else self
+
 
 def parse_query(text: str) -> tuple[Syntax, Syntax | None]:
     """A query, and the condition after its `:|:` if it has one."""
