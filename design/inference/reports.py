@@ -24,7 +24,7 @@ class Reports:
             slot, table = self._truth(clue)
             scope = variables_in([slot])
             if clue.informant is not None:
-                table = np.stack([_unreliable(clue.informant, table), table])
+                table = clue.informant.either(table)
                 scope.insert(0, self._reliability(clue.informant))
             self._contents[clue.name] = self._child(clue, scope, table)
         return self._contents[clue.name]
@@ -34,7 +34,7 @@ class Reports:
         slot = self.content(clue)
         if clue.source is None or clue.source.availability == 1:
             return slot
-        return self._child(clue, [slot], clue.source.searched(np.eye(clue.variable.size)))
+        return self._child(clue, [slot], clue.source.turned_up)
 
     def reading(self, clue: Clue) -> tuple[Slot, Floats | None]:
         """A slot, and the chance of each finding at each of its levels; None if they are the same.
@@ -47,10 +47,9 @@ class Reports:
         slot, rates = self._truth(clue)
         informant = clue.informant
         if clue.name in self._contents or (informant and informant.name in self._reliable):
-            return self.content(clue), clue.source.searched(np.eye(clue.variable.size))
+            return self.content(clue), clue.source.turned_up
         if informant is not None:
-            doubt = 1 - informant.reliability
-            rates = informant.reliability * rates + doubt * _unreliable(informant, rates)
+            rates = np.tensordot(informant.chances, informant.either(rates), 1)
         return slot, clue.source.searched(rates)
 
     def _truth(self, clue: Clue) -> tuple[Slot, Floats]:
@@ -64,8 +63,7 @@ class Reports:
     def _reliability(self, informant: Informant) -> int:
         if informant.name not in self._reliable:
             variable = self._reliable[informant.name] = self.network.variable(informant.name, 2)
-            chance = informant.reliability
-            self.network.weigh(variable, np.array([1 - chance, chance]))
+            self.network.weigh(variable, informant.chances)
         return self._reliable[informant.name]
 
     def _child(self, clue: Clue, scope: list[int], table: Floats) -> int:
@@ -73,7 +71,3 @@ class Reports:
         shape = [self.network.sizes[variable] for variable in (*scope, child)]
         self.network.add((*scope, child), lambda _: table.reshape(*shape, 1))
         return child
-
-
-def _unreliable(informant: Informant, like: Floats) -> Floats:
-    return np.broadcast_to([1 - informant.otherwise, informant.otherwise], like.shape)

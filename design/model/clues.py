@@ -65,6 +65,11 @@ class Source:
         """[truth, report], with `NOTHING` last if it can occur."""
         return self.searched(self.rates)
 
+    @property
+    def turned_up(self) -> Floats:
+        """[what the source would say, what a search turns up]."""
+        return self.searched(np.eye(self.rates.shape[1]))
+
     def searched(self, rates: Floats) -> Floats:
         """Rates of reports as the chances of what a search turns up."""
         if self.availability == 1:
@@ -92,6 +97,15 @@ class Informant:
     otherwise: float
     label: str | None = None
     note: str | None = None
+
+    @property
+    def chances(self) -> Floats:
+        """That they are unreliable, and that they are reliable."""
+        return np.array([1 - self.reliability, self.reliability])
+
+    def either(self, rates: Floats) -> Floats:
+        """An item's `rates` as [whether they are reliable, truth, report]."""
+        return np.stack([yes_no_rates((self.otherwise,) * len(rates)), rates])
 
 
 @dataclass(frozen=True, eq=False)
