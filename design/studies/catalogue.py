@@ -41,6 +41,5 @@ class Catalogue(Result):
 
 def examples() -> Catalogue:
     """The studies that `Study.example` and `--example` know."""
-    return Catalogue(
-        tuple(Example(name, Study.example(name).title or "") for name in example_names())
-    )
+    entries = (Example(name, Study.example(name).title or "") for name in example_names())
+    return Catalogue(tuple(entries))

@@ -132,9 +132,8 @@ def _kept(signature: Signature, space: Allowed, keep: Sequence[str]) -> Types:
     spelled = sum(space.size ** min(pattern.free, 64) for pattern in patterns)
     limit = min(space.count, MAX_LISTED, MAX_DIGITS / math.prod(space.shape))
     if len(patterns) == len(selectors) and spelled <= limit:
-        types, _ = Types.of(
-            signature, np.concatenate([p.completions(space.size) for p in patterns])
-        )
+        rows = np.concatenate([pattern.completions(space.size) for pattern in patterns])
+        types, _ = Types.of(signature, rows)
         types = types.where(space.admits(types))
     else:
         types = listed(signature, space)

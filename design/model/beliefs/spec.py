@@ -82,9 +82,8 @@ class NodeSpec(Keys):
 
     def signs_of(self, parents: Iterable[str]) -> Mapping[str, str]:
         """Its own signs by parent, though one sign may stand for all."""
-        return (
-            dict.fromkeys(parents, self.signs) if isinstance(self.signs, str) else self.signs or {}
-        )
+        signs = self.signs or {}
+        return dict.fromkeys(parents, signs) if isinstance(signs, str) else signs
 
     def variable(self, name: str) -> Variable:
         """The node with its values, checked."""
