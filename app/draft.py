@@ -37,6 +37,14 @@ class Draft:
         others = (name for name in table(self.keys, "theories") if name != self.theory)
         return [Draft(self.keys, self.desk, name) for name in others]
 
+    def views(self) -> list["Draft"]:
+        """The same draft through each of its theories, and then through the keys at the top."""
+        return [Draft(self.keys, self.desk, name) for name in (*table(self.keys, "theories"), None)]
+
+    def has_own_graph(self) -> bool:
+        """Whether the theory states a graph, and does not just take the one at the top."""
+        return not table(self.keys, *self.scope).keys().isdisjoint([*GRAPH_KEYS, "study"])
+
     def model(self) -> Model | None:
         """The theory's model, if the study is valid."""
         with suppress(DsepError):
@@ -72,14 +80,13 @@ class Draft:
         old = self.stated("graph")
         put(self.keys, [*self.scope, "graph_file"], None)
         text = revised(old if isinstance(old, str) else "", graph, renames or {})
-        put(self.keys, [*self.scope, "graph"], text)
+        put(self.keys, [*self.scope, "graph"], text or None)
         self.graph = graph
         self.values = {name: self._values(name) for name in graph.nodes}
 
     def filed_in(self) -> str | None:
         """The file that states the theory's beliefs, if one does: a network, or another study."""
-        own = table(self.keys, *self.scope)
-        keys = self.keys if own.keys().isdisjoint([*GRAPH_KEYS, "study"]) else own
+        keys = table(self.keys, *self.scope) if self.has_own_graph() else self.keys
         name = keys.get("study") or keys.get("network_file")
         return name if isinstance(name, str) else None
 

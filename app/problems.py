@@ -25,10 +25,21 @@ def located(error: DsepError, text: str) -> Problem:
     Problem(message='too high.', place=['nodes', 'M', 'cost'], line=None)
     """
     with suppress(DsepError):
-        place, rest = _opening_keys(str(error), read_toml(text))
-        return Problem(rest, place)
+        return _among(str(error), read_toml(text))
     line = re.search(r"at line (\d+)", str(error))
     return Problem(str(error), [], int(line[1]) if line else None)
+
+
+def _among(message: str, keys: Keys) -> Problem:
+    """A fault that was met under one theory may lie in the keys that all of them share."""
+    place, rest = _opening_keys(message, keys)
+    if place[:1] == ["theories"] and len(place) > 1:
+        inner = message.removeprefix(".".join(place[:2])).lstrip(",.: ")
+        shared, words = _opening_keys(inner, keys)
+        if len(shared) > len(place) - 2:
+            scope = place[:2] if shared[0] == "nodes" else []
+            return Problem(f"Under {place[1]}: {words}", [*scope, *shared])
+    return Problem(rest, place)
 
 
 def _opening_keys(message: str, keys: Keys) -> tuple[Place, str]:

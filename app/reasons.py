@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from dsep.app.desk import Desk
-from dsep.design.value.screen import ModelScreen
+from dsep.design.value.screen import ModelScreen, Screen
 from dsep.graph import Edge, Graph, theta
+from dsep.reasons import Reasons
 
 ARROWS = {" -> ": " → ", " <- ": " ← ", " <-> ": " ↔ "}
 
@@ -39,11 +40,9 @@ def explain(desk: Desk, text: str, clue: str, theory: str | None = None) -> Reas
     node to the outcome.
     """
     study = desk.study(text)
-    sentence = next((r["reason"] for r in study.verdicts().rows() if r["clues"] == (clue,)), "")
-    for typed, drawn in ARROWS.items():
-        sentence = sentence.replace(typed, drawn)
     alone = study if theory is None else study.under(theory)
     screen = alone.case().screen(alone.clues)
+    sentence = _sentence(study.case().screen(study.clues), clue)
     if not isinstance(screen, ModelScreen) or clue not in screen.graph:
         return Reason(sentence)
     if (path := screen.reasons.path(clue)) is None:
@@ -63,6 +62,20 @@ def explain(desk: Desk, text: str, clue: str, theory: str | None = None) -> Reas
         links=links + [Link(list(edge), False) for edge in onward],
         types=[typed_nodes[step] for step in path.nodes if step in typed_nodes],
     )
+
+
+def _sentence(screen: Screen, clue: str) -> str:
+    """With doubtful arrows, it is the reason in the graph that has them all, as is drawn."""
+    if isinstance(screen, ModelScreen):
+        worded = Reasons(screen.graph, screen.query, screen.given, labels=screen.titles)
+        is_item = clue not in screen.model.graph
+        sentence = (screen.reasons if is_item else worded).sentence(clue)
+    else:
+        reasons = (row["reason"] for row in screen.verdicts().rows() if row["clues"] == (clue,))
+        sentence = next(reasons, "")
+    for typed, drawn in ARROWS.items():
+        sentence = sentence.replace(typed, drawn)
+    return sentence
 
 
 def _route(graph: Graph, node: str, cause: str | None, outcome: str | None) -> list[Edge]:

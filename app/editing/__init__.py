@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from dsep.app.editing import arrows, beliefs, fields, nodes, question, renaming, rows
+from dsep.app.editing import arrows, beliefs, fields, nodes, question, renaming, rows, values
 
 EDITS: dict[str, Callable[..., None]] = {
     edit.__name__: edit
@@ -13,7 +13,7 @@ EDITS: dict[str, Callable[..., None]] = {
         nodes.set_latent,
         nodes.delete_node,
         renaming.rename_node,
-        renaming.set_values,
+        values.set_values,
         arrows.link,
         arrows.unlink,
         arrows.reverse,

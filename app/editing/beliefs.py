@@ -1,6 +1,7 @@
 """A node's signs, chances and strengths, and keeping them in step with its parents."""
 
 import math
+from collections.abc import Sequence
 from copy import deepcopy
 from itertools import pairwise, product
 from typing import Any, Literal
@@ -51,19 +52,13 @@ def take_in(draft: Draft) -> None:
 
 def gain_parent(draft: Draft, name: str, parent: str) -> None:
     """Make room for a new parent. In a table of chances, it makes no difference at first."""
-    stated, values = draft.node(name), draft.values
+    stated = draft.node(name)
     if "parents" in stated:
         draft.set_node(name, parents=[*listed(stated, "parents"), parent])
     if "strengths" in stated:
         draft.set_node(name, strengths=table(stated, "strengths") | {parent: FIRST_STRENGTH})
-    rows = plain_rows(draft, name)
-    if rows and len(rows) * len(values[parent]) <= MAX_ROWS:
-        split = {
-            conjunction({**setting, parent: value}): chance
-            for setting, chance in rows
-            for value in values[parent]
-        }
-        draft.set_node(name, chances=split)
+    if rows := plain_rows(draft, name, draft.graph.parents(name)):
+        draft.set_node(name, chances={conjunction(setting): chance for setting, chance in rows})
 
 
 def lose_parent(draft: Draft, name: str, parent: str) -> None:
@@ -76,11 +71,11 @@ def lose_parent(draft: Draft, name: str, parent: str) -> None:
         draft.set_node(name, leak=None)
     if parent in (parents := listed(stated, "parents")):
         draft.set_node(name, parents=[each for each in parents if each != parent] or None)
-    if rows := plain_rows(draft, name):
+    if rows := plain_rows(draft, name, [*draft.graph.parents(name), parent]):
         kept = {
             conjunction({p: value for p, value in setting.items() if p != parent}): chance
             for setting, chance in rows
-            if setting.get(parent, lowest) == lowest
+            if setting[parent] == lowest
         }
         draft.set_node(name, chances=kept.get("", kept))
 
@@ -99,24 +94,42 @@ def sign_of(draft: Draft, cause: str, effect: str) -> str:
 
 
 def _sign_in_table(draft: Draft, cause: str, effect: str) -> str:
-    rows = plain_rows(draft, effect)
-    if not all(isinstance(chance, int | float) and cause in setting for setting, chance in rows):
+    others = [parent for parent in draft.graph.parents(effect) if parent != cause]
+    rows = plain_rows(draft, effect, [*others, cause])
+    if not all(isinstance(chance, int | float) for _, chance in rows):
         return "?"
-    series: dict[frozenset[tuple[str, Value]], list[float]] = {}
-    for setting, chance in sorted(rows, key=lambda row: draft.values[cause].index(row[0][cause])):
-        series.setdefault(frozenset(setting.items() - {(cause, setting[cause])}), []).append(chance)
+    series: dict[tuple[Value, ...], list[float]] = {}  # as the cause rises, and the others stay
+    for setting, chance in rows:
+        series.setdefault(tuple(setting[other] for other in others), []).append(chance)
     rises = {b > a for chances in series.values() for a, b in pairwise(chances) if a != b}
     return "?" if len(rises) != 1 else "+" if rises.pop() else "-"
 
 
-def plain_rows(draft: Draft, name: str) -> list[tuple[Setting, Any]]:
-    """A node's table of chances, if each row is a plain setting of parents."""
-    chances, values = draft.node(name).get("chances"), draft.values
-    if not isinstance(chances, dict):
-        return [] if chances is None else [({}, chances)]
-    rows = [(read_conjunction(statement, values), each) for statement, each in chances.items()]
-    plain = [(setting, each) for setting, each in rows if setting is not None]
-    return plain if len(plain) == len(rows) else []
+def plain_rows(draft: Draft, name: str, parents: Sequence[str]) -> list[tuple[Setting, Any]]:
+    """A node's chances at each setting of `parents`; or none, unless its table plainly says."""
+    chances = draft.node(name).get("chances")
+    stated = chances if isinstance(chances, dict) else {"otherwise": chances}
+    rows = [
+        (read_conjunction(statement, draft.values), chance)
+        for statement, chance in stated.items()
+        if statement != "otherwise"
+    ]
+    plain = [(setting, chance) for setting, chance in rows if setting is not None]
+    if chances is None or len(plain) < len(rows):
+        return []
+    full = []
+    for setting in _settings(draft, parents):
+        matching = (chance for part, chance in plain if part.items() <= setting.items())
+        full.append((setting, deepcopy(next(matching, stated.get("otherwise")))))
+    return [] if any(chance is None for _, chance in full) else full
+
+
+def _settings(draft: Draft, parents: Sequence[str]) -> list[Setting]:
+    """Every setting of some nodes; or none, if they are too many for a table."""
+    values = [draft.values[parent] for parent in parents]
+    if math.prod(map(len, values)) > MAX_ROWS:
+        return []
+    return [dict(zip(parents, each, strict=True)) for each in product(*values)]
 
 
 def _hand_down(draft: Draft, name: str) -> None:
@@ -129,16 +142,12 @@ def _hand_down(draft: Draft, name: str) -> None:
 
 
 def _implied_chances(draft: Draft, name: str) -> Any:
-    parents, values = draft.graph.parents(name), draft.values
-    if math.prod(len(values[parent]) for parent in parents) > MAX_ROWS:
+    if not (settings := _settings(draft, draft.graph.parents(name))):
         raise LimitError(
             f"A table for {name} would have over {MAX_ROWS} rows. Give each cause a strength."
         )
-    model = draft.model()
-    settings = [
-        dict(zip(parents, each, strict=True)) for each in product(*map(values.__getitem__, parents))
-    ]
-    rows = {conjunction(each): _row(model, name, values[name], each) for each in settings}
+    model, values = draft.model(), draft.values[name]
+    rows = {conjunction(setting): _row(model, name, values, setting) for setting in settings}
     return rows.get("", rows)
 
 

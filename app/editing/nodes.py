@@ -5,7 +5,7 @@ from pydantic import FiniteFloat
 from dsep.app.draft import Draft
 from dsep.app.editing.arrows import link, unlink
 from dsep.app.editing.question import forget, list_clue
-from dsep.app.keys import put, table
+from dsep.app.keys import listed, put, table
 from dsep.app.layout import positions
 from dsep.errors import DsepError
 from dsep.graph import MARKS, Graph
@@ -14,12 +14,17 @@ from dsep.graph import MARKS, Graph
 def add_node(
     draft: Draft, name: str, x: FiniteFloat, y: FiniteFloat, cause: str | None = None
 ) -> None:
-    """Add a node, as an effect of `cause` if there is one. The other nodes stay where they are."""
-    name, graph = free_name(draft, name), draft.graph
-    if not graph.nodes and not draft.keys.keys() - {"format", "title"}:
+    """Add a node, as an effect of `cause` if there is one. The other nodes stay where they are.
+
+    Rival theories get it too, with no arrows, since each must say what a clue would turn up.
+    """
+    name = free_name(draft, name)
+    if not draft.graph.nodes and draft.stated("signs") is None:
         draft.keys["signs"] = "+"  # shown on each arrow; with no signs, few clues teach anything
-    places = {**positions(graph), name: (round(x), round(y))}
-    draft.redraw(rebuilt(graph, {node: node for node in places}).replace(positions=places))
+    for each in (*draft.rivals(), draft):
+        if name not in each.graph:
+            places = {**positions(each.graph), name: (round(x), round(y))}
+            each.redraw(rebuilt(each.graph, {n: n for n in places}).replace(positions=places))
     list_clue(draft, name, listed=True)
     if cause is not None:
         link(draft, cause, name)
@@ -48,20 +53,18 @@ def set_latent(draft: Draft, name: str, latent: bool) -> None:
 
 
 def delete_node(draft: Draft, name: str) -> None:
-    """Delete a node, its arrows, and what is plainly said of it."""
-    for child in draft.graph.children(name):
-        unlink(draft, name, child)
-    for parent in draft.graph.parents(name):
-        unlink(draft, parent, name)
-    if not any(name in rival.graph for rival in draft.rivals()):
-        forget(draft, name)
-        put(draft.keys, ["nodes", name], None)
-    put(draft.keys, [*draft.scope, "nodes", name], None)
-    if isinstance(order := draft.stated("order"), list) and name in order:
-        put(draft.keys, [*draft.scope, "order"], [node for node in order if node != name] or None)
-    draft.redraw(
-        rebuilt(draft.pinned(), {node: node for node in draft.graph.nodes if node != name})
-    )
+    """Delete a node, and what is plainly said of it. While a rival links it, only its arrows go."""
+    _cut_arrows(draft, name)
+    if any(name in pair for rival in draft.rivals() for pair in rival.graph.edges):
+        return
+    forget(draft, name)
+    for each in draft.views():
+        if name in each.graph and each.has_own_graph():
+            _cut_arrows(each, name)
+            each.redraw(rebuilt(each.pinned(), {n: n for n in each.graph.nodes if n != name}))
+        put(draft.keys, [*each.scope, "nodes", name], None)
+        if name in (order := listed(draft.keys, *each.scope, "order")):
+            put(draft.keys, [*each.scope, "order"], [n for n in order if n != name] or None)
 
 
 def free_name(draft: Draft, typed: str, but: str | None = None) -> str:
@@ -70,6 +73,8 @@ def free_name(draft: Draft, typed: str, but: str | None = None) -> str:
         raise DsepError("Type a name.")
     if "`" in name:
         raise DsepError("A name cannot hold a backtick (`). Use an apostrophe.")
+    if "->" in name or "<-" in name:
+        raise DsepError("Name one node here. To type a whole graph, choose Open and paste it.")
     for taken in (*draft.graph.nodes, *table(draft.keys, "evidence")):
         if taken != but and taken.casefold() == name.casefold():
             raise DsepError(f'The name "{taken}" is taken. Choose another.')
@@ -90,3 +95,11 @@ def rebuilt(graph: Graph, names: dict[str, str]) -> Graph:
         labels={names[node]: label for node, label in graph.labels.items() if node in names},
         **{mark: [names[node] for node in getattr(graph, mark) & names.keys()] for mark in MARKS},
     )
+
+
+def _cut_arrows(draft: Draft, name: str) -> None:
+    graph = draft.graph
+    for pairs, confound in ((graph.edges, False), (graph.confounds, True)):
+        for first, second in pairs:
+            if name in (first, second):
+                unlink(draft, first, second, confound)

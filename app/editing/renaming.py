@@ -1,20 +1,16 @@
 """Renaming a node or its values, everywhere that the study mentions them."""
 
-import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from typing import Any
 
 from dsep.app.draft import Draft
 from dsep.app.editing.arrows import arrow_text, doubts
-from dsep.app.editing.fields import number
 from dsep.app.editing.nodes import free_name, rebuilt
 from dsep.app.editing.question import record
 from dsep.app.keys import Keys, put, table
 from dsep.app.statements import with_node_renamed, with_values_renamed
 from dsep.design.query.grammar import quoted
-from dsep.design.query.variables import Value, Variable
-from dsep.design.studies.file import GRAPH_KEYS
+from dsep.design.query.variables import Value
 
 Rewrite = Callable[[str], str]
 
@@ -22,8 +18,7 @@ Rewrite = Callable[[str], str]
 def rename_node(draft: Draft, name: str, to: str) -> None:
     """Rename a node, in every theory that has it."""
     draft.graph.known(name)
-    views = [draft, *draft.rivals()] + [Draft(draft.keys, draft.desk)] * bool(draft.theory)
-    holders = [each for each in views if name in each.graph]
+    holders = [each for each in draft.views() if name in each.graph]
     for each in holders:
         to = free_name(each, to, but=name)
     for each in holders:
@@ -47,25 +42,6 @@ def rename_everywhere(keys: Keys, old: str, new: str) -> None:
             _rewrite(node, name, texts=("parents",), heads=("signs", "strengths"))
             for when in _whens(node):
                 _rewrite(when, name, heads=("types",))
-
-
-def set_values(draft: Draft, name: str, typed: str) -> None:
-    """Give a node the values typed, lowest first. Mentions of the old ones follow, if they can."""
-    words = [word.strip() for word in re.split("[,;]", typed) if word.strip()] or ["0", "1"]
-    values: list[Value] = list(words)
-    with suppress(ValueError):
-        values = [number(word) for word in words]
-    Variable.declared(name, tuple(values))
-    old = draft.values[name]
-    if len(old) == len(values) and {*old} != {*values}:
-        renames = dict(zip(old, values, strict=True))
-    else:
-        ends = (old[0], values[0]), (old[-1], values[-1])
-        renames = {before: after for before, after in ends if before not in values}
-    rename_values(draft, name, renames)
-    is_own = "values" in table(draft.keys, *draft.scope, "nodes", name)
-    place = [*(draft.scope if is_own else []), "nodes", name, "values"]
-    put(draft.keys, place, None if values == [0, 1] else values)
 
 
 def rename_values(draft: Draft, name: str, renames: Mapping[Value, Value]) -> None:
@@ -108,7 +84,7 @@ def _rename_in_graph(draft: Draft, old: str, new: str) -> None:
         if old in edge:
             arrow = arrow_text(*(names.get(end, end) for end in edge))
             rename_key(table(draft.keys, *outer), text, arrow)
-    if table(draft.keys, *draft.scope).keys().isdisjoint([*GRAPH_KEYS, "study"]):
+    if not draft.has_own_graph():
         return  # the graph is the one at the top, which is renamed in its turn
     draft.redraw(rebuilt(graph, names), {old: new})
     # Names break ties in causal order, which decides which end of a confound comes first.

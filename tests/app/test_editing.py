@@ -310,3 +310,37 @@ def test_advice_names_the_controls_of_the_page_and_no_lines_to_type():
         words = " ".join(passage["text"] for passage in ranked["advice"] + ranked["notes"])
         assert "beliefs" in words
         assert not re.search(r"\[nodes|size=|signs ?=", words)
+
+
+def test_a_table_with_an_otherwise_survives_the_loss_of_a_parent():
+    text = edited(FULL, "reverse", cause="X", effect="M")
+    keys = tomllib.loads(text)
+    assert keys["nodes"]["M"]["chances"] == 0.1
+
+
+def test_rivals_share_their_nodes():
+    text = edited(DEMOCRACY, "add_row", rows="theories")
+    text = edited(text, "add_node", theory="theory2", name="K", x=0, y=0, cause="D")
+    text = edited(text, "delete_node", theory="theory2", name="M")
+    first, second = (theory.model.graph for theory in Study.parse(text).theories.values())
+    assert first == Graph.parse("I -> M -> D <- P; I -> D; K")
+    assert second == Graph.parse("I -> D <- P; D -> K; M")
+    text = edited(text, "delete_node", theory="theory1", name="M")
+    assert Study.parse(text).clues == ("P", "K")
+    assert "Mobilization" not in text
+
+
+def test_a_fault_met_under_one_theory_is_found_among_the_shared_keys():
+    text = edited(FULL, "add_row", rows="theories").replace('about = "M"', 'about = "Q"')
+    with pytest.raises(Refused, match="Under theory1") as refusal:
+        ask("rank", text=text)
+    assert refusal.value.place == ["evidence", "memo", "about"]
+
+
+@pytest.mark.parametrize("rivals", [False, True])
+def test_every_kind_of_clue_is_explained(rivals):
+    text = edited(FULL, "add_row", rows="theories") if rivals else FULL
+    for clue in ("M", "K", "memo"):
+        reason = ask("explain", text=text, clue=clue, theory="theory1" if rivals else None)
+        assert reason["sentence"]
+        assert {"M", "Y"} <= set(reason["nodes"])
