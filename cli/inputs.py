@@ -136,19 +136,20 @@ class Inputs:
     def study(self) -> Study:
         """The study that the arguments name, with the posterior's draws if there are data."""
         study = self._stated_study
-        if study.has_rivals and self.data is not None and self.case is None:
-            vars(self)["_notes"] = ["The data taught each theory its shares, not its weight."]
+        name, notes = None, vars(self).setdefault("_notes", [])
+        for cases in self._readings.values() if self.case is not None else ():
+            with at("--case"):  # before the work of fitting
+                name = cases.known(str(self.case))
+            notes.append(f"The case is {name}. What is given is its row, which counts only once.")
+        if study.has_rivals and self.data is not None:
+            notes.append("The data taught each theory its shares, not its weight.")
             with progress_bar("Fitting") as progress:
-                return study.fit(self.data, seed=self.seed, progress=progress)
-        cases = self.cases()
-        with at("--case"):  # before the work of fitting
-            name = cases.known(self.case) if cases and self.case is not None else None
+                return study.fit(self.data, case=name, seed=self.seed, progress=progress)
         if (posterior := self.posterior()) is None:
             return study
-        vars(self)["_notes"] = notes = [posterior.caveat()]
+        notes.append(posterior.caveat())
         if name is None:
             return study.replace(model=posterior.model, draws=posterior.draws)
-        notes.insert(0, f"The case is {name}. What is given is its row, which counts only once.")
         return posterior.study_of(study.replace(model=posterior.model), name)
 
     def stated_study(self) -> Study:
@@ -182,7 +183,7 @@ class Inputs:
             for note in cases.notes:
                 is_shared = all(note in each.notes for each in self._readings.values())
                 notes.append(note if is_shared else f"Under {theory}: {note}")
-        return [*dict.fromkeys(notes), *vars(self).get("_notes", ())]
+        return list(dict.fromkeys([*notes, *vars(self).get("_notes", ())]))
 
     @cached_property
     def _models(self) -> dict[str, CausalModel]:

@@ -68,7 +68,7 @@ def new(
 
     inputs = Inputs(file, graph=graph, theory=theory)
     if evidence:
-        text = evidence_template(inputs.study().model)
+        text = evidence_template(inputs.study())
     elif inputs.names_a_study or theory is not None:
         raise DsepError("A new study starts from a graph. For a study's evidence, add --evidence.")
     elif inputs.names_a_network:

@@ -180,3 +180,19 @@ def test_several_marks_give_named_queries(cli):
     graph = "A -> Y <- B; A [exposure]; B [exposure]; Y [outcome]"
     found = rows(cli("query", "--graph", graph, "--format", "json"))
     assert [row["query"] for row in found] == ["Y[A=1] > Y[A=0]", "Y[B=1] > Y[B=0]"]
+
+
+RIVALS = """query = "Y[X=1] > Y[X=0]"
+signs = "+"
+theories.direct.graph = "X -> Y; M"
+theories.mediated.graph = "X -> M -> Y"
+"""
+
+
+def test_rival_theories_take_a_named_case_and_a_table_of_evidence(cli, tmp_path):
+    (study := tmp_path / "study.toml").write_text(RIVALS)
+    (data := tmp_path / "cases.csv").write_text("country,X,Y\nChad,1,1\nPeru,0,0\nFiji,1,0\n")
+    ran = cli("query", study, "--data", data, "--case", "chad")
+    assert "Given X==1 and Y==1" in ran.out
+    assert ran.out.count("The case is Chad.") == 1
+    assert "test of the theories" in cli("new", study, "--evidence").out
