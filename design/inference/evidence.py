@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,7 +13,7 @@ from dsep.design.model.causal import CausalModel
 from dsep.design.model.clues import Clue
 from dsep.design.query.binding import Condition
 from dsep.design.query.expressions import Expression, arrows, evaluate, outcomes
-from dsep.design.query.grammar import quoted
+from dsep.design.query.grammar import enclosed, quoted
 from dsep.design.query.variables import Value, Variable, spelled
 from dsep.wording import listing
 
@@ -51,12 +51,20 @@ class Evidence:
     in_vain: tuple[str, ...] = ()
 
     @classmethod
-    def given(cls, conditions: Sequence[Condition], model: CausalModel) -> Evidence:
-        """That these conditions hold, and that the case was selected, unless they say otherwise."""
+    def given(
+        cls, conditions: Sequence[Condition], model: CausalModel, found: Collection[str] = ()
+    ) -> Evidence:
+        """That these conditions hold, and that the case was selected.
+
+        A selected node is not taken as 1 if the conditions fix it, or it is to be `found`.
+        """
         stated = cls(tuple(_simplest(condition, model.variables) for condition in conditions))
+        if not model.selection:
+            return stated
         selected = (_simplest(condition, model.variables) for condition in model.selection)
-        more = (f for f in selected if isinstance(f, Observation) and f.node not in stated.observed)
-        return cls((*stated.facts, *more)) if model.selection else stated
+        known = {*stated.observed, *found}
+        more = (f for f in selected if isinstance(f, Observation) and f.node not in known)
+        return cls((*stated.facts, *more))
 
     def after(self, findings: Sequence[tuple[Clue, Value]]) -> Evidence:
         """This evidence, and then what each of some clues turned up: a value, or `NOTHING`."""
@@ -116,7 +124,7 @@ class Evidence:
         found = [text for text in texts if text.startswith(FINDING)]
         if len(found) > NAMED_FINDINGS:
             texts = [*(text for text in texts if text not in found), f"{len(found):,} findings"]
-        return listing(texts) if texts else ""
+        return listing(map(enclosed, texts)) if texts[1:] else "".join(texts)
 
 
 def _simplest(condition: Condition, variables: Mapping[str, Variable]) -> Fact:

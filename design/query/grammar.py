@@ -101,6 +101,18 @@ def has_bar(text: str) -> bool:
     return spoken(text) != text
 
 
+def enclosed(text: str) -> str:
+    """`text` as one of several conditions: in parentheses, if it has a bar outside any.
+
+    >>> enclosed("(A==1) | (B==1)"), enclosed("!(A==1 | B==1)")
+    ('((A==1) | (B==1))', '!(A==1 | B==1)')
+    """
+    outside, count = text, 1
+    while count:
+        outside, count = re.subn(r"\([^()]*\)", "", outside)
+    return f"({text})" if has_bar(outside) else text
+
+
 def spoken(text: str) -> str:
     """`text` for a sentence, in which a bar is read out.
 

@@ -133,3 +133,9 @@ def test_names_that_differ_only_in_their_encoding_are_pointed_out():
         Model("Gro\u0308ße -> Y; Größe -> Z")
     with pytest.raises(DsepError, match="encoded differently"):
         Model("Größe -> Y").query("Gro\u0308ße")
+
+
+def test_an_or_among_several_conditions_keeps_its_brackets():
+    model = Model("X -> Y -> S; S [selected]")
+    assert model.query("Y", "S==0 | X==1").given == "(S==0 | X==1) and S==1"
+    assert Model("X -> Y").query("Y", "Y==0 | X==1").given == "Y==0 | X==1"
