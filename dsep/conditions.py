@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dsep.masks import ones
 from dsep.wording import listing
 
-MAX_RULES = 3
+SHOWN_RULES = 3
 
 
 def conditions_in_words(mask: int, names: Sequence[str], inside: str, outside: str) -> str:
@@ -17,7 +17,7 @@ def conditions_in_words(mask: int, names: Sequence[str], inside: str, outside: s
     if mask in (0, ones(1 << len(names))):
         return "always" if mask else "never"
     rules, left = list[str](), mask
-    while left and len(rules) < MAX_RULES:
+    while left and len(rules) < SHOWN_RULES:
         covered, held, lacked = _widest_rule(mask, names, (left & -left).bit_length() - 1)
         parts = [
             f"{listing(group, limit=len(group))} {'are' if len(group) > 1 else 'is'} {state}"

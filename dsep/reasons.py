@@ -16,7 +16,7 @@ from dsep.wording import listing
 
 Verdict = Literal["observed", "separated", "connected"]
 
-NAMED = 4
+NAMED_NODES = 4
 """How many blockers, or further observations, a sentence names."""
 
 
@@ -113,15 +113,15 @@ class Reasons:
         blocked = f"Every path to the query is blocked {' or '.join(grounds)}."
         if (node := self._nearest(clue)) is None:
             return f"{blocked} No further clue would open one."
-        if (size := self._openings[node][0]) > NAMED:
+        if (size := self._openings[node][0]) > NAMED_NODES:
             return f"{blocked} It could be informative only once {size:,} more nodes are seen."
         needed = [node := self._openings[node][1] for _ in range(size)]
         names = self._listed([self.graph.nodes[place] for place in sorted(needed)])
         return f"{blocked} It could be informative once {names} {'are' if size > 1 else 'is'} seen."
 
     def _listed(self, nodes: list[str]) -> str:
-        named = [self.label(node) for node in nodes[: NAMED + 1]]
-        return listing([*named, *nodes[NAMED + 1 :]], limit=NAMED)
+        named = [self.label(node) for node in nodes[: NAMED_NODES + 1]]
+        return listing([*named, *nodes[NAMED_NODES + 1 :]], limit=NAMED_NODES)
 
     def _numbers(self, names: Names) -> list[int]:
         if isinstance(names, str) and names in self._index:

@@ -126,7 +126,7 @@ def test_names_stay_text_in_the_terminal_and_in_a_spreadsheet(cli):
         (["rank", "--graph", "aid -> civil-war"], "quotes"),
         (["rank", *CHAIN, "--signs", "up"], "'+', '-' or '?'"),
         (["rank", *CHAIN, "--found", "M"], "NODE=VALUE"),
-        (["query", *CHAIN[:4], "--given", "X==1 & X==0"], "no chance to X==0"),
+        (["query", *CHAIN[:4], "--given", "X==1 & X==0"], "no chance of X==0"),
         (["types", "--example", "audit", "Q"], '"Q" is not a node'),
         (["clues", *CHAIN[:2], "--query", "theta_Z"], '--query: "theta_Z" is not a node'),
     ],

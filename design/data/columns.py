@@ -31,10 +31,10 @@ from dsep.wording import counted, listing, option
 
 T = TypeVar("T")
 
-MAX_NAMED = 100_000
+MAX_NAMED_CASES = 100_000
 """With more rows than this, a column names the cases only if the user says so."""
 
-FEW = 10
+FEW_CASES = 10
 """Fewer cases than this may well all have one value."""
 
 _TOTAL = re.compile(r"\s*((grand |sub-?)?totals?|sum|mean|average):?\s*", re.IGNORECASE)
@@ -95,7 +95,7 @@ class Columns:
     def names(self, counts: Integers, *, is_stated: bool) -> tuple[tuple[int, ...], dict[str, int]]:
         """The column that names the cases, if just one does, and the row of each name."""
         rows, found = np.flatnonzero(counts), {}
-        for place in self.header.naming if is_stated or len(rows) <= MAX_NAMED else ():
+        for place in self.header.naming if is_stated or len(rows) <= MAX_NAMED_CASES else ():
             try:
                 names = self._names(place, rows.tolist(), counts)
             except DsepError:
@@ -109,10 +109,10 @@ class Columns:
     def check_not_ticked(self, name: str, levels: Integers, is_blank: Flags) -> None:
         """Refuse to guess at a column of ticks, where an empty cell may well mean no."""
         place, seen = self.header.nodes[name], levels[levels != UNSEEN]
-        if len(seen) < FEW or not 0 < seen.min() == seen.max() or is_among("", self.missing):
+        if len(seen) < FEW_CASES or not 0 < seen.min() == seen.max() or is_among("", self.missing):
             return
         is_empty = self._spread(place, {c: not tidy(t) for c, t in self._texts(place).items()})
-        if np.count_nonzero(is_empty) >= FEW and (is_empty & ~is_blank).any():
+        if np.count_nonzero(is_empty) >= FEW_CASES and (is_empty & ~is_blank).any():
             raise DsepError(
                 f'The column "{self.header.names[place]}" has only one value, and empty cells. If '
                 f"those mean no, fill them in. If they mean that {name} was not observed, pass "

@@ -30,8 +30,8 @@ from dsep.errors import DsepError, LimitError, at, unknown
 from dsep.files import FilePath, open_text
 from dsep.wording import listing, option
 
-MAX_BYTES = 10**9
-MAX_LINE = 10**6
+MAX_DATA_BYTES = 10**9
+MAX_LINE_LENGTH = 10**6
 SEPARATORS = ",;\t| "
 
 
@@ -40,8 +40,8 @@ def read_table(path: FilePath, expected: Iterable[str], *, sheet: str | None = N
     path, names = Path(path), set(map(bare, expected))
     kind, reader = _READERS.get(path.suffix.casefold(), ("a text", _read_delimited))
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise LimitError(f"The file is over {MAX_BYTES // 10**6:,} MB. {AS_COUNTS}")
+        if path.stat().st_size > MAX_DATA_BYTES:
+            raise LimitError(f"The file is over {MAX_DATA_BYTES // 10**6:,} MB. {AS_COUNTS}")
         with _as_kind(kind):
             tables = reader(path, names)
     except OSError as error:
@@ -95,9 +95,9 @@ def _read_delimited(path: Path, expected: Set[str]) -> dict[str, Table]:
     pandas is not the reader, because it joins the rows that follow a stray quote without a word.
     """
     with open_text(path) as file:
-        lines = list(islice(iter(lambda: file.readline(MAX_LINE), ""), HEADER_WITHIN))
-    if any(len(line) == MAX_LINE for line in lines):
-        raise LimitError(f"A line has over {MAX_LINE:,} characters. Is this the right file?")
+        lines = list(islice(iter(lambda: file.readline(MAX_LINE_LENGTH), ""), HEADER_WITHIN))
+    if any(len(line) == MAX_LINE_LENGTH for line in lines):
+        raise LimitError(f"A line has over {MAX_LINE_LENGTH:,} characters. Is this the right file?")
     tops = {each: list(_rows(lines, each, strict=False)) or [[]] for each in SEPARATORS}
 
     def fit(separator: str) -> tuple[bool, int]:

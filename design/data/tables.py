@@ -25,10 +25,10 @@ if TYPE_CHECKING:
 MAX_CELLS_READ = 2**27
 """The most cells that are read, counting only the columns that are used."""
 
-MAX_ROWS = 10**7
+MAX_ROWS_READ = 10**7
 HEADER_WITHIN = 100
 AS_COUNTS = 'Give each distinct row once, with a column "count".'
-_CHUNK = 256
+_ROWS_AT_A_TIME = 256
 _LIKE_A_VALUE = re.compile(r"[\d.]+|[yntf]|yes|no|true|false|na")
 
 
@@ -111,13 +111,13 @@ def from_rows(
         pick = itemgetter(*places, places[0])  # one more, so that it always gives a tuple
         pack = Struct(f"{len(places) + 1}i").pack
 
-        @lru_cache(_CHUNK)  # rows of a few nodes repeat
+        @lru_cache(_ROWS_AT_A_TIME)  # rows of a few nodes repeat
         def coded(cells: tuple[str, ...]) -> bytes:
             return pack(*itemgetter(*cells)(code))
 
         parts, short = [np.zeros(0, dtype=np.uint8)], list[int]()
         body, end = islice(rows(), place + 1, None), first
-        while chunk := list(islice(body, _CHUNK)):
+        while chunk := list(islice(body, _ROWS_AT_A_TIME)):
             if set(map(len, chunk)) != {width}:
                 short += [n for n, row in enumerate(chunk, end) if any(row) and len(row) < width]
                 chunk = [_squared(row, width, n) for n, row in enumerate(chunk, end)]
@@ -180,7 +180,7 @@ def as_text(cell: object) -> str:
 
 def check_size(rows: int, columns: int) -> None:
     """Refuse more rows than can be read."""
-    if rows > (most := min(MAX_CELLS_READ // max(columns, 1), MAX_ROWS)):
+    if rows > (most := min(MAX_CELLS_READ // max(columns, 1), MAX_ROWS_READ)):
         raise LimitError(
             f"At most {most:,} rows of {counted(columns, 'column')} are read. {AS_COUNTS}"
         )

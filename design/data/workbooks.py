@@ -15,7 +15,7 @@ from dsep.design.data.spelling import bare
 from dsep.design.data.tables import HEADER_WITHIN, Table, as_text, find_header, from_rows
 from dsep.errors import LimitError
 
-MAX_UNPACKED = 2 * 10**8
+MAX_UNPACKED_BYTES = 2 * 10**8
 
 
 def read_workbook(path: Path, expected: Set[str]) -> dict[str, Table]:
@@ -63,9 +63,9 @@ def _uncalculated(path: Path) -> Iterator[tuple[str, list[tuple[int, int]]]]:
     A program that cannot calculate writes no result, or writes 0 and marks the book as stale.
     """
     with ZipFile(path) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED:
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise LimitError(
-                f"The workbook unpacks to over {MAX_UNPACKED // 10**6} MB. Save the data as CSV."
+                f"The workbook unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB. Save the data as CSV."
             )
         book = archive.read("xl/workbook.xml")
         links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))

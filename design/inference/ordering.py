@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from dsep.design.model.network import MAX_PASS_CELLS, Network, too_wide
 
-CHEAP = 2**18
+CHEAP_CELLS = 2**18
 """With fewer cells than this, a better order would cost more to find than it saves."""
 
-MAX_WIDTH = 40
+MAX_CLIQUE_SIZE = 40
 """No table has more axes than this, so a variable with more neighbours is not worth scoring."""
 
 Step = tuple[list[int], set[int]]
@@ -31,7 +31,7 @@ def elimination_order(network: Network, keep: Sequence[int], *, columns: int = 1
     limit = MAX_PASS_CELLS // columns
     order = _greedy(network, keep, _table_size, limit)
     for cost in (_degree, _fill_in):
-        if order.cells > min(limit, CHEAP + 64 * len(network.sizes)):
+        if order.cells > min(limit, CHEAP_CELLS + 64 * len(network.sizes)):
             rival = _greedy(network, keep, cost, min(limit, order.cells))
             order = min(order, rival, key=lambda each: each.cells)
     if order.cells > limit:
@@ -94,7 +94,7 @@ def _greedy(network: Network, keep: Sequence[int], cost: Cost, limit: int) -> Or
 
 def _table_size(variable: int, neighbours: Neighbours, sizes: list[int]) -> int:
     clique = neighbours[variable]
-    if len(clique) > MAX_WIDTH:
+    if len(clique) > MAX_CLIQUE_SIZE:
         return len(clique) << 64
     return math.prod(map(sizes.__getitem__, clique))
 
@@ -106,6 +106,6 @@ def _degree(variable: int, neighbours: Neighbours, sizes: list[int]) -> int:
 def _fill_in(variable: int, neighbours: Neighbours, sizes: list[int]) -> int:
     """The pairs that summing `variable` out would newly join, weighted by their sizes."""
     clique = neighbours[variable]
-    if len(clique) > MAX_WIDTH:
+    if len(clique) > MAX_CLIQUE_SIZE:
         return len(clique) << 64
     return sum(sizes[v] * sum(map(sizes.__getitem__, clique - neighbours[v])) for v in clique)

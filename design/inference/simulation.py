@@ -12,7 +12,7 @@ import numpy as np
 from dsep.design.arrays import BATCH_CELLS, Floats, Integers
 from dsep.design.inference.responses import check_countable
 from dsep.design.model.beliefs.base import Sample
-from dsep.design.model.beliefs.types import MAX_DIGITS, distinct_rows, setting_of
+from dsep.design.model.beliefs.types import MAX_LISTED_DIGITS, distinct_rows, setting_of
 from dsep.design.model.nodes import Node
 from dsep.design.query.expressions import holds
 from dsep.design.query.variables import Value
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 MAX_SIMULATED_VALUES = 2**28
 
-MAX_TRIES = 1000
+MAX_TRIES_PER_CASE = 1000
 """The most cases that are drawn for each one that is selected."""
 
 Column = tuple[Integers, Sequence[Value]]
@@ -198,7 +198,7 @@ def _selected(model: CausalModel, count: int, draw: Callable[[int], DrawnCases])
     parts: list[DrawnCases] = []
     found, tried = 0, 0
     while found < count or not parts:
-        if tried > MAX_TRIES * (found + 100):
+        if tried > MAX_TRIES_PER_CASE * (found + 100):
             marks = listing(each.text for each in model.selection)
             raise DsepError(
                 f"Only cases with {marks} are selected, and next to none are like that. "
@@ -214,7 +214,7 @@ def _selected(model: CausalModel, count: int, draw: Callable[[int], DrawnCases])
 
 
 def _check_digits(node: Node, cases: int) -> None:
-    if max(cases, 1) * (settings := math.prod(node.signature.shape)) > MAX_DIGITS:
+    if max(cases, 1) * (settings := math.prod(node.signature.shape)) > MAX_LISTED_DIGITS:
         raise LimitError(
             f"A type of {node.name} has {settings:,} digits, too many for {cases:,} cases. "
             "Simulate fewer cases, or without types."

@@ -20,8 +20,8 @@ from dsep.design.query.expressions import (
 from dsep.errors import LimitError
 from dsep.graph import Graph
 
-MAX_COPIES = 500_000
-MAX_RESULTS = 2**20
+MAX_NODE_COPIES = 500_000
+MAX_QUERY_VALUES = 2**20
 
 Quantity = tuple[Slot, Floats]
 """A slot, and the number that each of its levels stands for."""
@@ -54,7 +54,7 @@ class Worlds:
                 asked.setdefault(outcome.world, set()).add(outcome.node)
         for world, names in asked.items():  # the real world first, and inner before outer
             self._build(world, names)
-            if len(self._slots) > 100 and sum(map(len, self._slots.values())) > MAX_COPIES:
+            if len(self._slots) > 100 and sum(map(len, self._slots.values())) > MAX_NODE_COPIES:
                 raise LimitError("The query spans too many worlds. Use fewer wildcards or terms.")
 
     def _build(self, world: World, names: set[str]) -> None:
@@ -109,7 +109,7 @@ class Worlds:
         (a, first), (b, second) = left, right
         if a < 0 or b < 0 or a == b:
             return max(a, b), operate(operator, first, second)
-        if len(first) * len(second) > MAX_RESULTS:
+        if len(first) * len(second) > MAX_QUERY_VALUES:
             raise LimitError("The query can take too many different values. Simplify it.")
         results = operate(operator, first[:, None], second)
         numbers, function = np.unique(results, return_inverse=True)

@@ -53,7 +53,7 @@ CURES = {
 }
 
 MAX_NESTING = 40
-MAX_LENGTH = 200_000
+MAX_QUERY_LENGTH = 200_000
 NUMBER = re.compile(r"[0-9]+\.?[0-9]*|\.[0-9]+")
 
 
@@ -125,8 +125,8 @@ def spoken(text: str) -> str:
 def _parse(text: str, start: str) -> Any:
     if not isinstance(text, str):
         raise DsepError(f'Write this as text, such as "X==1", not as {text!r}.')
-    if len(text) > MAX_LENGTH:
-        raise LimitError(f"The text is over {MAX_LENGTH:,} characters long. Shorten it.")
+    if len(text) > MAX_QUERY_LENGTH:
+        raise LimitError(f"The text is over {MAX_QUERY_LENGTH:,} characters long. Shorten it.")
     steps = (1 if bracket in "([" else -1 for bracket in re.findall(r"[][()]", text))
     if max(accumulate(steps), default=0) > MAX_NESTING:
         raise LimitError(f"Brackets are nested over {MAX_NESTING} deep. Remove needless ones.")

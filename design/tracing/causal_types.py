@@ -17,7 +17,7 @@ from dsep.design.query.expressions import Expression, Outcome, evaluate
 from dsep.errors import DsepError, LimitError
 
 MAX_CAUSAL_TYPES = 2**17
-MAX_NODES = 100
+MAX_TYPED_NODES = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +38,8 @@ class CausalTypes:
     @classmethod
     def of(cls, model: CausalModel, draws: Draws | None = None) -> CausalTypes:
         """List a model's causal types, or refuse if they are too many."""
-        if len(model.nodes) > MAX_NODES:
-            raise LimitError(f"Causal types are listed for at most {MAX_NODES} nodes.")
+        if len(model.nodes) > MAX_TYPED_NODES:
+            raise LimitError(f"Causal types are listed for at most {MAX_TYPED_NODES} nodes.")
         types, shares, count, drawn = {}, {}, 1, draws.shares if draws else {}
         for name, node in model.nodes.items():
             types[name], shares[name] = node.beliefs.spelled_out(drawn.get(name))

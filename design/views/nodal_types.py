@@ -21,7 +21,7 @@ from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.results import Result, Row
 from dsep.wording import listing, percent
 
-MAX_CONDITIONS = 16
+SHOWN_CONDITIONS = 16
 SHOWN_DIGITS = 32
 
 
@@ -108,7 +108,7 @@ def _by_condition(model: CausalModel, name: str, beliefs: Listed) -> dict[str, F
     network, each = Network(), np.arange(len(beliefs.types))
     own = add_responses(network, model.nodes, {name: {}}, {}, tell_apart={name: each})[name]
     shares = {"share": marginals(network, [own.variable]).joint[0, own.of_type]}
-    if math.prod(beliefs.alpha.shape[:-1]) <= MAX_CONDITIONS:
+    if math.prod(beliefs.alpha.shape[:-1]) <= SHOWN_CONDITIONS:
         for cell in np.ndindex(beliefs.alpha.shape[:-1]):
             members = zip(beliefs.classes.items(), cell, strict=True)
             clauses = (_class_in_words(model.nodes[n], of == at) for (n, of), at in members)

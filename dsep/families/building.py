@@ -10,9 +10,9 @@ from dsep.families.rules import CONNECTIVITIES, Pair, Rules
 from dsep.graph import Edges, Graph, Names, as_edges, in_order
 
 MAX_GRAPHS = 2_000_000_000
-MAX_NODES = 30
-MAX_OVER = 6
-MAX_RELABELLED = 6
+MAX_FAMILY_NODES = 30
+MAX_VARIED_NODES = 6
+MAX_RELABELLED_CLUES = 6
 
 
 def graph_family(
@@ -141,11 +141,11 @@ def clue_family(
 def _check_nodes(count: int) -> None:
     if not count:
         raise DsepError("A family needs nodes. Name at least one.")
-    if count > MAX_NODES:
+    if count > MAX_FAMILY_NODES:
         power = math.comb(count, 2) * 3 // 10  # the subgraphs of one complete DAG alone
         raise LimitError(
             f"There are over 10^{power} graphs on {count:,} nodes. A family can have up to "
-            f"{MAX_NODES} nodes, and past 7 only if most of its edges are required or forbidden."
+            f"{MAX_FAMILY_NODES} nodes, and past 7 only if most of its edges are required or forbidden."
         )
 
 
@@ -153,13 +153,15 @@ def _check_parts(rules: Rules) -> None:
     taken = {*rules.cause, *rules.outcome, *rules.query, *rules.latent}
     for node in taken.intersection(rules.clues) | (set(rules.cause) & set(rules.outcome)):
         raise DsepError(f"{rules.nodes[node]} is given two parts to play. Leave it one.")
-    if len(rules.over) > MAX_OVER:
-        raise LimitError(f"Clues can be judged over at most {MAX_OVER} nodes. Name fewer.")
+    if len(rules.over) > MAX_VARIED_NODES:
+        raise LimitError(f"Clues can be judged over at most {MAX_VARIED_NODES} nodes. Name fewer.")
 
 
 def _check_interchangeable(rules: Rules) -> None:
-    if len(rules.clues) > MAX_RELABELLED:
-        raise LimitError(f"At most {MAX_RELABELLED} clues can be relabelled. Name fewer as clues.")
+    if len(rules.clues) > MAX_RELABELLED_CLUES:
+        raise LimitError(
+            f"At most {MAX_RELABELLED_CLUES} clues can be relabelled. Name fewer as clues."
+        )
     kinds = [
         set(rules.required),
         set(rules.optional),

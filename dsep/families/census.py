@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.families.batches import Batch, batches
-from dsep.families.diagram import BATCH, Diagram, Stem
+from dsep.families.diagram import BATCH_GRAPHS, Diagram, Stem
 from dsep.families.rules import Filter, Rules
 from dsep.informativeness import conditions_label
 from dsep.masks import subset
@@ -120,7 +120,7 @@ class Survey:
         from concurrent.futures import as_completed
 
         size = self.diagram.size
-        most = max(size // SHARDS, min(16 * BATCH, size // 4), 1)
+        most = max(size // SHARDS, min(16 * BATCH_GRAPHS, size // 4), 1)
         shards = {executor.submit(self._shard, stem): stem for stem in self.diagram.stems(most)}
         counts: Counter[str] = Counter()
         done = 0

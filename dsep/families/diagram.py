@@ -18,11 +18,11 @@ from dsep.families.rules import Pair, Rules
 from dsep.masks import ones
 from dsep.sweep import EVERY
 
-MAX_STATES = 2_000_000
-BATCH = 2**18
+MAX_DIAGRAM_STATES = 2_000_000
+BATCH_GRAPHS = 2**18
 """The most graphs judged at once: enough to hide Python's overhead, yet fit a processor's cache."""
 
-SHARED = 2**13
+REMEMBERED_GRAPHS = 2**13
 """Endings of up to this many graphs are remembered, since many beginnings share them."""
 
 DEAD, DONE = 0, 1
@@ -86,7 +86,7 @@ class Diagram:
             }
             layers.append(layer)
             matrices = {m for pair in layer.values() for m in pair if m is not None}
-            if sum(map(len, layers)) + len(matrices) > MAX_STATES:
+            if sum(map(len, layers)) + len(matrices) > MAX_DIAGRAM_STATES:
                 raise LimitError(
                     "The family is too intricate to count. Require or forbid more edges."
                 )
@@ -109,7 +109,7 @@ class Diagram:
         """How many graphs there are."""
         return self.counts[self.root]
 
-    def stems(self, most: int = BATCH, start: Stem | None = None) -> Iterator[Stem]:
+    def stems(self, most: int = BATCH_GRAPHS, start: Stem | None = None) -> Iterator[Stem]:
         """Split the graphs, in order, into stems of at most `most`."""
         pending = [start or Stem((), self.root)]
         while pending:
@@ -134,7 +134,7 @@ class Diagram:
         """A function that gives, for each optional edge, which of a stem's graphs have it."""
 
         def endings(state: int) -> list[int]:
-            return (remembered if self.counts[state] <= SHARED else joined)(state)
+            return (remembered if self.counts[state] <= REMEMBERED_GRAPHS else joined)(state)
 
         def joined(state: int) -> list[int]:
             if state == DONE:

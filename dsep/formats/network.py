@@ -12,7 +12,7 @@ from dsep.formats.attributes import Attributes, attributed_graph
 from dsep.graph import Graph
 from dsep.wording import counted
 
-MAX_CHANCES = 5_000_000
+MAX_NETWORK_CHANCES = 5_000_000
 """The most numbers that the tables of one network may hold."""
 
 ROUNDING = 0.005
@@ -135,8 +135,10 @@ class NetworkFile:
             each.node: TableShape(values[each.node], {name: values[name] for name in each.parents})
             for each in self.definitions
         }
-        if sum(shape.size for shape in shapes.values()) > MAX_CHANCES:
-            raise LimitError(f"The tables hold over {MAX_CHANCES:,} chances. Use a part of them.")
+        if sum(shape.size for shape in shapes.values()) > MAX_NETWORK_CHANCES:
+            raise LimitError(
+                f"The tables hold over {MAX_NETWORK_CHANCES:,} chances. Use a part of them."
+            )
         tables = {each.node: _table(each, shapes[each.node]) for each in self.definitions}
         return Network(graph, {node: tables[node] for node in graph.nodes})
 

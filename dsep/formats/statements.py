@@ -45,7 +45,7 @@ WRAPPER = re.compile(r"(?:\s|#[^\n]*+)*+(dag|pdag|mag|pag)(?: +\w+)?\s*(?=\{)", 
 DAGITTY_MARKS = {"e": "exposure", "source": "exposure", "o": "outcome", "target": "outcome"}
 DAGITTY_MARKS |= {"l": "latent", "u": "latent", "a": "adjusted", "s": "selected"} | SYNONYMS
 MAX_EDGES = 2_000_000
-MAX_DEPTH = 50
+MAX_BRACE_DEPTH = 50
 
 
 @dataclass
@@ -189,8 +189,10 @@ def check_size(edges: int) -> None:
 
 def check_depth(depth: int) -> None:
     """Refuse groups within groups beyond any real use."""
-    if depth > MAX_DEPTH:
-        raise LimitError(f"The braces are nested over {MAX_DEPTH} deep. Remove the inner ones.")
+    if depth > MAX_BRACE_DEPTH:
+        raise LimitError(
+            f"The braces are nested over {MAX_BRACE_DEPTH} deep. Remove the inner ones."
+        )
 
 
 def _draft(text: str) -> _Draft:

@@ -8,7 +8,7 @@ from dsep.formats.attributes import flags_of, marks_of
 from dsep.formats.spelling import in_quotes, spellings
 from dsep.graph import Graph
 
-MAX_DRAWN = 300
+MAX_PICTURED_PARTS = 300
 """The most nodes and edges together that a notebook draws; a larger graph shows as text."""
 
 
@@ -61,7 +61,7 @@ def write_dot(graph: Graph, spelled: Callable[[str], str] = in_quotes) -> str:
 
 def draw_svg(graph: Graph) -> str | None:
     """The graph as an SVG picture, unless it is too large to read."""
-    if len(graph.nodes) + len(graph.edges) + len(graph.confounds) > MAX_DRAWN:
+    if len(graph.nodes) + len(graph.edges) + len(graph.confounds) > MAX_PICTURED_PARTS:
         return None
     import pygraphviz
 

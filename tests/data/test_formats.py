@@ -64,7 +64,7 @@ def test_labels_that_only_describe_leave_the_numbers_and_are_said(labelled):
 
 
 def test_too_many_rows_of_stata_or_spss_are_refused(labelled, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_ROWS", 2)
+    monkeypatch.setattr(tables, "MAX_ROWS_READ", 2)
     with pytest.raises(LimitError, match="At most 2 rows"):
         labelled([1, 0, 1], {0: "no"})
 
@@ -112,10 +112,10 @@ def test_a_damaged_file_and_a_wrong_path_are_refused(read, tmp_path, ending):
 
 
 def test_an_endless_line_and_a_huge_file_are_refused(read, monkeypatch):
-    text = "X,Y\n" + "0," * formats.MAX_LINE
+    text = "X,Y\n" + "0," * formats.MAX_LINE_LENGTH
     with pytest.raises(LimitError, match="A line has over"):
         read(text)
-    monkeypatch.setattr(formats, "MAX_BYTES", 10**6)
+    monkeypatch.setattr(formats, "MAX_DATA_BYTES", 10**6)
     with pytest.raises(LimitError, match="The file is over 1 MB"):
         read(text)
 

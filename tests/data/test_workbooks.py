@@ -65,6 +65,6 @@ def test_a_calculated_formula_gives_its_result_even_if_that_is_0_or_empty(read):
 
 
 def test_a_workbook_that_unpacks_to_too_much_is_refused(read, monkeypatch):
-    monkeypatch.setattr(workbooks, "MAX_UNPACKED", 1000)
+    monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(LimitError, match="Save the data as CSV"):
         read([["X", "Y"], [1, 1]])

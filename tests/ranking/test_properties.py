@@ -33,10 +33,10 @@ def test_the_engine_equals_enumeration(study):
 @given(studies(max_nodes=4))
 def test_diagrams_counting_and_the_careful_order_equal_enumeration_too(study):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(summing, "SMALL", 0)
+        patch.setattr(summing, "SMALL_TABLE", 0)
         patch.setattr(summing, "DIAGRAM_OVERHEAD", 0)
         patch.setattr(listed, "FEW_TYPES", 0)
-        patch.setattr(ordering, "CHEAP", -(10**9))
+        patch.setattr(ordering, "CHEAP_CELLS", -(10**9))
         assert_equals_enumeration(study)
 
 

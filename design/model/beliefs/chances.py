@@ -16,7 +16,7 @@ from dsep.design.model.beliefs.restrictions import Restriction
 from dsep.design.model.beliefs.rows import read_table, row_settings
 from dsep.design.model.beliefs.signs import DIRECTIONS
 from dsep.design.model.beliefs.spec import Stated
-from dsep.design.model.beliefs.summing import SMALL, ShareTable, add_listed
+from dsep.design.model.beliefs.summing import SMALL_TABLE, ShareTable, add_listed
 from dsep.design.model.beliefs.types import Types, distinct_rows, merged_types, setting_of
 from dsep.design.model.beliefs.weights import default_weight
 from dsep.design.model.beliefs.words import setting_in_words
@@ -107,7 +107,7 @@ class Chances(Beliefs):
                 self._add_one(network, table, inputs, output)
             return
         is_monotone = self._is_monotone
-        if is_monotone and self.signature.node.size ** len(copies) > SMALL:
+        if is_monotone and self.signature.node.size ** len(copies) > SMALL_TABLE:
             types, shares = self.spelled_out(ties.drawn)
             add_listed(network, self.name, types, ShareTable.of(shares), copies)
             return

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dsep.design.model.beliefs.base import Beliefs
-from dsep.design.model.beliefs.ranges import SLACK
+from dsep.design.model.beliefs.ranges import RANGE_SLACK
 from dsep.design.model.beliefs.spec import Stated
 from dsep.design.model.spec import ModelSpec
 from dsep.errors import DsepError, at, unknown
@@ -44,7 +44,7 @@ def _outside_ranges(beliefs: Beliefs) -> Iterator[str]:
                 raise unknown(text, f"a stated chance of {beliefs.name}", shares)
             if low > high:
                 raise DsepError(f'The range of "{text}" runs backwards. Write [{high:g}, {low:g}].')
-        if not low - SLACK <= shares[text] <= high + SLACK:
+        if not low - RANGE_SLACK <= shares[text] <= high + RANGE_SLACK:
             yield (
                 f'The other beliefs about {beliefs.name} put "{text}" at {number(shares[text])}, '
                 f"outside its range of {low:g} to {high:g}. They are used as stated. Change them "

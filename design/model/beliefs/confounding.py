@@ -9,7 +9,7 @@ import numpy as np
 from dsep.design.arrays import Flags
 from dsep.design.model.beliefs.listed import Listed
 from dsep.design.model.beliefs.selectors import matching
-from dsep.design.model.beliefs.types import MAX_DIGITS, Signature, Types, distinct_rows
+from dsep.design.model.beliefs.types import MAX_LISTED_DIGITS, Signature, Types, distinct_rows
 from dsep.errors import DsepError, LimitError, at
 
 Earlier = Callable[[str], tuple[Signature, Types]]
@@ -39,7 +39,7 @@ def conditioned(base: Listed, earlier: Earlier) -> tuple[Listed, Flags]:
 
     found = {name: distinct_rows(matches[name].view(np.uint8)) for name in sorted(matches)}
     shape = [len(rows) for rows, _ in found.values()]
-    if len(shape) > 20 or math.prod(shape) * len(base.types) > MAX_DIGITS // 8:
+    if len(shape) > 20 or math.prod(shape) * len(base.types) > MAX_LISTED_DIGITS // 8:
         with at(f"nodes.{signature.node.name}.when"):
             raise LimitError("These depend on too many nodes at once. Use a latent common cause.")
     alpha = np.tile(base.alpha, (*shape, 1))

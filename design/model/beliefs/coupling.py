@@ -12,7 +12,7 @@ from functools import reduce
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
-from dsep.design.model.beliefs.types import MAX_DIGITS, MAX_LISTED, distinct_rows
+from dsep.design.model.beliefs.types import MAX_LISTED_DIGITS, MAX_LISTED_TYPES, distinct_rows
 
 COUPLINGS = {
     "monotone": "no effect runs against the table",
@@ -60,7 +60,7 @@ def spelled_out(table: Floats, *, is_monotone: bool) -> tuple[Integers, Floats] 
     if not is_monotone:
         possible = [np.flatnonzero(each) for each in table.sum(axis=0)]
         count = np.prod([len(each) for each in possible], dtype=float) if settings < 1000 else 1e99
-        if count > MAX_LISTED or count * max(settings, draws) > MAX_DIGITS:
+        if count > MAX_LISTED_TYPES or count * max(settings, draws) > MAX_LISTED_DIGITS:
             return None
         responses, shares = np.zeros((1, 0), dtype=np.uint8), np.ones((draws, 1))
         for setting, levels in enumerate(possible):
@@ -71,7 +71,7 @@ def spelled_out(table: Floats, *, is_monotone: bool) -> tuple[Integers, Floats] 
     ends = quantile_ends(table)
     cuts = np.sort(ends.reshape(draws, -1), axis=1)
     which, piece = np.nonzero(np.diff(cuts, axis=1))  # each piece between two cuts is a type
-    if len(piece) * settings * size > MAX_DIGITS:
+    if len(piece) * settings * size > MAX_LISTED_DIGITS:
         return None
     start = cuts[which, piece]
     levels = (ends[which, :, 1:-1] <= start[:, None, None]).sum(axis=-1, dtype=np.uint8)

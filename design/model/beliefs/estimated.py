@@ -24,10 +24,10 @@ POOL_WORDS = 2**15
 WORDS_COUNTED = 2**11
 """A table is counted over 64 times as many pairs of a function and an order of its parents."""
 
-FEW = 20
+LEAST_COUNT = 20
 """What is seen less often than this in the pool is not estimated by counting."""
 
-STEEPEST = 30
+MAX_HALVINGS = 30
 """One parent fewer halves a share at most this often, so that products of shares stay above 0."""
 
 MAX_ESTIMATED_CELLS = 2**21
@@ -167,13 +167,13 @@ def _pool(parents: int) -> _Pool:
     heights = heat_bath.heights(parents)
     times_on = np.bincount(heights, np.bitwise_count(functions).sum(axis=1))
     on = times_on / (np.bincount(heights) * 64 * words)
-    for height in reversed(np.flatnonzero(times_on < FEW).tolist()):
+    for height in reversed(np.flatnonzero(times_on < LEAST_COUNT).tolist()):
         halvings = _forced(parents, height) - _forced(parents, height + 1)
-        on[height] = on[height + 1] / 2 ** min(halvings, STEEPEST)
+        on[height] = on[height + 1] / 2 ** min(halvings, MAX_HALVINGS)
     # By duality a function is off at one height as often as it is on at the opposite one.
     by_height = np.column_stack([on[::-1], on])
     by_height /= by_height.sum(axis=1, keepdims=True)
-    is_open = by_height.min(axis=1) * 64 * WORDS_COUNTED >= FEW
+    is_open = by_height.min(axis=1) * 64 * WORDS_COUNTED >= LEAST_COUNT
     return _Pool(functions, bits, by_height, is_open)
 
 

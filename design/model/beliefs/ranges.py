@@ -10,7 +10,7 @@ from dsep.design.model.beliefs.spec import Stated
 from dsep.design.model.beliefs.types import Types, distinct_rows
 from dsep.errors import at
 
-SLACK = 1e-6
+RANGE_SLACK = 1e-6
 """How far a share may miss its range."""
 
 LEAST_SHARE = 1e-12
@@ -71,7 +71,7 @@ def _near_middles(start: Floats, ranged: Floats, ends: Floats, fixed: Floats) ->
     from scipy.optimize import lsq_linear
 
     totals, points = np.split(np.eye(len(start) + len(ends)), [len(start)])
-    firmness = np.maximum(np.ptp(ends, axis=1), SLACK) ** -0.5
+    firmness = np.maximum(np.ptp(ends, axis=1), RANGE_SLACK) ** -0.5
     demands = [
         (1e7 * fixed @ totals, 1e7 * fixed @ start),
         (1e5 * (ranged @ totals - points), np.zeros(len(ends))),

@@ -16,7 +16,7 @@ from dsep.design.model.beliefs.selectors import (
 )
 from dsep.design.model.beliefs.signs import Allowed, allowed
 from dsep.design.model.beliefs.spec import NodeSpec, Stated
-from dsep.design.model.beliefs.types import MAX_DIGITS, MAX_LISTED, Signature, Types
+from dsep.design.model.beliefs.types import MAX_LISTED_DIGITS, MAX_LISTED_TYPES, Signature, Types
 from dsep.design.model.beliefs.weights import remainder
 from dsep.design.query.grammar import quoted
 from dsep.errors import DsepError, LimitError, at
@@ -100,7 +100,7 @@ def listed(signature: Signature, space: Allowed) -> Types:
     """Every type of `space`, or an error that shows the forms that need no list."""
     if not space.is_listable:
         raise LimitError(
-            f"{signature.node.name} has too many types to go through (over {MAX_LISTED:,}). "
+            f"{signature.node.name} has too many types to go through (over {MAX_LISTED_TYPES:,}). "
             "Take out the keys that pick among them. "
             f"These forms need no list:\n{compact_forms(signature)}"
         )
@@ -130,7 +130,7 @@ def _kept(signature: Signature, space: Allowed, keep: Sequence[str]) -> Types:
     selectors = {text: read_selector(text, signature) for text in keep}
     patterns = [selector for selector in selectors.values() if isinstance(selector, Pattern)]
     spelled = sum(space.size ** min(pattern.free, 64) for pattern in patterns)
-    limit = min(space.count, MAX_LISTED, MAX_DIGITS / math.prod(space.shape))
+    limit = min(space.count, MAX_LISTED_TYPES, MAX_LISTED_DIGITS / math.prod(space.shape))
     if len(patterns) == len(selectors) and spelled <= limit:
         rows = np.concatenate([pattern.completions(space.size) for pattern in patterns])
         types, _ = Types.of(signature, rows)

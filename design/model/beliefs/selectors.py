@@ -11,7 +11,7 @@ import numpy as np
 
 from dsep.design.arrays import Flags, Floats, Integers
 from dsep.design.model.beliefs.types import (
-    MAX_DIGITS,
+    MAX_LISTED_DIGITS,
     MAX_SETTINGS,
     Signature,
     Types,
@@ -242,7 +242,7 @@ def _check_names(syntax: Syntax, binder: Binder, signature: Signature, cure: str
 def _value(expression: Expression, signature: Signature, responses: Integers) -> Floats:
     """`expression` as [type, setting], the setting standing in for every parent left unset."""
     shape, node, variables = signature.shape, signature.node, signature.variables
-    if len(responses) * math.prod(shape) > MAX_DIGITS:
+    if len(responses) * math.prod(shape) > MAX_LISTED_DIGITS:
         raise LimitError(f"{node.name} has too many parents for a statement. Use formulas.")
     places = {parent.name: place for place, parent in enumerate(signature.parents)}
 

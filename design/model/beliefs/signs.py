@@ -9,7 +9,13 @@ import numpy as np
 
 from dsep.design.arrays import Flags, Integers
 from dsep.design.model.beliefs import estimated, monotone
-from dsep.design.model.beliefs.types import MAX_DIGITS, MAX_LISTED, Types, levels_at, setting_of
+from dsep.design.model.beliefs.types import (
+    MAX_LISTED_DIGITS,
+    MAX_LISTED_TYPES,
+    Types,
+    levels_at,
+    setting_of,
+)
 
 DIRECTIONS = {"+": 1, "-": -1, "?": 0}
 
@@ -66,7 +72,10 @@ class Allowed:
     @cached_property
     def is_listable(self) -> bool:
         """Whether `listed` is within the limits."""
-        return self.count <= MAX_LISTED and self.count * math.prod(self.shape) <= MAX_DIGITS
+        return (
+            self.count <= MAX_LISTED_TYPES
+            and self.count * math.prod(self.shape) <= MAX_LISTED_DIGITS
+        )
 
     @cached_property
     def listed(self) -> Types:

@@ -14,11 +14,14 @@ from dsep.design.arrays import Floats, Integers
 from dsep.design.model.beliefs.types import Types, distinct_rows, setting_of
 from dsep.design.model.network import Copies, Mixture, Network, Slot, variables_in
 
-SMALL = 2**12
+SMALL_TABLE = 2**12
 """A table up to this size is never worth taking apart."""
 
 DIAGRAM_OVERHEAD = 16
-DENSE = 2**16
+"""A cell of a decision diagram takes about as long as this many of one table."""
+
+DENSE_CELLS = 2**16
+"""A matrix from types to cells is remembered up to this size, and dense up to 64 times it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +74,7 @@ def add_listed(
     free = variables_in([slot for inputs in copies for slot in inputs])
     settings = math.prod(map(network.sizes.__getitem__, free))
     outputs = types.size ** len(copies)
-    if settings * outputs > SMALL:
+    if settings * outputs > SMALL_TABLE:
         diagrams = [_diagram(types, inputs) for inputs in copies]
         widths = [max(len(step) for step, _ in diagram[1:]) for diagram in diagrams]
         cost = DIAGRAM_OVERHEAD * math.prod(widths) * max(widths, default=1)
@@ -92,7 +95,7 @@ def add_listed(
     reads = tuple([tuple(map(place.get, inputs, inputs)) for inputs in copies])
 
     def spread() -> Any:
-        small = own_class is None and len(types) * settings * outputs <= DENSE
+        small = own_class is None and len(types) * settings * outputs <= DENSE_CELLS
         return _remembered_spread(types, reads) if small else _spread(types, reads, own_class)
 
     network.add(scope, Mixture(shares.table, spread, tuple(network.sizes[v] for v in scope)))
@@ -113,7 +116,7 @@ def _spread(
     if own_class:
         classes = int(own_class.of_type.max()) + 1
         cells, width = cells * classes + own_class.of_type[:, None], width * classes
-    if len(types) * width <= 64 * DENSE:
+    if len(types) * width <= 64 * DENSE_CELLS:
         dense = np.zeros((len(types), width))
         dense[np.arange(len(types))[:, None], cells] = 1
         return dense
