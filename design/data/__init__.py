@@ -1,4 +1,4 @@
-"""Data on many cases: reading them, and their chances under a model."""
+"""Data on many cases: from any file, through `tables`, `header` and `columns`, to `Cases`."""
 
 from dsep.design.data.cases import Cases
 from dsep.design.data.examples import example_data

@@ -24,7 +24,7 @@ from dsep.design.data.cells import (
 )
 from dsep.design.data.header import Header
 from dsep.design.data.spelling import fold, tidy
-from dsep.design.data.tables import Cells, Column, Table
+from dsep.design.data.tables import Cells, Column, RawTable
 from dsep.design.query.variables import Variable
 from dsep.errors import DsepError, LimitError, at
 from dsep.wording import counted, listing, option
@@ -40,7 +40,9 @@ FEW_CASES = 10
 _TOTAL = re.compile(r"\s*((grand |sub-?)?totals?|sum|mean|average):?\s*", re.IGNORECASE)
 
 
-def read_without_totals(table: Table, header: Header, variables: Mapping[str, Variable]) -> Cells:
+def read_without_totals(
+    table: RawTable, header: Header, variables: Mapping[str, Variable]
+) -> Cells:
     """The cells of the columns in use, but for rows that start with a word such as "Total"."""
     first = next((at for at in range(len(header.names)) if table.filled(at)), 0)
     cells = table.read(sorted({first, *header.used}))
@@ -60,7 +62,7 @@ def read_without_totals(table: Table, header: Header, variables: Mapping[str, Va
 class Columns:
     """The `cells` of a `table`, read as its `header` says. `missing` are the user's gap marks."""
 
-    table: Table
+    table: RawTable
     header: Header
     cells: Cells
     missing: Sequence[str]

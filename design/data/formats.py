@@ -16,7 +16,7 @@ from dsep.design.data.tables import (
     AS_COUNTS,
     HEADER_WITHIN,
     Cells,
-    Table,
+    RawTable,
     as_text,
     check_size,
     find_header,
@@ -35,7 +35,7 @@ MAX_LINE_LENGTH = 10**6
 SEPARATORS = ",;\t| "
 
 
-def read_table(path: FilePath, expected: Iterable[str], *, sheet: str | None = None) -> Table:
+def read_table(path: FilePath, expected: Iterable[str], *, sheet: str | None = None) -> RawTable:
     """The table whose header has most of the `expected` names. A file's ending gives its kind."""
     path, names = Path(path), set(map(bare, expected))
     kind, reader = _READERS.get(path.suffix.casefold(), ("a text", _read_delimited))
@@ -53,7 +53,7 @@ def read_table(path: FilePath, expected: Iterable[str], *, sheet: str | None = N
     return replace(tables[name], notes=(*said, *tables[name].notes))
 
 
-def _named_sheet(tables: Mapping[str, Table], sheet: str) -> str:
+def _named_sheet(tables: Mapping[str, RawTable], sheet: str) -> str:
     if "" in tables:
         raise DsepError(f"This kind of file has no sheets. Leave out {option('sheet', sheet)}.")
     for name in tables:
@@ -62,7 +62,7 @@ def _named_sheet(tables: Mapping[str, Table], sheet: str) -> str:
     raise unknown(sheet, "a sheet", tables)
 
 
-def _best_sheet(tables: Mapping[str, Table], expected: Set[str]) -> str:
+def _best_sheet(tables: Mapping[str, RawTable], expected: Set[str]) -> str:
     """The one sheet that fits. A codebook, which has one name in a row, is no rival to data."""
     scores = {name: score(table.header, expected) for name, table in tables.items()}
     enough = min(max(scores.values()), 2)
@@ -89,7 +89,7 @@ def _as_kind(kind: str) -> Iterator[None]:
         ) from error
 
 
-def _read_delimited(path: Path, expected: Set[str]) -> dict[str, Table]:
+def _read_delimited(path: Path, expected: Set[str]) -> dict[str, RawTable]:
     """Text, cut at whichever separator gives the best header.
 
     pandas is not the reader, because it joins the rows that follow a stray quote without a word.
@@ -140,7 +140,7 @@ def _has_row_names(top: list[list[str]], lines: list[str]) -> bool:
     return is_quoted or (is_numbered and bare(header[0]) not in ("id", "case", "no", "number"))
 
 
-def _read_labelled(path: Path, _: Set[str]) -> dict[str, Table]:
+def _read_labelled(path: Path, _: Set[str]) -> dict[str, RawTable]:
     """A file of Stata or SPSS. What either marks as missing is an empty cell."""
     import pyreadstat
 
@@ -158,7 +158,7 @@ def _read_labelled(path: Path, _: Set[str]) -> dict[str, Table]:
     return {"": replace(table, read=read)}
 
 
-def _read_r(path: Path, _: Set[str]) -> dict[str, Table]:
+def _read_r(path: Path, _: Set[str]) -> dict[str, RawTable]:
     """The data frames in a file of R, of which none of the code is run."""
     import rdata
 
@@ -168,7 +168,7 @@ def _read_r(path: Path, _: Set[str]) -> dict[str, Table]:
             return values
         return values, {code: label for label, code in codes.to_series().items()}
 
-    def table(columns: Mapping[str, Any], about: Mapping[str, Any]) -> Table:
+    def table(columns: Mapping[str, Any], about: Mapping[str, Any]) -> RawTable:
         pairs = {name: each for name, each in columns.items() if isinstance(each, tuple)}
         plain = {**columns, **{name: values for name, (values, _) in pairs.items()}}
         frame = rdata.conversion.dataframe_constructor(plain, about)
@@ -179,10 +179,10 @@ def _read_r(path: Path, _: Set[str]) -> dict[str, Table]:
     with warnings.catch_warnings(action="ignore"):  # of classes, such as tibbles, read as plainer
         found = rdata.read_rds(path, constructor_dict=classes, default_encoding="utf-8")
     objects = found if isinstance(found, dict) else {"": found}
-    return {str(name): each for name, each in objects.items() if isinstance(each, Table)}
+    return {str(name): each for name, each in objects.items() if isinstance(each, RawTable)}
 
 
-def _with_labels(table: Table, by_name: Mapping[str, Mapping[Any, str]]) -> Table:
+def _with_labels(table: RawTable, by_name: Mapping[str, Mapping[Any, str]]) -> RawTable:
     labels = {
         table.header.index(name): {as_text(code): str(label) for code, label in each.items()}
         for name, each in by_name.items()

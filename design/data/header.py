@@ -9,7 +9,7 @@ from difflib import get_close_matches
 
 from dsep.design.data.cells import is_gap
 from dsep.design.data.spelling import bare, fold, numbers, tidy
-from dsep.design.data.tables import Table
+from dsep.design.data.tables import RawTable
 from dsep.design.model.nodes import Node
 from dsep.errors import DsepError, at, unknown
 from dsep.wording import listing, option
@@ -54,7 +54,7 @@ class Header:
     @classmethod
     def of(
         cls,
-        table: Table,
+        table: RawTable,
         nodes: Mapping[str, Node],
         count_column: str | None,
         case_column: str | None,
@@ -156,7 +156,7 @@ def _match(
     return {name: found[name] for name in nodes if name in found}
 
 
-def _count_column(table: Table, rest: list[int], of_nodes: list[int]) -> int | None:
+def _count_column(table: RawTable, rest: list[int], of_nodes: list[int]) -> int | None:
     """The column that plainly counts cases. One that only may do so is asked about."""
     plain = [place for place in rest if bare(table.header[place]) in COUNTS]
     if len(plain) == 1:
@@ -174,7 +174,7 @@ def _count_column(table: Table, rest: list[int], of_nodes: list[int]) -> int | N
     return None
 
 
-def _may_count(table: Table, place: int) -> bool:
+def _may_count(table: RawTable, place: int) -> bool:
     """Whether a column is named like a count, and holds numbers that do not number the rows."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.]", " ", table.header[place])
     if not _PERHAPS_COUNTS.search(fold(words)):
@@ -185,7 +185,7 @@ def _may_count(table: Table, place: int) -> bool:
     return 2 * len(found) > len(cells) and set(found) != {1} and not is_serial
 
 
-def _naming_columns(table: Table, rest: list[int]) -> tuple[int, ...]:
+def _naming_columns(table: RawTable, rest: list[int]) -> tuple[int, ...]:
     """The columns that start with words that all differ; of several, those headed like names."""
 
     def has_names(place: int) -> bool:

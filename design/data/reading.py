@@ -14,7 +14,7 @@ from dsep.design.data.cases import UNSEEN, Cases, group_rows
 from dsep.design.data.columns import Columns, read_without_totals
 from dsep.design.data.formats import read_table
 from dsep.design.data.header import Header, spellings
-from dsep.design.data.tables import Table, from_frame
+from dsep.design.data.tables import RawTable, from_frame
 from dsep.design.likelihood.evidence import case_evidence
 from dsep.design.likelihood.patterns import ruled_out
 from dsep.design.model.causal import CausalModel
@@ -78,7 +78,7 @@ def read_cases(
         return _from_table(model, from_frame(source), keys, is_typed=False)
 
 
-def _from_table(model: CausalModel, table: Table, keys: ModelSpec, *, is_typed: bool) -> Cases:
+def _from_table(model: CausalModel, table: RawTable, keys: ModelSpec, *, is_typed: bool) -> Cases:
     header = Header.of(table, model.nodes, keys.count_column, keys.case_column)
     cells = read_without_totals(table, header, model.variables)
     columns = Columns(table, header, cells, keys.missing or ())

@@ -50,7 +50,7 @@ class Cells:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class RawTable:
     """A `header`, a `sample` of the first rows, and a way to `read` the columns that are wanted.
 
     A published data set may have thousands of others. By a column's place, `labels` has the value
@@ -102,7 +102,7 @@ def find_header(top: Sequence[Sequence[str]], expected: Set[str]) -> int:
 
 def from_rows(
     rows: Callable[[], Iterator[list[str]]], header: list[str], place: int, *notes: str
-) -> Table:
+) -> RawTable:
     """The table under a header, which stands at this `place` among all of the `rows`."""
     first, width = place + 2, len(header)
 
@@ -134,7 +134,7 @@ def from_rows(
     top = list(islice(rows(), place + 1 + HEADER_WITHIN))
     if above := sum(map(any, top[:place])):
         notes += (f"Skipped {counted(above, 'row')} above the header.",)
-    return Table(header, top[place + 1 :], read, notes)
+    return RawTable(header, top[place + 1 :], read, notes)
 
 
 def _squared(row: list[str], width: int, number: int) -> list[str]:
@@ -148,14 +148,14 @@ def _squared(row: list[str], width: int, number: int) -> list[str]:
     return row + [""] * (width - len(row))
 
 
-def from_frame(frame: pd.DataFrame) -> Table:
+def from_frame(frame: pd.DataFrame) -> RawTable:
     """The table of a DataFrame. An index that has a name, or holds names, is a column too."""
     rows: Any = frame.index
     is_named = any(name is not None and name not in frame.columns for name in rows.names)
     if is_named or (rows.inferred_type == "string" and rows.name is None):
         frame = frame.reset_index(allow_duplicates=True)
     head = frame.head(HEADER_WITHIN).to_numpy(dtype=object, na_value="")
-    return Table(
+    return RawTable(
         [str(name) for name in frame.columns],
         [list(map(as_text, row)) for row in head.tolist()],
         lambda places: frame_cells({at: frame.iloc[:, at] for at in places}, rows),

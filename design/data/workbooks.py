@@ -12,13 +12,13 @@ from xml.etree.ElementTree import fromstring, iterparse
 from zipfile import ZipFile
 
 from dsep.design.data.spelling import bare
-from dsep.design.data.tables import HEADER_WITHIN, Table, as_text, find_header, from_rows
+from dsep.design.data.tables import HEADER_WITHIN, RawTable, as_text, find_header, from_rows
 from dsep.errors import LimitError
 
 MAX_UNPACKED_BYTES = 2 * 10**8
 
 
-def read_workbook(path: Path, expected: Set[str]) -> dict[str, Table]:
+def read_workbook(path: Path, expected: Set[str]) -> dict[str, RawTable]:
     """The table of each sheet. A formula that was never calculated is the text "="."""
     from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum
 
@@ -43,7 +43,7 @@ def read_workbook(path: Path, expected: Set[str]) -> dict[str, Table]:
     return tables
 
 
-def _table(rows: list[list[str]], areas: list[Any], expected: Set[str]) -> Table:
+def _table(rows: list[list[str]], areas: list[Any], expected: Set[str]) -> RawTable:
     """A merged value holds for every cell that it covers. Titles and footnotes are let be."""
     place = find_header(rows[:HEADER_WITHIN], expected)
     header, merged = rows[place], dict[int, int]()

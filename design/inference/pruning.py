@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
-from dsep.design.model.network import Network, Table
+from dsep.design.model.network import Factor, Network
 
 MAX_SEARCHED_CELLS = 2**12
 """A larger table is not searched for levels that it rules out."""
@@ -41,7 +41,7 @@ def pruned(network: Network, left: dict[int, Integers]) -> Network:
 
 
 def _narrowed(
-    scope: tuple[int, ...], table: Table, left: dict[int, Integers], draws: slice
+    scope: tuple[int, ...], table: Factor, left: dict[int, Integers], draws: slice
 ) -> Floats:
     cells = table(draws)
     for axis, variable in enumerate(scope):

@@ -9,7 +9,7 @@ from dsep.design.arrays import Floats
 from dsep.design.model.network import Network, Slot, constant
 from dsep.design.model.nodes import Node
 from dsep.design.query.expressions import (
-    Arrow,
+    ArrowIsReal,
     Constant,
     Expression,
     Outcome,
@@ -94,7 +94,7 @@ class Worlds:
             numbers = np.array(self.nodes[expression.node].variable.numbers, dtype=float)
             slot = self._slot(expression)
             return (constant(0), numbers[[~slot]]) if slot < 0 else (slot, numbers)
-        if isinstance(expression, Arrow):
+        if isinstance(expression, ArrowIsReal):
             switch = self.network.switch(expression.cause, expression.effect, expression.chance)
             return switch, np.array([0.0, 1.0])
         if id(expression) not in self._applied:  # several items can be about one statement

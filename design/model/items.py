@@ -60,7 +60,7 @@ def study_clues(
     spec: EvidenceSpec, model: CausalModel, context: Context, queries: Mapping[str, Query]
 ) -> dict[str, Clue]:
     """The clues that a study adds to a model's own: its items, and nodes that need a trip."""
-    builder = _Builder(spec, model, context, queries)
+    builder = _ItemBuilder(spec, model, context, queries)
     for name, node in model.spec.nodes.items():
         if node.trip is not None:
             with at(f"nodes.{name}.trip"):
@@ -70,7 +70,7 @@ def study_clues(
 
 
 @dataclass
-class _Builder:
+class _ItemBuilder:
     spec: EvidenceSpec
     model: CausalModel
     context: Context

@@ -20,13 +20,13 @@ Slot = int
 Copies = Mapping[tuple[Slot, ...], int]
 """A node in several worlds: for each distinct row of inputs, the variable that is its output."""
 
-Table = Callable[[slice], Floats]
+Factor = Callable[[slice], Floats]
 """Makes a table, as [*scope, draw], for some of the draws. The last axis may have length 1."""
 
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    """A `Table` each of whose cells is a sum of one node's shares, so that data can fit them.
+    """A `Factor` each of whose cells is a sum of one node's shares, so that data can fit them.
 
     `shares(draws)` is [draw, ..., type], and `spread()` the 0/1 matrix [type, cell]. Without
     one, each type has its own cell.
@@ -55,7 +55,7 @@ class Network:
 
     sizes: list[int] = field(default_factory=list)
     owners: list[str] = field(default_factory=list)
-    factors: list[tuple[tuple[int, ...], Table]] = field(default_factory=list)
+    factors: list[tuple[tuple[int, ...], Factor]] = field(default_factory=list)
     switches: dict[tuple[str, str], int] = field(default_factory=dict)
 
     def variable(self, owner: str, size: int) -> int:
@@ -64,7 +64,7 @@ class Network:
         self.owners.append(owner)
         return len(self.sizes) - 1
 
-    def add(self, scope: Sequence[int], table: Table) -> None:
+    def add(self, scope: Sequence[int], table: Factor) -> None:
         """Multiply in a table over distinct variables."""
         self.factors.append((tuple(scope), table))
 

@@ -12,7 +12,7 @@ from dsep.design.query.expressions import (
     COMPARISONS,
     LOGICAL,
     Apply,
-    Arrow,
+    ArrowIsReal,
     Constant,
     Expression,
     Outcome,
@@ -278,7 +278,7 @@ class Binder:
         """`arrow(A, B)`, which is open only if that arrow is doubtful."""
         assert self.context.arrows is not None
         chance = self.context.arrows((cause.name, effect.name))
-        return Arrow(cause.name, effect.name, chance) if 0 < chance < 1 else Constant(chance)
+        return ArrowIsReal(cause.name, effect.name, chance) if 0 < chance < 1 else Constant(chance)
 
     def true_or_false(self, syntax: Syntax, expression: Expression) -> Expression:
         """`expression`, if it is a statement or a node with the values 0 and 1."""

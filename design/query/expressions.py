@@ -31,7 +31,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Arrow:
+class ArrowIsReal:
     """Whether a doubtful arrow is real, as it is with this `chance`."""
 
     cause: str
@@ -48,7 +48,7 @@ class Apply:
 
 
 World = tuple[tuple[str, int | Outcome], ...]
-Expression = Constant | Outcome | Arrow | Apply
+Expression = Constant | Outcome | ArrowIsReal | Apply
 
 
 def _tidy(values: Any) -> Any:
@@ -88,7 +88,7 @@ def evaluate(expression: Expression, lookup: Callable[[Outcome], Floats]) -> Flo
         return np.asarray(expression.value, dtype=float)
     if isinstance(expression, Outcome):
         return np.asarray(lookup(expression), dtype=float)
-    if isinstance(expression, Arrow):
+    if isinstance(expression, ArrowIsReal):
         raise DsepError("arrow(...) of a doubtful arrow cannot be used here. Leave it out.")
     operands = [evaluate(operand, lookup) for operand in expression.operands]
     if len(operands) == 1:
@@ -108,12 +108,12 @@ def outcomes(expression: Expression) -> Iterator[Outcome]:
         yield expression
 
 
-def arrows(expression: Expression) -> Iterator[Arrow]:
+def arrows(expression: Expression) -> Iterator[ArrowIsReal]:
     """Every doubtful arrow that `expression` asks about."""
     if isinstance(expression, Apply):
         for operand in expression.operands:
             yield from arrows(operand)
-    elif isinstance(expression, Arrow):
+    elif isinstance(expression, ArrowIsReal):
         yield expression
 
 
@@ -123,7 +123,7 @@ def is_statement(expression: Expression) -> bool:
         return expression.operator in LOGICAL
     if isinstance(expression, Constant):
         return expression.value in (0, 1)
-    return isinstance(expression, Arrow)
+    return isinstance(expression, ArrowIsReal)
 
 
 def mentioned(statement: Expression | None) -> frozenset[str]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from dsep.design.studies.theories import overlaid
 from dsep.files import FilePath
-from dsep.formats import ChanceTable, read_network
+from dsep.formats import NodeTable, read_network
 from dsep.graph import Graph
 
 
@@ -36,7 +36,7 @@ def _in_order(names: Sequence[str], stated: Sequence[object] | None) -> list[str
 
 
 def _chances(
-    tables: Mapping[str, ChanceTable], axes: Sequence[str], values: Mapping[str, Sequence[str]]
+    tables: Mapping[str, NodeTable], axes: Sequence[str], values: Mapping[str, Sequence[str]]
 ) -> Any:
     """The table of the last of `axes`: a row for each setting of the others, or its one row."""
     table = tables[axes[-1]]

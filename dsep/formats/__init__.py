@@ -1,6 +1,6 @@
 """Graphs and Bayesian networks as text, as files and as other libraries' objects."""
 
 from dsep.formats.files import holds_tables, read_network
-from dsep.formats.network import ChanceTable, Network
+from dsep.formats.network import BayesianNetwork, NodeTable
 
-__all__ = ["ChanceTable", "Network", "holds_tables", "read_network"]
+__all__ = ["BayesianNetwork", "NodeTable", "holds_tables", "read_network"]

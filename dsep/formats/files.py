@@ -8,7 +8,7 @@ from typing import Any
 
 from dsep.errors import DsepError, at, unknown
 from dsep.files import FilePath, check_replaceable, read_text, write_text
-from dsep.formats.network import Network
+from dsep.formats.network import BayesianNetwork
 from dsep.formats.openings import check_readable, format_in
 from dsep.formats.spelling import check_case
 from dsep.graph import MARKS, Graph
@@ -53,7 +53,7 @@ def read_graph(path: FilePath) -> Graph:
         return parse_any(text)
 
 
-def read_network(path: FilePath) -> Network:
+def read_network(path: FilePath) -> BayesianNetwork:
     """The graph, values and tables in a file of BIF, XMLBIF, GeNIe's xdsl or Hugin's net."""
     text = read_text(path)
     with at(path):
@@ -63,7 +63,7 @@ def read_network(path: FilePath) -> Network:
                 "It holds a graph, but no tables of chances. Name it as a graph, or save the "
                 "network as BIF, XMLBIF, GeNIe's xdsl or Hugin's net."
             )
-        network: Network = _reader(NETWORK_READERS[kind])(text).network()
+        network: BayesianNetwork = _reader(NETWORK_READERS[kind])(text).network()
         _check_nodes(network.graph)
     return network
 

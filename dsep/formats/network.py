@@ -26,7 +26,7 @@ WrittenRow = tuple[Setting, Sequence[str]]
 
 
 @dataclass(frozen=True)
-class ChanceTable:
+class NodeTable:
     """`chances[i]...[k][v]` is the chance of `values[v]` when `parents` take values i, ..., k."""
 
     values: tuple[str, ...]
@@ -35,11 +35,11 @@ class ChanceTable:
 
 
 @dataclass(frozen=True)
-class Network:
+class BayesianNetwork:
     """A graph, and a table for each of its nodes."""
 
     graph: Graph
-    tables: Mapping[str, ChanceTable]
+    tables: Mapping[str, NodeTable]
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ class NetworkFile:
             [(parent, each.node, {}) for each in self.definitions for parent in each.parents],
         )
 
-    def network(self) -> Network:
+    def network(self) -> BayesianNetwork:
         """The graph with its tables, each of them checked."""
         graph = self.graph()
         values = {each.node: _values(each) for each in self.declarations}
@@ -140,7 +140,7 @@ class NetworkFile:
                 f"The tables hold over {MAX_NETWORK_CHANCES:,} chances. Use a part of them."
             )
         tables = {each.node: _table(each, shapes[each.node]) for each in self.definitions}
-        return Network(graph, {node: tables[node] for node in graph.nodes})
+        return BayesianNetwork(graph, {node: tables[node] for node in graph.nodes})
 
 
 def _values(declaration: Declaration) -> tuple[str, ...]:
@@ -151,7 +151,7 @@ def _values(declaration: Declaration) -> tuple[str, ...]:
     return values
 
 
-def _table(definition: Definition, shape: TableShape) -> ChanceTable:
+def _table(definition: Definition, shape: TableShape) -> NodeTable:
     with at(f"the table of {definition.node}"):
         if len(shape.parents) < len(definition.parents):
             raise DsepError("It lists a parent twice. List each once.")
@@ -169,7 +169,7 @@ def _table(definition: Definition, shape: TableShape) -> ChanceTable:
     nested: list[Any] = [rows[setting] for setting in settings]
     for size in map(len, reversed(list(shape.parents.values()))):
         nested = [nested[start : start + size] for start in range(0, len(nested), size)]
-    return ChanceTable(shape.values, tuple(shape.parents), nested[0])
+    return NodeTable(shape.values, tuple(shape.parents), nested[0])
 
 
 def _refuse_setting(setting: Setting, shape: TableShape) -> None:

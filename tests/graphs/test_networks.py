@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from dsep import DsepError, Graph, LimitError
-from dsep.formats import ChanceTable, holds_tables, read_network
+from dsep.formats import NodeTable, holds_tables, read_network
 
 TABLES = {
-    "A": ChanceTable(("no", "yes"), (), [0.25, 0.75]),
-    "B": ChanceTable(("very low", "high"), (), [0.5, 0.5]),
-    "Y": ChanceTable(("0", "1"), ("B", "A"), [[[1, 0], [0.75, 0.25]], [[0.5, 0.5], [0, 1]]]),
+    "A": NodeTable(("no", "yes"), (), [0.25, 0.75]),
+    "B": NodeTable(("very low", "high"), (), [0.5, 0.5]),
+    "Y": NodeTable(("0", "1"), ("B", "A"), [[[1, 0], [0.75, 0.25]], [[0.5, 0.5], [0, 1]]]),
 }
 
 BIF = """network "two causes" { property "a; }" ; }

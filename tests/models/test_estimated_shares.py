@@ -56,7 +56,7 @@ def test_estimates_agree_with_the_counts(parents, copies):
 @pytest.mark.parametrize("parents", [7, 8, 9])
 def test_the_chains_settle_where_long_runs_from_nothing_do(parents):
     nothing = np.zeros((2**parents, 2**13 >> parents), dtype=np.uint64)
-    run = islice(heat_bath.sweeps(nothing, np.random.default_rng(1)), 1500, 2500, 10)
+    run = islice(heat_bath.scans(nothing, np.random.default_rng(1)), 1500, 2500, 10)
     expected = np.mean([shares_by_height(functions) for functions in run], axis=0)
     found = estimated.joint(parents, (2 ** np.arange(parents + 1) - 1)[:, None])[:, 1]
     assert found == pytest.approx(expected, abs=estimated.ERROR)

@@ -13,7 +13,7 @@ from dsep.design.arrays import Flags, Floats, Integers
 from dsep.design.model.beliefs import coupling
 from dsep.design.model.beliefs.base import Beliefs, Sample, Ties
 from dsep.design.model.beliefs.restrictions import Restriction
-from dsep.design.model.beliefs.rows import read_table, row_settings
+from dsep.design.model.beliefs.rows import read_chances, row_settings
 from dsep.design.model.beliefs.signs import DIRECTIONS
 from dsep.design.model.beliefs.spec import Stated
 from dsep.design.model.beliefs.summing import SMALL_TABLE, ShareTable, add_listed
@@ -53,7 +53,7 @@ class Chances(Beliefs):
                     raise DsepError(f"chances state all of a node's beliefs. Remove {key}.")
             if isinstance(spec.alpha, Mapping):
                 raise DsepError("chances state all of a node's beliefs. Give alpha one number.")
-            table = read_table(stated.signature, spec.chances)
+            table = read_chances(stated.signature, spec.chances)
         possible = np.count_nonzero(table, axis=1, keepdims=True)
         weights = total or (each * possible if each else default_weight(possible))
         own = None if spec.coupling == "unknown" else spec.coupling

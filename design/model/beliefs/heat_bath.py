@@ -17,8 +17,8 @@ Words = NDArray[np.uint64]
 
 ALL_ON = np.uint64(2**64 - 1)
 
-SWEEPS = 120
-"""Nine parents are the slowest to settle: the gap that is left shrinks by e in about 15 sweeps."""
+SCANS = 120
+"""Nine parents are the slowest to settle: the gap that is left shrinks by e in about 15 scans."""
 
 
 def sample(parents: int, draws: int, rng: np.random.Generator) -> Integers:
@@ -35,7 +35,7 @@ def settled(parents: int, words: int, rng: np.random.Generator) -> Words:
     there. An odd number of parents has two such heights, and a chain hardly ever crosses between
     them. The dual, `not f(not x)`, swaps the two: the caller must take it half of the time.
     """
-    return next(islice(sweeps(majority(parents, words), rng), SWEEPS, None))
+    return next(islice(scans(majority(parents, words), rng), SCANS, None))
 
 
 def majority(parents: int, words: int) -> Words:
@@ -49,7 +49,7 @@ def heights(parents: int) -> Integers:
     return np.bitwise_count(np.arange(2**parents))
 
 
-def sweeps(functions: Words, rng: np.random.Generator) -> Iterator[Words]:
+def scans(functions: Words, rng: np.random.Generator) -> Iterator[Words]:
     """Toss a coin at each setting that its neighbours leave free, in place, again and again."""
     parents = len(functions).bit_length() - 1
     steps = [_neighbours(parents, height) for height in range(parents + 1)]

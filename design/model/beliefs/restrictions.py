@@ -8,9 +8,9 @@ import numpy as np
 
 from dsep.design.arrays import Flags
 from dsep.design.model.beliefs.selectors import (
-    Claim,
     Pattern,
     Selector,
+    Statement,
     matches_nothing,
     read_selector,
 )
@@ -46,7 +46,7 @@ def restrict(signature: Signature, signs: Sequence[str], spec: NodeSpec) -> Allo
     with at(f"{place}.drop"):
         for text in spec.drop:
             selector = read_selector(text, signature, dropping=True)
-            sign = selector.as_sign() if isinstance(selector, Claim) else None
+            sign = selector.as_sign() if isinstance(selector, Statement) else None
             if sign and signs[sign[0]] in ("?", sign[1]) and spec.keep is None:
                 signs[sign[0]] = sign[1]
             else:

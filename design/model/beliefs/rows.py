@@ -20,7 +20,7 @@ ROUNDING = 1e-6
 """How far a row may miss a total of 1."""
 
 
-def read_table(signature: Signature, chances: Any) -> Floats:
+def read_chances(signature: Signature, chances: Any) -> Floats:
     """[setting, level], from any of the ways to write `chances`."""
     node, settings = signature.node, math.prod(signature.shape)
     if not signature.parents:

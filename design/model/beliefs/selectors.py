@@ -61,7 +61,7 @@ class Pattern:
 
 
 @dataclass(frozen=True)
-class Claim:
+class Statement:
     """A statement true at some setting, or at every one, of the parents that it leaves out."""
 
     signature: Signature
@@ -92,7 +92,7 @@ class Claim:
         return np.asarray(truth.all(axis=1) if self.always else truth.any(axis=1))
 
 
-Selector = Pattern | Claim
+Selector = Pattern | Statement
 
 
 def read_selector(text: str, signature: Signature, *, dropping: bool = False) -> Selector:
@@ -123,7 +123,7 @@ def read_selector(text: str, signature: Signature, *, dropping: bool = False) ->
         if subject.text != node.name:
             raise binder.error(subject, f"A formula here starts with {node.name} =.")
         return _formula(syntax, binder, signature)
-    return _claim(syntax, binder, signature, dropping)
+    return _statement(syntax, binder, signature, dropping)
 
 
 def matching(text: str, signature: Signature, types: Types) -> Flags:
@@ -206,7 +206,7 @@ def _formula(syntax: Syntax, binder: Binder, signature: Signature) -> Pattern:
     return Pattern(np.searchsorted(numbers, values).astype(np.uint8).tobytes())
 
 
-def _claim(syntax: Syntax, binder: Binder, signature: Signature, dropping: bool) -> Claim:
+def _statement(syntax: Syntax, binder: Binder, signature: Signature, dropping: bool) -> Statement:
     node = signature.node.name
     wrapped = syntax.kind == "call" and syntax.text in ("sometimes", "always")
     if wrapped and len(syntax.parts) != 1:
@@ -228,7 +228,7 @@ def _claim(syntax: Syntax, binder: Binder, signature: Signature, dropping: bool)
             f'"{binder.text}" leaves some of {node}\'s parents unset. Say which you mean: '
             f"sometimes({binder.text}) or always({binder.text})."
         )
-    return Claim(signature, statement, always=wrapped and syntax.text == "always")
+    return Statement(signature, statement, always=wrapped and syntax.text == "always")
 
 
 def _check_names(syntax: Syntax, binder: Binder, signature: Signature, cure: str) -> None:

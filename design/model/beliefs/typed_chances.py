@@ -16,7 +16,7 @@ from dsep.design.arrays import Floats
 from dsep.design.model.beliefs.chances import Chances
 from dsep.design.model.beliefs.listed import Listed
 from dsep.design.model.beliefs.restrictions import Restriction
-from dsep.design.model.beliefs.rows import read_table
+from dsep.design.model.beliefs.rows import read_chances
 from dsep.design.query.variables import Variable
 from dsep.errors import DsepError, LimitError, at
 
@@ -37,7 +37,7 @@ class TypedChances(Listed):
                 with at(f"{stated.place}.when.{number + 1}.chances"):
                     if when.shares:
                         raise DsepError("Give either chances or shares.")
-                    tables[number] = read_table(stated.signature, when.chances)
+                    tables[number] = read_chances(stated.signature, when.chances)
                     other = replace(chances, stated=stated, table=tables[number])
                     stated = other.with_signs_that_hold().stated
         types, (own, *others) = chances.spelled_out(np.stack([chances.table, *tables.values()]))
