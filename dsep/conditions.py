@@ -1,21 +1,11 @@
-"""Sets of conditioning sets, put into words."""
+"""A mask over all the subsets of some names, put into words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from dsep.masks import ones
 from dsep.wording import listing
 
 SHOWN_RULES = 3
-
-
-def conditions_label(conditions: Iterable[Sequence[str]]) -> str:
-    """Conditioning sets as the titles of the book's Figure 7.4 list them, with 0 for nothing.
-
-    >>> conditions_label([(), ("X", "Y")]), conditions_label([("Aid", "Y")]), conditions_label([])
-    ('0, XY', 'Aid+Y', 'never')
-    """
-    joined = (("" if max(map(len, s), default=0) == 1 else "+").join(s) or "0" for s in conditions)
-    return ", ".join(joined) or "never"
 
 
 def conditions_in_words(mask: int, names: Sequence[str], inside: str, outside: str) -> str:

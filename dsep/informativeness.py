@@ -1,10 +1,10 @@
 """When a clue can be informative, for every subset of some nodes that might be observed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from dsep.conditions import conditions_in_words, conditions_label
+from dsep.conditions import conditions_in_words
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import DsepError, LimitError, unknown
 from dsep.graph import Graph, Names, as_graph, as_names, in_order
@@ -18,6 +18,16 @@ from dsep.wording import counted, listing
 MAX_EXPORTED_SUBSETS = 2**16
 MAX_IN_FULL = 3
 """Over this many nodes or fewer, a printed table lists the subsets, as the book does."""
+
+
+def conditions_label(conditions: Iterable[Sequence[str]]) -> str:
+    """Conditioning sets as the titles of the book's Figure 7.4 list them, with 0 for nothing.
+
+    >>> conditions_label([(), ("X", "Y")]), conditions_label([("Aid", "Y")]), conditions_label([])
+    ('0, XY', 'Aid+Y', 'never')
+    """
+    joined = (("" if max(map(len, s), default=0) == 1 else "+").join(s) or "0" for s in conditions)
+    return ", ".join(joined) or "never"
 
 
 class Conditioning(NamedTuple):

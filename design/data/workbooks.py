@@ -64,9 +64,8 @@ def _uncalculated(path: Path) -> Iterator[tuple[str, list[tuple[int, int]]]]:
     """
     with ZipFile(path) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise LimitError(
-                f"The workbook unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB. Save the data as CSV."
-            )
+            most = MAX_UNPACKED_BYTES // 10**6
+            raise LimitError(f"The workbook unpacks to over {most} MB. Save the data as CSV.")
         book = archive.read("xl/workbook.xml")
         links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
         parts = {link.attrib["Id"]: link.attrib["Target"].split("xl/")[-1] for link in links}

@@ -145,7 +145,7 @@ def _check_nodes(count: int) -> None:
         power = math.comb(count, 2) * 3 // 10  # the subgraphs of one complete DAG alone
         raise LimitError(
             f"There are over 10^{power} graphs on {count:,} nodes. A family can have up to "
-            f"{MAX_FAMILY_NODES} nodes, and past 7 only if most of its edges are required or forbidden."
+            f"{MAX_FAMILY_NODES} nodes, and past 7 only if most edges are required or forbidden."
         )
 
 

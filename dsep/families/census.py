@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from dsep.conditions import conditions_label
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.families.batches import Batch, batches
 from dsep.families.diagram import BATCH_GRAPHS, Diagram, Stem
 from dsep.families.rules import Filter, Rules
+from dsep.informativeness import conditions_label
 from dsep.masks import subset
 from dsep.progress import Progress, quietly
 from dsep.results import Result, Row

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from dsep.conditions import conditions_label
 from dsep.families.batches import Batch
 from dsep.families.rules import Rules
 from dsep.graph import Edge, Graph
+from dsep.informativeness import conditions_label
 from dsep.masks import digits, subset
 from dsep.roles import ROLES
 

@@ -49,7 +49,7 @@ class Allowed:
         return tuple(self.shape[place] for place in self.signed)
 
     @cached_property
-    def unsigned_settings(self) -> int:
+    def strata(self) -> int:
         """The number of settings of the unsigned parents."""
         return math.prod(self.shape[place] for place in self.unsigned)
 
@@ -67,47 +67,34 @@ class Allowed:
     def count(self) -> float:
         """The number of types; infinite if they are too many to count, or for a float."""
         each = float(monotone.count(self.signed_shape, self.size))
-        return (
-            each**self.unsigned_settings
-            if min(self.unsigned_settings, 2000) * math.log2(each) < 1000
-            else math.inf
-        )
+        return each**self.strata if min(self.strata, 2000) * math.log2(each) < 1000 else math.inf
 
     @cached_property
     def is_listable(self) -> bool:
         """Whether `listed` is within the limits."""
-        return (
-            self.count <= MAX_LISTED_TYPES
-            and self.count * math.prod(self.shape) <= MAX_LISTED_DIGITS
-        )
+        return self.count <= min(MAX_LISTED_TYPES, MAX_LISTED_DIGITS // math.prod(self.shape))
 
     @cached_property
     def listed(self) -> Types:
         """Every type, in the book's order."""
         responses = monotone.listed(self.signed_shape, self.size)
         if set(self.signs) - {"+"} or self.signed_shape != self.shape:
-            choices = (
-                np.indices((len(responses),) * self.unsigned_settings)
-                .reshape(self.unsigned_settings, -1)
-                .T
-            )
+            choices = np.indices((len(responses),) * self.strata).reshape(self.strata, -1).T
             responses = self.assemble(responses[choices])
         return Types(responses[np.lexsort(responses.T)], self.shape, self.size)
 
     def sample(self, draws: int, rng: np.random.Generator) -> Integers:
         """Types drawn with equal chances, as [draw, setting]."""
-        functions = monotone.sample(
-            self.signed_shape, self.size, draws * self.unsigned_settings, rng
-        )
-        return self.assemble(functions.reshape(draws, self.unsigned_settings, functions.shape[1]))
+        functions = monotone.sample(self.signed_shape, self.size, draws * self.strata, rng)
+        return self.assemble(functions.reshape(draws, self.strata, functions.shape[1]))
 
     def assemble(self, functions: Integers) -> Integers:
         """Turn [type, unsigned setting, signed setting] into [type, setting]."""
         levels = [levels_at(self.shape, place) for place in range(len(self.shape))]
-        unsigned = np.zeros(math.prod(self.shape), dtype=int)
+        stratum = np.zeros(math.prod(self.shape), dtype=int)
         for place in self.unsigned:
-            unsigned = unsigned * self.shape[place] + levels[place]
-        return np.ascontiguousarray(functions[:, unsigned, self.signed_setting(levels)])
+            stratum = stratum * self.shape[place] + levels[place]
+        return np.ascontiguousarray(functions[:, stratum, self.signed_setting(levels)])
 
     def signed_setting(self, levels: Sequence[Integers]) -> Integers:
         """The setting of the monotone function at these levels of all the parents."""
