@@ -102,7 +102,7 @@ def tabulate(
     together: Sequence[Clue] = (),
 ) -> Tables:
     """The query jointly with the clues in `together`, and with each one of `each` as well."""
-    reports, asked, values = _network(model, query, evidence, draws, (*together, *each))
+    reports, asked, values = network_for(model, query, evidence, draws, (*together, *each))
     network = reports.network
     kept = [asked, *map(reports.finding, together)]
     readings = {clue.name: reports.reading(clue) for clue in each}
@@ -130,12 +130,12 @@ def sample(
 ) -> list[Integers]:
     """Cases drawn given the evidence: the query's place among its values, then each finding's."""
     weights = tabulate(model, query, evidence, draws).weights
-    reports, asked, _ = _network(model, query, evidence, draws, clues)
+    reports, asked, _ = network_for(model, query, evidence, draws, clues)
     wanted = [asked, *map(reports.finding, clues)]
     return samples(reports.network, wanted, rng.multinomial(count, weights), rng)
 
 
-def _network(
+def network_for(
     model: CausalModel,
     query: Expression,
     evidence: Evidence,
