@@ -1,13 +1,13 @@
 """Commands that choose what evidence to seek, and weigh what has been found."""
 
 from enum import StrEnum
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from dsep.cli.inputs import Inputs, option, study_command
 from dsep.cli.output import progress_bar
-from dsep.errors import DsepError
 from dsep.results import Result
 
 commands = typer.Typer()
@@ -26,6 +26,8 @@ class View(StrEnum):
     """What `dsep trace` can show."""
 
     BELIEFS = "beliefs"
+    CONFIDENCE = "confidence"
+    CEILING = "ceiling"
     PROBATIVE = "probative"
     TYPES = "types"
     AMBIGUITIES = "ambiguities"
@@ -54,6 +56,9 @@ def plan(
     inputs: Inputs,
     budget: BudgetOption = None,
     price: PriceOption = None,
+    until: Annotated[
+        float | None, option("--until", "CHANCE", "Stop once this sure of the answer, as in 0.85.")
+    ] = None,
     loss: LossOption = "variance",
     bundle: Annotated[
         bool, typer.Option("--bundle", help="Give the best fixed list of clues instead.")
@@ -66,13 +71,15 @@ def plan(
 
     Once findings come in, pass them with --found, and the budget that is left.
     """
-    if frontier and (bundle or price is not None):
-        raise DsepError("--frontier lists plans at every price. Leave out --bundle and --price.")
+    if frontier:
+        inputs.refuse("--frontier lists plans at every expected cost.", "bundle", "price", "until")
+    if bundle:
+        inputs.refuse("A fixed list is looked for whatever turns up, so it cannot stop.", "until")
     study = inputs.study()
     with progress_bar("Planning") as progress:
         if frontier:
             return study.frontier(budget, loss=loss, seed=inputs.seed, progress=progress)
-        search = study.best_bundle if bundle else study.plan
+        search = study.best_bundle if bundle else partial(study.plan, until=until)
         return search(budget, price=price, loss=loss, seed=inputs.seed, progress=progress)
 
 
@@ -87,8 +94,14 @@ def trace(
     ] = 10,
 ) -> Result:
     """Show the belief after each finding, and each clue's probative value and classic test."""
+    if view not in (View.BELIEFS, View.PROBATIVE):
+        inputs.refuse(f"The view {view} names no classic tests.", "threshold")
     study = inputs.study()
     match view:
+        case View.CONFIDENCE:
+            return study.trace().confidence
+        case View.CEILING:
+            return study.trace().ceiling
         case View.PROBATIVE:
             return study.probative_values(threshold=threshold)
         case View.TYPES:

@@ -149,7 +149,7 @@ class Plan(Advice):
         if not bundle.clues:
             return "Adapting pays: no fixed list of clues is worth its cost."
         errors = self.simulation.learning_error + bundle.simulation.learning_error
-        if self.confident or abs(self.learning - bundle.learning) < 2 * errors:
+        if self.confident or 0 < abs(self.learning - bundle.learning) < 2 * errors:
             return f"For comparison, {best}"
         if not self.fixed_list_does_as_well:
             return f"Adapting pays: {best}"
