@@ -81,16 +81,16 @@ class Bundle(Advice):
 def best_set(lattice: Lattice) -> Bundle:
     """The best set in `lattice`; on a tie the cheaper, then the smaller, then the first by name."""
     problem, losses = lattice.problem, lattice.set_losses
-    totals = {block: left + problem.rate * block.costs for block, left in losses.items()}
+    totals = {group: left + problem.rate * group.costs for group, left in losses.items()}
     level = min(each.min() for each in totals.values()) + NEGLIGIBLE * problem.loss_now
-    costs = {block: np.where(each <= level, block.costs, np.inf) for block, each in totals.items()}
+    costs = {group: np.where(each <= level, group.costs, np.inf) for group, each in totals.items()}
     cheapest = ceiling(min(each.min() for each in costs.values()))
     tied = [
-        (sorted(problem.clues[at] for at in block.members[row]), block, row)
-        for block, each in costs.items()
+        (sorted(problem.clues[at] for at in group.members[row]), group, row)
+        for group, each in costs.items()
         for row in (each <= cheapest).nonzero()[0]
     ]
-    names, block, row = min(tied, key=lambda each: (len(each[0]), each[0]))
-    variance, loss = float(block.of(lattice.outlook.variance)[row].sum()), float(losses[block][row])
+    names, group, row = min(tied, key=lambda each: (len(each[0]), each[0]))
+    variance, loss = float(group.of(lattice.outlook.variance)[row].sum()), float(losses[group][row])
     clues = tuple(clue for clue in problem.offered if clue in names)
     return Bundle(clues, variance, loss, problem.cost(*clues), True, loss, problem)

@@ -11,7 +11,7 @@ import numpy as np
 from dsep.design.planning.advice import PROOF, Advice, unproven
 from dsep.design.planning.instructions import condition_of, fixed_run
 from dsep.design.planning.problem import Problem
-from dsep.design.planning.search import Search
+from dsep.design.planning.search import Planner
 from dsep.design.planning.steps import Outline, Step, outline
 from dsep.design.planning.undominated import hull, on_hull, undominated
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
@@ -138,13 +138,13 @@ def _brief(part: Outline) -> str:
 
 def frontier(problem: Problem, progress: Progress = quietly) -> Frontier:
     """Every undominated plan if they are few enough, and otherwise those on the convex hull."""
-    search = Search(problem, progress)
-    lattice, is_whole = search.lattice, search.is_exact
+    planner = Planner(problem, progress)
+    lattice, is_whole = planner.lattice, planner.is_exact
     plans, kind = undominated(lattice), "all"
     if plans is None:
         plans, is_complete = hull(lattice, progress)
         kind = "hull" if is_complete else "part of hull"
     least = plans[-1].expected_loss
-    bound, error = (least, 0.0) if is_whole else search.bound()
+    bound, error = (least, 0.0) if is_whole else planner.bound()
     marks = on_hull(plans, problem.loss_now)
     return Frontier(tuple(plans), marks, kind, is_whole, min(bound, least), problem, error)

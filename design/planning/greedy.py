@@ -55,7 +55,7 @@ class Simulation(NamedTuple):
     sampled_states: int = 0
 
 
-class Found(NamedTuple):
+class Proposal(NamedTuple):
     """A plan that a search found, and the `clues` that it can look for, in order of first use."""
 
     tree: Step
@@ -88,7 +88,7 @@ def rules(problem: Problem) -> list[Rule]:
 
 def greedy_plans(
     problem: Problem, predictive: Predictive, rng: np.random.Generator, progress: Progress
-) -> list[Found]:
+) -> list[Proposal]:
     """The plan of each rule that there is time for."""
     room = _room(problem, predictive)
     tried = rules(problem)[: max(room // SEARCHES_TO_COMPARE, 1)]
@@ -98,7 +98,7 @@ def greedy_plans(
 
 def greedy_list(
     problem: Problem, predictive: Predictive, rng: np.random.Generator, progress: Progress
-) -> Found:
+) -> Proposal:
     """The plan that takes the same clues whatever turns up, unless the query is settled."""
     room = _room(problem, predictive) // 8  # enough to choose by: its figures are simulated anew
     return _grown(_Growth(problem, predictive, rules(problem)[0], False, room, rng), progress)
@@ -117,7 +117,7 @@ def _room(problem: Problem, predictive: Predictive) -> int:
     return int(MAX_GREEDY_CELLS / (_depth(problem) * _cells(problem, predictive)))
 
 
-def _grown(growth: _Growth, progress: Progress) -> Found:
+def _grown(growth: _Growth, progress: Progress) -> Proposal:
     problem, depth = growth.problem, _depth(growth.problem)
     cells = _cells(problem, growth.predictive)
     count, longest = len(problem.clues), MAX_GREEDY_CELLS / (SEARCHES[0] * cells)
@@ -128,7 +128,7 @@ def _grown(growth: _Growth, progress: Progress) -> Found:
         searches = growth.advance(searches, is_last=done > longest)
         if not len(searches.chance):
             break
-    return Found(growth.tree(0), growth.simulation(), tuple(growth.used))
+    return Proposal(growth.tree(0), growth.simulation(), tuple(growth.used))
 
 
 @dataclass

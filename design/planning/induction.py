@@ -13,7 +13,8 @@ from itertools import pairwise
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
-from dsep.design.planning.lattice import Block, Lattice
+from dsep.design.planning.lattice import Lattice
+from dsep.design.planning.numbering import SetGroup
 from dsep.design.planning.steps import Branch, Step, stops
 from dsep.design.value.losses import NEGLIGIBLE, Preposterior
 from dsep.design.value.sets import SLACK
@@ -37,49 +38,51 @@ def best_moves(lattice: Lattice, rate: float, progress: Progress = quietly) -> I
     # [loss with all costs charged, or those costs alone; state].
     future = np.empty((2, lattice.size))
     chosen = np.full(lattice.size, STOP, dtype=np.int32)
-    for block in lattice.blocks:
-        progress(block.states.start, lattice.size)
-        chance, risk = block.of(outlook.chance), block.of(outlook.risk)
-        loss, cost = block.of(future)
+    for group in lattice.groups:
+        progress(group.states.start, lattice.size)
+        chance, risk = group.of(outlook.chance), group.of(outlook.risk)
+        loss, cost = group.of(future)
         if lattice.problem.until is not None:
-            risk = np.where(lattice.is_confident[block.states].reshape(risk.shape), 0, risk)
-        loss[:] = risk + rate * block.costs[:, None] * chance if rate else risk
-        cost[:] = (block.costs + token[block.members].sum(axis=1))[:, None] * chance
-        if not block.choices:
+            risk = np.where(group.of(lattice.is_confident), 0, risk)
+        loss[:] = risk + rate * group.costs[:, None] * chance if rate else risk
+        cost[:] = (group.costs + token[group.members].sum(axis=1))[:, None] * chance
+        if not group.grids:
             continue
-        order = _most_useful_first(lattice, block)
+        order = _most_useful_first(lattice, group)
         after, places = np.empty((2, len(order), chance.shape[1])), order.argsort()
-        for link in block.links:
-            after[:, places[link.moves]] = link.larger.summed(link.larger.of(future), link.place)
+        for each in group.extensions:
+            after[:, places[each.moves]] = each.larger.summed(each.larger.of(future), each.place)
         margin = NEGLIGIBLE / 8 * (loss + lattice.problem.loss_now * chance)
-        choice = chosen[block.states].reshape(chance.shape)
-        for sets, moves, turns in block.choices:
-            losses, spendings = after[:, moves].reshape(2, turns, -1, chance.shape[1])
+        choice = group.of(chosen)
+        for sets, moves, options in group.grids:
+            losses, spendings = after[:, moves].reshape(2, options, -1, chance.shape[1])
             least = losses.min(axis=0)
             np.putmask(spendings, losses > (tied := least + margin[sets]), np.inf)
             cheapest = spendings.min(axis=0)
             # Counting back from the last move, the first of those as good has the highest count.
-            back = np.arange(moves.stop - moves.start, 0, -1, dtype=np.int32).reshape(turns, -1, 1)
+            back = np.arange(moves.stop - moves.start, 0, -1, dtype=np.int32).reshape(
+                options, -1, 1
+            )
             count = (back * (spendings <= cheapest * (1 + SLACK))).max(axis=0)
             going = loss[sets] > tied
-            choice[sets] = np.where(going, block.first_move + order[moves.stop - count], STOP)
+            choice[sets] = np.where(going, group.first_move + order[moves.stop - count], STOP)
             cost[sets] = np.where(going, cheapest, cost[sets])
             loss[sets] = np.minimum(loss[sets], least)
     return chosen
 
 
-def _most_useful_first(lattice: Lattice, block: Block) -> Integers:
-    """The block's moves, with those of each set in order of the loss that the larger set leaves.
+def _most_useful_first(lattice: Lattice, group: SetGroup) -> Integers:
+    """The group's moves, with those of each set in order of the loss that the larger set leaves.
 
     That order is the same whatever was found, so a plan whose order is free reads as one list.
     """
-    left = np.empty(block.choices[-1].moves.stop)
-    for link in block.links:
-        left[link.moves] = lattice.set_losses[link.larger]
+    left = np.empty(group.grids[-1].moves.stop)
+    for each in group.extensions:
+        left[each.moves] = lattice.set_losses[each.larger]
     left, order = np.round(left / (lattice.problem.loss_now or 1), 12), np.arange(len(left))
-    for _, moves, turns in block.choices:
-        ranks = left[moves].reshape(turns, -1).argsort(axis=0, kind="stable")
-        order[moves] = np.take_along_axis(order[moves].reshape(turns, -1), ranks, 0).ravel()
+    for _, moves, options in group.grids:
+        ranks = left[moves].reshape(options, -1).argsort(axis=0, kind="stable")
+        order[moves] = np.take_along_axis(order[moves].reshape(options, -1), ranks, 0).ravel()
     return order
 
 

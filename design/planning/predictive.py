@@ -120,7 +120,7 @@ class _FromEngine(Predictive):
         self.cells = sum(each.cells for each in self.networks)
 
     def beliefs(self, found: Integers) -> Floats:
-        return self._mixed(found, each=False).joint.T[self.problem.possible]
+        return self._mixed(found, each=False).joint.T.compress(self.problem.possible, axis=0)
 
     def tables(self, found: Integers) -> Floats:
         each, problem = self._mixed(found, each=True).each, self.problem

@@ -9,7 +9,7 @@ from functools import cached_property
 from dsep.design.planning.bounds import FullSearches
 from dsep.design.planning.bundles import Bundle, best_set
 from dsep.design.planning.dissent import dissents
-from dsep.design.planning.greedy import Found, greedy_list, greedy_plans
+from dsep.design.planning.greedy import Proposal, greedy_list, greedy_plans
 from dsep.design.planning.induction import best_tree
 from dsep.design.planning.lattice import Lattice
 from dsep.design.planning.plans import Plan
@@ -25,22 +25,22 @@ from dsep.progress import Progress, quietly
 
 def best_bundle(problem: Problem, progress: Progress = quietly) -> Bundle:
     """The fixed list of clues that leaves least; the cheaper one on a tie."""
-    return Search(problem, progress).bundle()
+    return Planner(problem, progress).bundle()
 
 
 def best_plan(problem: Problem, progress: Progress = quietly) -> Plan:
     """The tree of searches that leaves least; the cheapest in expectation on a tie."""
-    search = Search(problem, progress)
-    bundle, (tree, simulation, _) = search.bundle(), search.plan()
+    planner = Planner(problem, progress)
+    bundle, (tree, simulation, _) = planner.bundle(), planner.plan()
     bound = tree.expected_loss if bundle.optimal else min(bundle.bound, tree.expected_loss)
     plan = Plan(tree, bundle, bundle.optimal, bound, problem, bundle.bound_error, simulation)
     if problem.answer.theories and plan.is_complete:
-        theirs = dissents(problem, tree, lambda own: Search(own, progress).plan().tree)
+        theirs = dissents(problem, tree, lambda own: Planner(own, progress).plan().tree)
         return replace(plan, dissents=tuple(theirs))
     return plan
 
 
-class Search:
+class Planner:
     """The `lattice` is over all the candidates if the search `is_exact`, or else a shortlist."""
 
     def __init__(self, problem: Problem, progress: Progress = quietly) -> None:
@@ -74,10 +74,10 @@ class Search:
             bundle = Bundle(clues, *figures, False, tree.expected_loss, problem, 0.0, simulation)
         return replace(bundle, optimal=False, bound=min(bound, bundle.bound), bound_error=error)
 
-    def plan(self) -> Found:
+    def plan(self) -> Proposal:
         """The best plan found."""
         problem = self.problem
-        best = Found(best_tree(self.lattice, problem.rate, self.progress))
+        best = Proposal(best_tree(self.lattice, problem.rate, self.progress))
         if self.is_exact:
             return best
         rivals = [self._greedy_list] if problem.until is None else []
@@ -110,7 +110,7 @@ class Search:
         return FullSearches(self.problem, self._predictive, self.rng)
 
     @cached_property
-    def _greedy_list(self) -> Found:
+    def _greedy_list(self) -> Proposal:
         problem = replace(self.problem, until=None)
         tree, simulation, clues = found = greedy_list(
             problem, self._predictive, self.rng, self.progress
@@ -118,7 +118,7 @@ class Search:
         if tree.is_complete:
             return found
         variance, loss, error = self._full_searches.after(clues)
-        return Found(
+        return Proposal(
             tree._replace(expected_variance=variance, expected_loss=loss),
             simulation._replace(learning_error=error / problem.loss_now),
             clues,

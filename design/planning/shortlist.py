@@ -54,7 +54,8 @@ def promising(problem: Problem, progress: Progress = quietly) -> list[str]:
     places = np.argwhere(np.arange(min(leaders, count))[:, None] < np.arange(count))
     pairs = order[places]
     totals = costs[pairs[:, 0]] + problem.costs.added(pairs[:, :1], pairs[:, 1])
-    places, pairs, totals = (each[totals <= problem.cap] for each in (places, pairs, totals))
+    within = totals <= problem.cap
+    places, pairs, totals = places[within], pairs[within], totals[within]
     ranked = [clues[at] for at in order]
     together = _gains(problem, ranked, list(map(tuple, places.tolist())), progress)
     for one, other in (pairs.T, pairs.T[::-1]):
@@ -71,4 +72,4 @@ def _gains(
         members: problem.scale.weigh(table[0, problem.possible], problem.loss).risk.sum()
         for members, table in Joints(problem.case, clues).tables(sets, progress)
     }
-    return problem.loss_now - np.array([left[members] for members in sets])
+    return np.array([problem.loss_now - left[members] for members in sets])

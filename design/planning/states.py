@@ -127,7 +127,7 @@ def evidence_states(
     following[_cells(within, problem.clues)] = np.append(places[within.moves.clue], STOP)[chosen]
 
     order, outlook = np.argsort(_cells(whole, problem.clues)), whole.outlook
-    spent = np.concatenate([np.repeat(b.costs, math.prod(b.shape)) for b in whole.blocks])
+    spent = np.concatenate([np.repeat(g.costs, math.prod(g.shape)) for g in whole.groups])
     figures = [outlook.answer, outlook.variance / np.maximum(outlook.chance, TINY)]
     answer, variance = np.where(outlook.chance > 0, figures, np.nan)[:, order]
     return EvidenceStates(
@@ -148,9 +148,9 @@ def _cells(lattice: Lattice, clues: Sequence[str]) -> Integers:
     shape = lattice.counts[[lattice.problem.clues.index(clue) for clue in clues]] + 1
     strides = np.array([shape[clues.index(c) + 1 :].prod() for c in lattice.problem.clues], int)
     cells = []
-    for block in lattice.blocks:
-        findings = np.indices(block.shape).reshape(len(block.shape), math.prod(block.shape))
+    for group in lattice.groups:
+        findings = np.indices(group.shape).reshape(len(group.shape), math.prod(group.shape))
         # Count back from the last cell, in which nothing has been looked for.
-        offsets = findings - np.array(block.shape, dtype=int)[:, None]
-        cells.append((shape.prod() - 1 + strides[block.members] @ offsets).ravel())
+        offsets = findings - np.array(group.shape, dtype=int)[:, None]
+        cells.append((shape.prod() - 1 + strides[group.members] @ offsets).ravel())
     return np.concatenate(cells)

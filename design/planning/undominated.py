@@ -17,28 +17,28 @@ from dsep.design.value.sets import SLACK
 from dsep.errors import LimitError
 from dsep.progress import Progress, quietly
 
-MAX_STATES = 3**8
-MAX_PLANS = 5000
-MAX_PAIRS = 2**23
+MAX_FRONTIER_STATES = 3**8
+MAX_FRONTIER_PLANS = 5000
+MAX_FRONTIER_SUMS = 2**23
 """The limits within which every undominated plan is found."""
 
 HEAD_START = 0.05
-"""The share of `MAX_PAIRS` that may be summed before any state has its front."""
+"""The share of `MAX_FRONTIER_SUMS` that may be summed before any state has its front."""
 
-HULL_WORK = 3**16
+MAX_HULL_STATES = 3**16
 """The most states that are solved in all, over the prices tried for a hull."""
 
 
 def undominated(lattice: Lattice) -> list[Step] | None:
     """Every undominated plan, cheapest first; None if they are too many."""
-    if lattice.size > MAX_STATES:
+    if lattice.size > MAX_FRONTIER_STATES:
         return None
-    search, start = _Search(lattice), lattice.size - 1
+    every, start = _Fronts(lattice), lattice.size - 1
     try:
-        count = len(search.front(start).points)
+        count = len(every.front(start).points)
     except LimitError:
         return None
-    return [search.tree(start, at) for at in range(count)]
+    return [every.tree(start, at) for at in range(count)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ class _Front:
 
 
 @dataclass
-class _Search:
+class _Fronts:
     """An undominated plan is undominated after each finding too, so fronts build on fronts."""
 
     lattice: Lattice
@@ -65,9 +65,9 @@ class _Search:
         self.possible = np.count_nonzero(self.lattice.outlook.chance)
         self.width = 1 + int(self.lattice.counts.max(initial=0))
         self.options: dict[int, Integers] = {}
-        for block in self.lattice.blocks:
-            size = int(np.prod(block.shape))
-            for start in range(block.states.start, block.states.stop, size):
+        for group in self.lattice.groups:
+            size = int(np.prod(group.shape))
+            for start in range(group.states.start, group.states.stop, size):
                 moves = (self.lattice.moves.origin == start).nonzero()[0]
                 ordered = moves[np.argsort(self.lattice.moves.clue[moves])]
                 self.options.update(dict.fromkeys(range(start, start + size), ordered))
@@ -86,8 +86,8 @@ class _Search:
             for place, following in enumerate(reached[which == at].tolist(), start=1):
                 more = self.front(following).points
                 self.pairs += len(sums) * len(more)
-                # The widest fronts come last, so a search that is behind now will not finish.
-                if self.pairs > MAX_PAIRS * (HEAD_START + len(self.fronts) / self.possible):
+                # The widest fronts come last, so work that is behind now will not finish.
+                if self.pairs > MAX_FRONTIER_SUMS * (HEAD_START + len(self.fronts) / self.possible):
                     raise LimitError
                 sums = (sums[:, None] + more).reshape(-1, 2)
                 kept = _best(sums, margin) if place > 1 else np.arange(len(sums))
@@ -95,7 +95,7 @@ class _Search:
                 recipe[:, place] = kept % len(more)
             points.append(sums)
             recipes.append(recipe)
-        if len(kept := _best(every := np.concatenate(points), margin)) > MAX_PLANS:
+        if len(kept := _best(every := np.concatenate(points), margin)) > MAX_FRONTIER_PLANS:
             raise LimitError
         self.fronts[state] = _Front(every[kept], np.concatenate(recipes)[kept])
         return self.fronts[state]
@@ -148,7 +148,7 @@ def hull(lattice: Lattice, progress: Progress = quietly) -> tuple[list[Step], bo
     plans = [best_tree(free, 0.0), best_tree(lattice, 0.0)]
     if plans[0].expected_loss - plans[1].expected_loss <= margin:
         return plans[:1], True
-    waiting, tries = [(0.0, 0, 1)], min(max(HULL_WORK // lattice.size, 10), 1000)
+    waiting, tries = [(0.0, 0, 1)], min(max(MAX_HULL_STATES // lattice.size, 10), 1000)
     for done in range(tries):
         if not waiting:
             break

@@ -14,10 +14,10 @@ from dsep.progress import Progress, quietly
 Members = tuple[int, ...]
 """A set of clues, as their places in a list, in rising order."""
 
-WHOLE = 2**18
+MAX_ONE_TABLE_FINDINGS = 2**18
 """Clues with at most this many joint findings are tabulated in one table."""
 
-SHARED = 16
+MAX_SHARED_FINDINGS = 16
 """Sets share a pass while all but their last members have this many joint findings."""
 
 
@@ -42,7 +42,7 @@ class Joints:
 
     def passes(self, sets: Sequence[Members]) -> int:
         """About how many passes of the engine `tables` would take."""
-        return 1 if self._fit_one_table(sets) else len(self._passes(sets, SHARED))
+        return 1 if self._fit_one_table(sets) else len(self._passes(sets, MAX_SHARED_FINDINGS))
 
     def tables(
         self, sets: Sequence[Members], progress: Progress = quietly
@@ -58,7 +58,7 @@ class Joints:
             else:
                 yield from _marginals(joint, union, sorted(sets), 0)
                 return
-        passes = self._passes(sets, SHARED)
+        passes = self._passes(sets, MAX_SHARED_FINDINGS)
         for done, each in enumerate(passes):
             progress(done, len(passes))
             yield from self._run(each)
@@ -74,7 +74,10 @@ class Joints:
 
     def _fit_one_table(self, sets: Sequence[Members]) -> bool:
         # The engine's work grows with the draws, and that of many small passes hardly does.
-        return len(sets) == 1 or self._findings(set().union(*sets)) * self.case.draw_count <= WHOLE
+        return (
+            len(sets) == 1
+            or self._findings(set().union(*sets)) * self.case.draw_count <= MAX_ONE_TABLE_FINDINGS
+        )
 
     def _passes(self, sets: Iterable[Members], shared: int) -> list[_Pass]:
         passes: list[_Pass] = []
@@ -92,7 +95,7 @@ class Joints:
         ends = sorted({end for each in work.sets for end in each[-1:]} - {*work.together})
         try:
             # Coming back down the tree costs a table for each joint finding, so has its limits.
-            is_narrow = self._findings(work.together) <= SHARED * len(ends)
+            is_narrow = self._findings(work.together) <= MAX_SHARED_FINDINGS * len(ends)
             found = self._tabulate(ends, work.together) if is_narrow else None
         except LimitError:
             found = None

@@ -65,7 +65,7 @@ def on_trips(**keys):
 
 
 def past_the_exact_range(monkeypatch):
-    monkeypatch.setattr(lattice, "MAX_STATES", 3)
+    monkeypatch.setattr(lattice, "MAX_EXACT_STATES", 3)
     monkeypatch.setattr(shortlist, "MAX_SHORTLIST_STATES", 1)
 
 
@@ -147,7 +147,7 @@ def test_past_the_exact_range_no_plan_is_worse_than_greedy(study, budget, until)
 
     def greedily(found, per_cost):
         options = {}
-        for clue, cost, following in twin.searches(found, budget):
+        for _, cost, following in twin.searches(found, budget):
             gain = twin.risk(found)[1] - sum(twin.risk(state)[1] for state in following)
             if gain > 1e-9:
                 options[gain / max(cost, 1e-9) if per_cost else gain] = following

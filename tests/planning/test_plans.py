@@ -79,7 +79,7 @@ def test_many_candidates_are_solved_exactly_where_the_budget_keeps_plans_shallow
 def test_past_the_exact_range_a_search_says_so_and_gives_a_bound(monkeypatch, count):
     study = documents(count)
     exact = study.plan(7) if count == 9 else None
-    monkeypatch.setattr(lattice, "MAX_STATES", 3**6)
+    monkeypatch.setattr(lattice, "MAX_EXACT_STATES", 3**6)
     monkeypatch.setattr(shortlist, "MAX_SHORTLIST_STATES", 3**5)
     plan = study.plan(7)
     assert {plan.optimal, plan.bundle.optimal, study.frontier(7).optimal} == {False}
@@ -100,7 +100,7 @@ def test_a_simulated_bound_lies_a_little_under_the_exact_one(monkeypatch, loss):
     exact = study.plan(loss=loss)
     monkeypatch.setattr(bounds, "MAX_EXACT_BOUND_CELLS", 1)
     monkeypatch.setattr(bounds, "FULL_SEARCHES", range(1000, 1001))
-    monkeypatch.setattr(lattice, "MAX_STATES", 3**3)
+    monkeypatch.setattr(lattice, "MAX_EXACT_STATES", 3**3)
     bundle = study.best_bundle(loss=loss)
     assert 0 < exact.expected_loss - bundle.bound < 6 * bundle.bound_error < bundle.bound
     assert "simulated, allowing for three standard errors" in said(bundle)
@@ -117,7 +117,7 @@ def test_the_search_finds_clues_that_teach_only_together(monkeypatch):
     for at in range(8):
         model = model.with_shares(f"K{at}", {"01": 0.3})
     study = Study(model, "Y==1", clues=[*(f"K{at}" for at in range(8)), "A", "B"])
-    monkeypatch.setattr(lattice, "MAX_STATES", 3**4)
+    monkeypatch.setattr(lattice, "MAX_EXACT_STATES", 3**4)
     monkeypatch.setattr(shortlist, "MAX_SHORTLIST_STATES", 3**3)
     assert study.best_bundle(3).clues == ("A", "B")
 
@@ -155,7 +155,7 @@ def test_a_budget_too_large_for_a_float_is_no_limit():
 
 
 def test_a_tree_with_too_many_ends_lists_only_its_likelier_branches(monkeypatch):
-    monkeypatch.setattr(lattice, "MAX_LEAVES", 8)
+    monkeypatch.setattr(lattice, "MAX_PLAN_ENDS", 8)
     monkeypatch.setattr(greedy, "SEARCHES", range(8, 9))
     plan = documents(9).plan()
     assert (plan.optimal, plan.is_complete) == (False, False)

@@ -70,14 +70,14 @@ def test_the_frontier_holds_just_the_plans_that_no_plan_beats(study, budget):
 def test_beyond_small_studies_the_frontier_is_the_hull_and_says_so(monkeypatch):
     study = documents(4)
     whole = study.frontier()
-    monkeypatch.setattr(undominated, "MAX_PAIRS", 10)
+    monkeypatch.setattr(undominated, "MAX_FRONTIER_SUMS", 10)
     hull = study.frontier()
     corners = [t.expected_cost for t, on in zip(whole.plans, whole.on_hull, strict=True) if on]
     assert [tree.expected_cost for tree in hull.plans] == pytest.approx(corners)
     assert len(hull.plans) < len(whole.plans)
     assert hull.kind == "hull"
     assert "convex hull only" in " ".join(repr(hull).split())
-    monkeypatch.setattr(undominated, "HULL_WORK", 1)
+    monkeypatch.setattr(undominated, "MAX_HULL_STATES", 1)
     assert documents(6).frontier().kind == "part of hull"
 
 
@@ -123,8 +123,8 @@ def test_many_passes_give_what_one_table_gives(monkeypatch, shared):
 
     study = reference("audit")
     expected = figures()
-    monkeypatch.setattr(joints, "WHOLE", 1)
-    monkeypatch.setattr(joints, "SHARED", shared)
+    monkeypatch.setattr(joints, "MAX_ONE_TABLE_FINDINGS", 1)
+    monkeypatch.setattr(joints, "MAX_SHARED_FINDINGS", shared)
     assert figures() == pytest.approx(expected, abs=1e-12)
 
 
