@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from dsep.design.model.beliefs.pasting import toml_text
 from dsep.design.model.causal import CausalModel
 from dsep.design.model.clues import Clue, Informant, RatesSpec, Source, Trip, yes_no_rates
 from dsep.design.model.keys import Cost, Keys, Rate, middle
@@ -163,10 +164,12 @@ def _chances_of_finding(spec: ItemSpec, subject: Variable) -> tuple[float, ...]:
     """One chance for each value of what the item is about."""
     example = ", ".join(f'"{value}" = 0.5' for value in subject.values[:8])
     if spec.chances is None:
-        if subject.size != 2 or subject.name == THEORY:
+        if not subject.has_a_yes or subject.name == THEORY:
+            statement = f"{quoted(subject.name)}=={spelled(subject.values[0])}"
             raise DsepError(
                 f"Give the chance of finding it for each value of {subject.name}, in place of "
-                f"sensitivity and false_positive:\n  chances = {{ {example} }}"
+                f"sensitivity and false_positive:\n  chances = {{ {example} }}\n"
+                f"Or say which value it is evidence of:\n  about = {toml_text(statement)}"
             )
         return spec.chances_of_yes()
     if spec.has_rates:

@@ -61,6 +61,11 @@ class Variable:
         return _truths(self.values) == (0, 1)
 
     @property
+    def has_a_yes(self) -> bool:
+        """Whether it has two values, of which the second is plainly the one to have a chance of."""
+        return self.is_yes_no or (self.size == 2 and not self.is_named)
+
+    @property
     def size(self) -> int:
         """The number of values."""
         return len(self.values)

@@ -259,3 +259,23 @@ def test_data_update_each_row_as_a_dirichlet_even_against_the_stated_order():
     means = posterior.draws.shares["Y"].mean(axis=0)[:, 1]
     assert means == pytest.approx([(38 + 0.6) / 50, (8 + 1.2) / 40], abs=0.01)
     assert posterior.query("Y[X=1] < Y[X=0]").mean == pytest.approx(means[0] - means[1], abs=1e-6)
+
+
+def test_one_rate_is_refused_where_neither_of_two_names_means_yes():
+    signs = {"values": ["positive", "negative"]}
+    with pytest.raises(DsepError, match=r'as in \{ "positive" = 0.9, "negative" = 0.1 \}'):
+        Model("K", nodes={"K": {**signs, "chances": 0.9}})
+    model = Model("K", nodes={"K": {**signs, "chances": {"positive": 0.2}}})
+    rates = {"sensitivity": 0.9, "false_positive": 0.1}
+    with pytest.raises(DsepError, match="""about = 'K=="positive"'"""):
+        Study(model, "K", evidence={"test": {"about": "K", **rates}})
+    item = {"about": 'K=="positive"', **rates}
+    study = Study(model, item["about"], evidence={"test": item}, findings={"test": 1})
+    assert study.answer().value == pytest.approx(0.18 / 0.26)
+
+
+def test_the_line_offered_for_two_names_can_be_pasted():
+    model = Model("X -> K", nodes={"K": {"values": ["left", "right"]}})
+    line = model.query('K=="left"', "X==1").notes[0].partition("as in ")[2]
+    pasted = Study.parse(f'graph = "X -> K"\n[nodes.K]\nvalues = ["left", "right"]\n{line}')
+    assert pasted.model.query('K=="left"', "X==1").value == pytest.approx(0.1)

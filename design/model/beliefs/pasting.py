@@ -41,7 +41,7 @@ def _row(signature: Signature, height: float) -> str:
     """Chances that go from the lowest value to the highest as `height` goes from 0 to 1."""
     node, chance = signature.node, round(0.1 + 0.8 * height, 2)
     if node.size == 2:
-        return f"{chance:g}"
+        return f"{chance:g}" if node.has_a_yes else f"[{1 - chance:g}, {chance:g}]"
     ends = [round(0.8 * (1 - chance), 3), round(0.8 * chance, 3)]
     return str([ends[0], 0.2, *[0] * (node.size - 3), ends[1]])
 

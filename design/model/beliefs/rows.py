@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from dsep.design.arrays import Flags, Floats
+from dsep.design.model.beliefs.pasting import toml_text
 from dsep.design.model.beliefs.selectors import settings_where
 from dsep.design.model.beliefs.types import MAX_SETTINGS, Signature
 from dsep.design.model.beliefs.words import setting_in_words
@@ -106,6 +107,12 @@ def _row(node: Variable, row: float | Sequence[float] | Mapping[str, float]) -> 
             chances[np.setdiff1d(range(node.size), levels)] = max(1 - chances.sum(), 0)
     elif isinstance(row, Sequence):
         chances = np.array(row[::-1] if node.is_reversed else row, dtype=float)
+    elif node.size == 2 and not node.has_a_yes:
+        first, second = (f"{toml_text(str(value))} = " for value in node.values)
+        raise DsepError(
+            f"One number does not say which value of {node.name} it is the chance of. Give one "
+            f"for each, as in {{ {first}{row:g}, {second}{1 - row:g} }}."
+        )
     else:
         chances = np.array([1 - row, row], dtype=float)
     if chances.shape != (node.size,):
@@ -117,6 +124,6 @@ def _row(node: Variable, row: float | Sequence[float] | Mapping[str, float]) -> 
 
 
 def _example(node: Variable, in_full: bool = False) -> str:
-    if node.size == 2 and not in_full:
+    if node.has_a_yes and not in_full:
         return "0.3"
     return str([0.7, 0.3] if node.size == 2 else [0.5, 0.3, 0.2, *[0] * (node.size - 3)])
