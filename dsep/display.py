@@ -115,11 +115,13 @@ def _text_table(table: Table, width: int) -> str:
     from rich import table as tables
 
     drawn = tables.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    widths = _unbroken_widths(table, width)
     for column, header in enumerate(table.headers):
         drawn.add_column(
             text.Text(printable(header)),
             justify="right" if table.is_numeric(column) else "left",
             overflow="fold",
+            width=widths.get(column),
         )
     for row in table.rows:
         drawn.add_row(*(text.Text(_shown(cell)) for cell in row))
@@ -128,6 +130,18 @@ def _text_table(table: Table, width: int) -> str:
     lines = [line.rstrip() for line in out.getvalue().splitlines()]
     note = f"{table.footnote()} {all_rows()}"
     return "\n".join([*lines, note] if table.omitted else lines)
+
+
+def _unbroken_widths(table: Table, width: int) -> dict[int, int]:
+    """The columns whose header's words would be split, were all wide columns narrowed alike."""
+    words = [max(map(len, header.split()), default=0) for header in table.headers]
+    columns = zip(table.headers, *table.rows, strict=False)
+    whole = [max(len(_shown(cell)) for cell in cells) for cells in columns]
+    for most in range(width, 3, -1):
+        narrowed = (max(word, min(own, most)) for word, own in zip(words, whole, strict=False))
+        if sum(narrowed) + 2 * (len(words) - 1) <= width:
+            return {column: word for column, word in enumerate(words) if word > most}
+    return {}
 
 
 def _html(block: Block) -> str:

@@ -20,7 +20,7 @@ NO_COLUMN = "none"
 COUNTS = ("count", "counts", "freq", "frequency")
 _PERHAPS_COUNTS = re.compile(
     r"\b(n|num|number|counts?|freq|frequency|frequencies|tally)\b|(cases|obs|observations)$"
-    r"|^(total|size|[fp]?weights?|wt|#|0)$"
+    r"|^(total|size|times|occurrences|how many|no|nr|[fp]?weights?|wt|#|0)$"
 )
 _NAMES = re.compile(r"(case|country|name|id|unit)s?$|^(index)?$")
 _REMARKS = re.compile(r"note|comment|remark|source|descr|date")

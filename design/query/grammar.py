@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -125,6 +126,11 @@ def spoken(text: str) -> str:
 def _parse(text: str, start: str) -> Any:
     if not isinstance(text, str):
         raise DsepError(f'Write this as text, such as "X==1", not as {text!r}.')
+    return _parse_text(text, start)
+
+
+@lru_cache(maxsize=1024)  # a study is read anew for each variant of it
+def _parse_text(text: str, start: str) -> Any:
     if len(text) > MAX_QUERY_LENGTH:
         raise LimitError(f"The text is over {MAX_QUERY_LENGTH:,} characters long. Shorten it.")
     steps = (1 if bracket in "([" else -1 for bracket in re.findall(r"[][()]", text))

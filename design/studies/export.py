@@ -14,7 +14,7 @@ from dsep.design.inference.responses import response_table
 from dsep.design.model.beliefs.types import Types
 from dsep.design.model.causal import CausalModel
 from dsep.design.query.variables import Value
-from dsep.errors import LimitError
+from dsep.errors import DsepError, LimitError
 from dsep.graph import theta
 
 MAX_EXPORTED_CELLS = 2**24
@@ -30,8 +30,11 @@ def to_pgmpy(model: CausalModel, *, thetas: bool = False) -> Any:
     >>> sorted(to_pgmpy(Model("X -> Y"), thetas=True).edges)
     [('X', 'Y'), ('theta_X', 'X'), ('theta_Y', 'Y')]
     """
-    from pgmpy.factors.discrete import TabularCPD
-    from pgmpy.models import DiscreteBayesianNetwork
+    try:
+        from pgmpy.factors.discrete import TabularCPD
+        from pgmpy.models import DiscreteBayesianNetwork
+    except ImportError:
+        raise DsepError("This needs pgmpy, which is missing. Run: pip install pgmpy") from None
 
     tied = {other for node in model.nodes.values() for other in node.beliefs.classes}
     kept = set(model.nodes) if thetas else tied

@@ -18,7 +18,10 @@ TALLY = "".join(
 
 @pytest.mark.parametrize(
     "name",
-    ["n", "N", "Total", "cases", "n_cases", "No. of cases", "numVillages", "nobs", "weight", "#"],
+    [
+        *("n", "N", "Total", "cases", "n_cases", "No. of cases", "numVillages", "nobs"),
+        *("weight", "#", "times", "No.", "How many"),
+    ],
 )
 def test_a_column_that_may_count_cases_is_asked_about(read, name):
     text = f"region,X,Y,{name}\n{TALLY}"

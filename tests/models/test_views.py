@@ -1,6 +1,9 @@
 """Types in words, descriptions, simulation and export."""
 
+import json
+import sys
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,12 +11,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from dsep import DsepError, LimitError
+from dsep import DsepError, LimitError, results
 from dsep.design import Model, Study
+from dsep.design.inference.simulation import simulate
 from dsep.design.model.beliefs.types import Signature, levels_at
 from dsep.design.model.beliefs.words import in_words
 from dsep.design.query.variables import Variable
 from dsep.design.strategies import models
+from dsep.display import Table, as_text
 
 WIDE = Model(
     "{A B C D E} -> {F N W}; A -> B",
@@ -176,3 +181,32 @@ def test_only_selected_cases_are_simulated(count):
     assert (cases["theta_X"].astype(int) == cases["X"]).all()
     with pytest.raises(DsepError, match="next to none"):
         model.with_shares("X", {"1": 0}).with_shares("Y", {"1": 0}).simulate(5)
+
+
+def test_without_pgmpy_the_export_says_how_to_get_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pgmpy.factors.discrete", None)
+    with pytest.raises(DsepError, match="pip install pgmpy"):
+        Model("X -> Y").to_pgmpy()
+
+
+def test_simulated_cases_are_written_as_json_in_parts(monkeypatch):
+    monkeypatch.setattr(results, "ROWS_AT_A_TIME", 10)
+    parts = []
+    simulation = simulate(Model("X -> Y"), 95, seed=1)
+    simulation.write_json(SimpleNamespace(write=parts.append, writelines=parts.extend))
+    assert max(part.count('"X"') for part in parts) == 10
+    assert json.loads("".join(parts))["rows"] == list(simulation.rows())
+
+
+def test_a_narrow_table_keeps_the_words_of_its_headers_whole(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "60")
+    headers = ["false_positive of a", "sensitivity of b", "best clue", "why", "learning"]
+    text = as_text([Table(headers, [[0.1, 0.2, "a long label", "a long reason for it", "12%"]])])
+    assert set(" ".join(headers).split()) <= set(text.split())
+    assert max(map(len, text.splitlines())) <= 60
+
+
+def test_a_posterior_stands_for_its_draws():
+    study = Study(Model("X -> Y"), "te(X, Y)")
+    posterior = study.model.fit(study.model.simulate(20, seed=1), seed=1)
+    assert study.replace(draws=posterior).draws is posterior.draws
