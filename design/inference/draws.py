@@ -25,6 +25,7 @@ class Draws:
 
     A node that is left out keeps its mean shares. Draws from Markov chains come chain after chain,
     and are worth `ess` independent ones. Each draw counts by its entry in `log_weights`, if any.
+    Those read from a fit that `is_format_1` keep what its model meant when it was saved.
     """
 
     model: CausalModel
@@ -32,12 +33,28 @@ class Draws:
     shares: Mapping[str, Floats]
     ess: float | None = None
     log_weights: Floats | None = None
+    is_format_1: bool = False
 
     @property
     def fixed(self) -> tuple[str, ...]:
         """The nodes that keep their mean shares because they cannot be drawn."""
         nodes = self.model.nodes
         return tuple(n for n in nodes if n not in self.shares and dirichlet(nodes, n) is None)
+
+    def model_for(self, model: CausalModel) -> CausalModel:
+        """A study's model, as these draws read it.
+
+        In format 1 a type weighed 1 unless a weight was stated, `ranges` set no shares, and values
+        such as "yes" and "no" kept their listed order.
+        """
+        if not self.is_format_1:
+            return model
+        if not (model.spec.alpha or model.spec.prior_weight):
+            model = model.replace(alpha=1)
+        for name, node in model.nodes.items() if self.model.difference(model) else ():
+            if node.spec.ranges or node.variable.is_reversed:
+                model = model.with_node(name, ranges=None, as_listed=True)
+        return model
 
     def take(self, which: slice | Integers) -> Draws:
         """Some of the draws."""
