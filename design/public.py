@@ -37,6 +37,7 @@ from dsep.design.value.answers import Answer, Answers
 from dsep.design.value.case import ImpossibleEvidence
 from dsep.design.value.rivals import RivalScreen
 from dsep.design.value.standings import Standings
+from dsep.design.views.by_theory import ByTheory
 from dsep.design.views.chance_tables import ChanceTable
 from dsep.design.views.description import Description
 from dsep.design.views.nodal_types import NodalTypes
@@ -46,6 +47,7 @@ __all__ = [
     "Answers",
     "Bounds",
     "Bundle",
+    "ByTheory",
     "CaseAnswers",
     "Catalogue",
     "Ceiling",

@@ -1,10 +1,14 @@
 """Figures of what the graph alone says about clues."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from matplotlib.axes import Axes
 from matplotlib.path import Path
 
 from dsep.doubts import DoubtfulVerdicts
 from dsep.errors import DsepError
+from dsep.graph import Graph
 from dsep.informativeness import InformativenessTable
 from dsep.masks import subset
 from dsep.plotting import marks, style
@@ -38,14 +42,38 @@ def draw_verdicts(result: ClueVerdicts, *, ax: Axes | None = None) -> Axes:
     The nodes of a set are marked one by one: the set is connected if any of them is.
     """
     nodes = result.given.union(*result.clues)
-    return draw_graph(
-        result.graph,
-        ax=ax,
-        labels={node: text for node, text in result.labels.items() if node in result.graph},
-        query=result.query,
-        verdicts={node: result.reasons.verdict(node) for node in nodes},
-        path=result.reasons.path(result.clues[0]) if result.clues else None,
-    )
+    verdicts: dict[str, str] = {node: result.reasons.verdict(node) for node in nodes}
+    drawn = _with_items_hung(result.graph, result.labels, verdicts)
+    path = result.reasons.path(result.clues[0]) if result.clues else None
+    is_drawn = path and all(node in drawn["graph"] for node in path.nodes)
+    return draw_graph(**drawn, ax=ax, query=result.query, path=path if is_drawn else None)
+
+
+def _with_items_hung(
+    graph: Graph, labels: Mapping[str, str], verdicts: Mapping[str, str]
+) -> dict[str, Any]:
+    """Arguments for `draw_graph`, in which a study's items hang beside the theory, as notes.
+
+    A study labels all of its θ graph. Its items and informants have no type, and are no condition.
+    """
+    thetas = thetas_of(graph)
+    typed = {*thetas, *thetas.values()}
+    is_study = bool(thetas) and labels.keys() >= {*graph.nodes}
+    kept = [n for n in graph.nodes if not is_study or n in typed or n.startswith("(")]
+    evidence: dict[str | None, list[str]] = {}
+    for item in sorted(verdicts.keys() - {*kept}):
+        about = [thetas.get(node, node) for node in graph.parents(item) if node in typed]
+        note = f"{labels.get(item, item)}: {verdicts[item]}"
+        evidence.setdefault(max(about, key=graph.nodes.index, default=None), []).append(note)
+    if len(kept) < len(graph.nodes):
+        edges = [(a, b) for a, b in graph.edges if b in kept and a in kept]
+        graph = Graph(edges, nodes=kept, latent=graph.latent.intersection(kept))
+    return {
+        "graph": graph,
+        "labels": {node: text for node, text in labels.items() if node in graph},
+        "verdicts": {node: verdict for node, verdict in verdicts.items() if node in graph},
+        "evidence": evidence,
+    }
 
 
 @plot.register(DoubtfulVerdicts)
@@ -60,9 +88,8 @@ def draw_doubtful_verdicts(result: DoubtfulVerdicts, *, ax: Axes | None = None) 
             labels[each.clue] = f"{name}\nin {each.graphs:,} of {result.size:,}"
     title = f"Which clues can be informative, in {counted(result.size, 'possible graph')}"
     maybe = dict.fromkeys(result.doubtful)
-    return draw_graph(
-        result.graph, ax=ax, labels=labels, verdicts=verdicts, maybe=maybe, title=title
-    )
+    drawn = _with_items_hung(result.graph, labels, verdicts)
+    return draw_graph(**drawn, ax=ax, maybe=maybe, title=title)
 
 
 @plot.register(InformativenessTable)

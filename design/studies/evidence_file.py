@@ -70,7 +70,7 @@ def read_evidence(path: FilePath) -> tuple[dict[str, ItemSpec], list[str]]:
 
 
 def evidence_template(study: Inquiry) -> str:
-    """CSV with a row to fill in for each node and each link that all theories have, and for rivals."""
+    """CSV with a row to fill in for each node and link that all theories have, and for rivals."""
     first, *others = [theory.model for theory in study.theories.values()] or [study.model]
     rows = []
     if study.theories:

@@ -63,13 +63,20 @@ def load(text: str, folder: Path, overrides: Mapping[str, Any]) -> tuple[Stated,
     return found._replace(graph=graph), spec
 
 
+def text_and_keys(path: Path) -> tuple[str, Path, dict[str, str]]:
+    """What `load` takes for a file. A Bayesian network stands for a study that names it."""
+    if path.suffix.lower() != ".toml" and holds_tables(path):
+        return "", path.parent, {"network_file": path.name}
+    return read_text(path), path.parent, {}
+
+
 def load_theory(spec: TheorySpec, folder: Path, text: str) -> Stated:
     """What one theory says, over what any other study file that it names does."""
     own = _beliefs(spec, folder, text)
     if spec.study is None:
         return own
     with at(path := folder / spec.study):
-        under, whole = load(read_text(path), path.parent, {})
+        under, whole = load(*text_and_keys(path))
         if whole.theories:
             raise DsepError("This study has theories of its own. Name a study of one model.")
     keys = overlaid(under.keys, own.keys)
@@ -115,6 +122,12 @@ def _check_sections(keys: Mapping[str, Any], text: str) -> None:
                     f'"{key}" stands below [{section}], and so is read as part of it. Move that '
                     "line to the top of the file, above every [section]."
                 )
+
+
+def has_items_and_query(text: str) -> bool:
+    """Whether a study file states both evidence and a query."""
+    keys = read_toml(text).keys() if "evidence" in text else set()
+    return "query" in keys and not keys.isdisjoint({"evidence", "evidence_file"})
 
 
 def is_as_saved(text: str) -> bool:

@@ -18,8 +18,7 @@ from dsep.design.value.answers import Answer, Answers, answer
 from dsep.design.value.case import ModelCase
 from dsep.design.value.inquiry import Inquiry, StudySpec, Theory, at_theory, with_changes
 from dsep.errors import DsepError, at
-from dsep.files import FilePath, check_replaceable, read_text, write_text
-from dsep.formats import holds_tables
+from dsep.files import FilePath, check_replaceable, write_text
 from dsep.progress import Progress, as_progress
 
 if TYPE_CHECKING:
@@ -84,11 +83,9 @@ class Study(Inquiry):
     @classmethod
     def read(cls, path: FilePath, **overrides: Any) -> Study:
         """Read a study file, or a Bayesian network. Keywords take the place of top-level keys."""
-        if Path(path).suffix.lower() != ".toml" and holds_tables(path):
-            return cls.parse("", **{"network_file": str(path), **overrides})
-        text = read_text(path)
+        text, folder, keys = file.text_and_keys(Path(path))
         with at(path):
-            return cls.parse(text, folder=Path(path).parent, **overrides)
+            return cls.parse(text, folder=folder, **keys | overrides)
 
     @classmethod
     def parse(cls, text: str, *, folder: FilePath = ".", **overrides: Any) -> Study:
@@ -104,6 +101,9 @@ class Study(Inquiry):
 
     @classmethod
     def _parse(cls, text: str, folder: FilePath, overrides: Mapping[str, Any]) -> Study:
+        if "query" in overrides and file.has_items_and_query(text):  # an item may be about it
+            others = {key: value for key, value in overrides.items() if key != "query"}
+            return cls._parse(text, folder, others).replace(query=overrides["query"])
         top, whole = file.load(text, Path(folder), overrides)
         remarks, stated = list(top.remarks), {}
         for name, each in (whole.theories or {}).items():
@@ -111,6 +111,7 @@ class Study(Inquiry):
                 own = file.load_theory(each, Path(folder), text)
             details = {"weight": each.weight, "label": each.label, "note": each.note}
             stated[name] = {"graph": own.graph or top.graph, **own.keys, **details}
+            stated[name]["stands_alone"] = each.study is not None
             remarks += own.remarks
         if stated or top.graph is None:
             theories = rival_theories(stated, top.graph, top.keys)

@@ -25,6 +25,10 @@ BELIEF_KEYS = ({"chances"}, {"strengths", "leak"}, {"keep", "drop", "shares"})
 REFINING_KEYS = {"coupling", "alpha", "ranges", "when"}
 """These go with the beliefs that they refine."""
 
+SEEKING_KEYS = {"label", "note", "cost", "trip", "source", "sought_when", "censored"}
+SEEKING_KEYS |= {"case_column", "count_column", "sheet", "missing"}
+"""The keys that state no belief."""
+
 WEIGHT_KEYS = {"alpha", "prior_weight"}
 
 
@@ -105,6 +109,7 @@ def _theory(stated: object, graph: Graph | None, top: Mapping[str, Any]) -> Theo
         raise DsepError("A theory is a table of keys, as in { weight = 2 }, or a Model.")
     keys = dict(stated)
     own_graph, whole = keys.pop("graph", graph), keys.pop("model", None)
+    top = _without_beliefs(top) if keys.pop("stands_alone", False) else top
     spec = TheorySpec.checked(keys)
     details: dict[str, Any] = {"weight": spec.weight, "label": spec.label, "note": spec.note}
     if whole is not None:
@@ -127,7 +132,15 @@ def overlaid(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any
         dropped |= REFINING_KEYS if dropped & nodes.get(name, {}).keys() else set()
         dropped |= {"signs"} if "chances" in keys else set()
         nodes[name] = _without(nodes.get(name, {}), dropped, keys) | keys
-    return {**_without(under, set(), over), **over, "nodes": nodes}
+    maybe = {**under.get("maybe", {}), **over.get("maybe", {})}
+    return {**_without(under, set(), over), **over, "nodes": nodes, "maybe": maybe}
+
+
+def _without_beliefs(top: Mapping[str, Any]) -> dict[str, Any]:
+    """What a theory from another file takes from the top: how to seek clues and read data."""
+    nodes = {name: _keys(node) for name, node in top.get("nodes", {}).items()}
+    nodes = {name: {k: keys[k] for k in SEEKING_KEYS & keys.keys()} for name, keys in nodes.items()}
+    return {**{key: top[key] for key in SEEKING_KEYS & top.keys()}, "nodes": nodes}
 
 
 def _without(keys: Mapping[str, Any], dropped: set[str], over: Mapping[str, Any]) -> dict[str, Any]:

@@ -176,5 +176,5 @@ def answer(case: Case, tables: Tables | None = None) -> Answer:
         chances = dict.fromkeys(case.names, 0.0) | dict(
             zip(scale.names, table.tolist(), strict=True)
         )
-    figures = float(now.answer), float(now.variance), len(distribution) == 1, case.error()
+    figures = float(now.answer), float(now.variance), len(distribution) == 1, case.error(tables)
     return Answer(case.text, case.evidence.text, *figures, chances, distribution, case)

@@ -12,7 +12,7 @@ from dsep.wording import listing
 def candidates(cases: Mapping[str, ModelCase]) -> tuple[list[str], list[str]]:
     """The clues that every theory lets one look for, and a remark on any that only some do.
 
-    A node that has items is no candidate itself, unless it states a cost.
+    Unless it states a cost, a node is no candidate if it has items, or is itself a which-question.
     """
     clues = dict.fromkeys(name for case in cases.values() for name in _observable(case))
     shared = [name for name in clues if len(cases) == 1 or _fault(name, cases) is None]
@@ -22,6 +22,8 @@ def candidates(cases: Mapping[str, ModelCase]) -> tuple[list[str], list[str]]:
             about = set(outcomes(item.truth)) if item.is_item else set()
             if len(about) == 1 and not (outcome := about.pop()).world:
                 reported.add(outcome.node)
+        if case.names:
+            reported.add(case.text.strip("`"))
     for case in cases.values():
         reported -= {name for name, node in case.model.spec.nodes.items() if node.cost is not None}
     partial = [name for name in clues if name not in set(shared)] if len(cases) > 1 else []

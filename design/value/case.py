@@ -97,12 +97,12 @@ class Case(ABC):
         names = self.names and tuple(self.names[int(value)] for value in tables.values)
         return Scale(tables.values, names)
 
-    def error(self) -> float:
+    def error(self, pooled: Tables | None = None) -> float:
         """The Monte Carlo standard error of the answer, from drawn shares and estimated tables."""
         of_tables = max(case.table_error() for case in self.models)
-        if not (of_tables or any(case.draws for case in self.models)):
+        if not (of_tables or any(case.draw_count > 1 for case in self.models)):
             return 0.0
-        whole = self.pooled()
+        whole = pooled or self.pooled()
         span = np.ptp(whole.values[whole.joint[0] > 0])
         variance = float(of_tables * (min(span, 1) if self.names else span)) ** 2
         likeliest = whole.values[whole.joint[0].argmax()]

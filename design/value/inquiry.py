@@ -12,7 +12,7 @@ from typing import Any, Self
 from dsep.design.inference.draws import Draws
 from dsep.design.inference.evidence import Evidence
 from dsep.design.model.causal import CausalModel
-from dsep.design.model.items import EvidenceSpec, study_clues
+from dsep.design.model.items import EvidenceSpec, ItemSpec, study_clues
 from dsep.design.model.keys import Keys, Many, Number
 from dsep.design.query.binding import THEORY, Context, Query, read_conditions, read_query
 from dsep.design.query.expressions import Constant
@@ -205,6 +205,8 @@ class Inquiry:
         """
         theories = dict(keys.pop("theories", self._theories))
         own = {key: keys.pop(key) for key in StudySpec.model_fields if key in keys}
+        if "query" in own and "evidence" not in own:
+            own["evidence"] = self._items_about_texts(own["query"])
         spec = self.spec.updated(own) if own else self.spec
         if changed := {key: keys.pop(key) for key in keys.keys() & {"model", "draws"}}:
             theories = with_changes(theories, changed)
@@ -214,6 +216,18 @@ class Inquiry:
             with at_theory(name):
                 theories[name] = replace(theory, model=theory.model.replace(**keys))
         return self.of(theories, spec, self.remarks)
+
+    def _items_about_texts(self, query: object) -> dict[str, ItemSpec]:
+        """The items, with any query that is about to be replaced spelled out in `about`."""
+        old, new = (_named(each) for each in (self.spec.query, query))
+        taken = {*self.spec.evidence, *(n for t in self._theories.values() for n in t.model.nodes)}
+        gone = {name: text for name, text in old.items() if new.get(name) != text}
+        return {
+            name: item.updated({"about": gone[about]})
+            if (about := item.about.strip()) in gone.keys() - taken
+            else item
+            for name, item in self.spec.evidence.items()
+        }
 
     @classmethod
     def of(cls, theories: Mapping[str, Theory], spec: StudySpec, remarks: Iterable[str]) -> Self:
@@ -264,12 +278,16 @@ def at_theory(name: str) -> AbstractContextManager[None]:
     return at(f"theories.{name}") if name else nullcontext()
 
 
+def _named(query: object) -> Mapping[str, str]:
+    return (
+        query if isinstance(query, Mapping) else {"query": query} if isinstance(query, str) else {}
+    )
+
+
 def _queries(model: CausalModel, spec: StudySpec, context: Context) -> dict[str, Query]:
-    is_single = isinstance(spec.query, str)
-    texts = {"query": spec.query} if isinstance(spec.query, str) else spec.query or {}
     queries = {}
-    for name, text in texts.items():
-        with at("query" if is_single else f"query.{name}"):
+    for name, text in _named(spec.query).items():
+        with at("query" if isinstance(spec.query, str) else f"query.{name}"):
             queries[name] = read_query(text, model.variables, context)
     return queries
 

@@ -1,5 +1,6 @@
 """Figures of what a model's beliefs say."""
 
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -7,10 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from dsep.design.model.beliefs.words import in_words
+from dsep.design.views.by_theory import ByTheory
 from dsep.design.views.chance_tables import ChanceTable
 from dsep.design.views.description import Description
 from dsep.design.views.nodal_types import SHOWN_DIGITS, NodalTypes
-from dsep.plotting.charts import MAX_ROWS, first_rows, remark, row_chart
+from dsep.plotting.charts import MAX_ROWS, first_rows, remark, row_chart, stacked
 from dsep.plotting.dispatch import plot
 from dsep.plotting.series import bars
 from dsep.plotting.style import BLUE, MIST, NOTE, ORANGE, WHITE, ink_on
@@ -23,6 +25,12 @@ _EFFECTS = {
     "no_effect": ("makes no difference", MIST),
     "negative": ("lowers the effect", ORANGE),
 }
+
+
+@plot.register(ByTheory)
+def draw_by_theory(result: ByTheory, *, ax: Axes | None = None) -> Axes:
+    """Each theory's own figure, under its name."""
+    return stacked({name: partial(plot, each) for name, each in result.results.items()}, ax)
 
 
 @plot.register(Description)

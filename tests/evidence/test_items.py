@@ -121,6 +121,14 @@ def test_a_range_counts_as_its_middle_and_an_item_can_be_about_a_named_query():
     assert learning(study)["e",] == pytest.approx(learning(plain)["e",])
 
 
+def test_an_item_about_a_query_stays_about_it_when_another_is_asked():
+    study = chain(evidence={"e": {"about": "query", **RATES}}, findings={"e": 1})
+    spelled = chain(evidence={"e": {"about": EFFECT, **RATES}}, findings={"e": 1})
+    expected = spelled.replace(query="M[X=0]").answer().value
+    assert study.replace(query="M[X=0]").answer().value == pytest.approx(expected)
+    assert Study.parse(study.to_toml(), query="M[X=0]").answer().value == pytest.approx(expected)
+
+
 def test_chances_go_with_the_values_that_they_name():
     model = Model("H").with_node("H", values=["low", "mid", "high"])
     item = {"about": "H", "chances": {"high": 0.1, "MID": 0.8, "low": 0.1}}

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from dsep.design import Study
+from dsep.plotting import plot
 
 FOLDER = Path(__file__).parents[1] / "reference" / "evidence"
 EXPECTED = json.loads((FOLDER / "expected.json").read_text())
@@ -35,3 +36,9 @@ def test_every_command_takes_each_kind_of_study(cli, command, form, name):
     run = cli(command, FOLDER / f"{name}.toml", "--format", form)
     assert run.status == 0, run.err
     assert json.loads(run.out)["rows"] if form == "json" else "theta_" not in run.out
+
+
+def test_the_figure_of_verdicts_hangs_items_beside_the_nodes():
+    texts = [text.get_text() for text in plot(Study.example("advocacy").verdicts()).texts]
+    assert any(" ".join(text.split()).endswith("(minutes): connected") for text in texts)
+    assert not any("reliability" in text for text in texts)

@@ -116,6 +116,13 @@ def test_theories_come_inline_and_from_other_files_over_the_keys_at_the_top(tmp_
     assert Study.parse(study.to_toml()) == study
 
 
+def test_a_theory_from_another_file_takes_no_belief_from_the_top(tmp_path):
+    Model("X -> M -> Y").save(tmp_path / "flat.toml")
+    top = 'signs = "+"\nnodes.M.strengths.X = 0.9\ntheories.flat.study = "flat.toml"'
+    study = Study.parse(top, folder=tmp_path, query=EFFECT, given=GIVEN)
+    assert study.answer().value == pytest.approx(0.25)
+
+
 def test_with_data_each_theory_is_fitted_and_keeps_its_weight():
     cases = pd.DataFrame({"X": [0, 1], "Y": [0, 1], "count": [50, 50]})
     study = Study(None, "te(X, Y)", theories={"on": Model("X -> Y"), "off": Model("X; Y")})
