@@ -12,7 +12,7 @@ import numpy as np
 
 from dsep.design.arrays import BATCH_CELLS, Floats, Integers
 from dsep.design.inference.elimination import marginals
-from dsep.design.inference.engine import Tables, _network
+from dsep.design.inference.engine import Tables, network_for
 from dsep.design.inference.ordering import elimination_order
 from dsep.design.model.clues import Clue
 from dsep.design.model.network import Slot, variables_in
@@ -142,7 +142,7 @@ class _Network:
     def __init__(self, case: ModelCase, names: Sequence[str]) -> None:
         clues = [case.clues[name] for name in names]
         known = case.model, case.query, case.evidence
-        reports, self.asked, self.values = _network(*known, None, clues)
+        reports, self.asked, self.values = network_for(*known, None, clues)
         for clue in clues:
             if clue.informant or isinstance(clue.about, Clue):
                 reports.content(clue)  # so that reports which hang together are read together
