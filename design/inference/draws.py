@@ -93,8 +93,5 @@ def draw_prior(
     if count * (each := sum(alpha.size for alpha in free.values())) > MAX_SHARES:
         raise LimitError(f"{count:,} draws would not fit. Ask for {MAX_SHARES // each:,} at most.")
     rng = generator(seed)
-    shares = {}
-    for name, alpha in free.items():
-        rows = [rng.dirichlet(row, count) for row in alpha.reshape(-1, alpha.shape[-1])]
-        shares[name] = np.stack(rows, axis=1).reshape(count, *alpha.shape)
+    shares = {n: model.nodes[n].beliefs.draw_shares(alpha, count, rng) for n, alpha in free.items()}
     return Draws(model, count, shares)

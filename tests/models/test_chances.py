@@ -279,3 +279,12 @@ def test_the_line_offered_for_two_names_can_be_pasted():
     line = model.query('K=="left"', "X==1").notes[0].partition("as in ")[2]
     pasted = Study.parse(f'graph = "X -> K"\n[nodes.K]\nvalues = ["left", "right"]\n{line}')
     assert pasted.model.query('K=="left"', "X==1").value == pytest.approx(0.1)
+
+
+def test_draws_of_a_table_obey_its_own_signs():
+    model = Model("X -> Y").with_node("Y", chances={"X==0": 0.4, "X==1": 0.6}, signs="+")
+    rows = model.draw(20_000, seed=1).shares["Y"][..., 1]
+    assert (rows[:, 1] >= rows[:, 0]).all()
+    assert rows.mean(axis=0) == pytest.approx([0.4, 0.6], abs=0.01)
+    assert rows.var(axis=0) == pytest.approx([0.24 / 3] * 2, abs=0.003)
+    assert model.query_prior("Y[X=1] < Y[X=0]", seed=1).mean == 0

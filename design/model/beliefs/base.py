@@ -89,6 +89,9 @@ class Beliefs(ABC):
     open_coupling: str | None = None
     """The coupling, where it is that and not the stated chances that ties its worlds together."""
 
+    is_ordered = False
+    """Whether its own signs tie its Dirichlets together, so that they are not independent."""
+
     is_solvable = True
     """Whether the engine can work with it at all."""
 
@@ -135,6 +138,11 @@ class Beliefs(ABC):
         `earlier` has the `types` of each confounded node that comes before this one.
         """
         return None
+
+    def draw_shares(self, alpha: Floats, count: int, rng: np.random.Generator) -> Floats:
+        """[draw, ...]: shares from the prior, whose `dirichlets` are `alpha`."""
+        rows = [rng.dirichlet(row, count) for row in alpha.reshape(-1, alpha.shape[-1])]
+        return np.stack(rows, axis=1).reshape(count, *alpha.shape)
 
     def axes(self) -> dict[str, list[str]]:
         """The name and labels of each axis of its `reported` shares, after any for `earlier`."""

@@ -94,6 +94,12 @@ class Chances(Beliefs):
         return self.coupling if np.count_nonzero(self.table.max(axis=1) < 1) > 1 else None
 
     @property
+    def is_ordered(self) -> bool:  # type: ignore[override]
+        """Whether it has a sign of its own, which only the order of its rows upholds."""
+        own = self.stated.spec.signs_of(self.stated.parents)
+        return self.open_coupling == "monotone" and bool(set(own.values()) - {"?"})
+
+    @property
     def reported(self) -> int | slice:  # type: ignore[override]
         """Of two values, the chance of the second."""
         return 1 if self.signature.node.size == 2 else slice(None)
@@ -154,6 +160,14 @@ class Chances(Beliefs):
     def dirichlets(self, earlier: Mapping[str, Types | None]) -> Floats | None:
         """[setting, level]."""
         return None if earlier else self.alpha
+
+    def draw_shares(self, alpha: Floats, count: int, rng: np.random.Generator) -> Floats:
+        """Rows that are sums of one Dirichlet over types keep their means, weight and order."""
+        if not self.is_ordered:
+            return super().draw_shares(alpha, count, rng)
+        types, (shares,) = self.spelled_out()
+        drawn = rng.dirichlet(self.weight * shares, count)
+        return np.stack([drawn @ (types.responses == at) for at in range(types.size)], axis=-1)
 
     def axes(self) -> dict[str, list[str]]:
         """The settings and, if there are over two, the values."""
