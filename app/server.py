@@ -47,6 +47,9 @@ class Saving:
     version: str
 
 
+_SAVING = TypeAdapter(Saving)
+
+
 class Workbench:
     """A server that is listening at `address`, and answers once it is `run`."""
 
@@ -89,7 +92,7 @@ class Workbench:
     async def _study(self, request: Request) -> Response:
         try:
             if request.method == "PUT":
-                saving = TypeAdapter(Saving).validate_json(await request.body())
+                saving = _SAVING.validate_json(await request.body())
                 stored = await run_in_threadpool(self._store.write, saving.text, saving.version)
             else:
                 stored = await run_in_threadpool(self._store.read)

@@ -17,7 +17,10 @@ const drawn = new WeakMap();
  */
 export function h(selector, props, ...children) {
   const [tag = "div", ...classes] = selector.split(".");
-  const names = [...classes, props.class].flat().filter(Boolean).join(" ");
+  const names = classes
+    .concat(/** @type {string[]} */ (props.class))
+    .filter(Boolean)
+    .join(" ");
   return { tag, props: { ...props, class: names || null }, children: flattened(children) };
 }
 
@@ -36,6 +39,20 @@ export function draw(parent, ...children) {
 }
 
 /**
+ * A function that makes a shape again only if something that it rests on has changed.
+ * Given the very same shape, `draw` then leaves that part of the page alone.
+ */
+export function remembering() {
+  /** @type {{ grounds: unknown[], shape: Shape } | undefined} */
+  let last;
+  /** @type {(grounds: unknown[], make: () => Shape) => Shape} */
+  return (grounds, make) => {
+    if (!last?.grounds.every((each, at) => each === grounds[at])) last = { grounds, shape: make() };
+    return last.shape;
+  };
+}
+
+/**
  * What the field or menu of an event now holds.
  * @param {Event} event
  */
@@ -50,10 +67,14 @@ export function takesText(element) {
 
 /**
  * @param {Child[]} children
- * @returns {Array<Shape | string>}
+ * @param {Array<Shape | string>} flat
  */
-function flattened(children) {
-  return children.flatMap((child) => (Array.isArray(child) ? flattened(child) : child || []));
+function flattened(children, flat = []) {
+  for (const child of children) {
+    if (Array.isArray(child)) flattened(child, flat);
+    else if (child) flat.push(child);
+  }
+  return flat;
 }
 
 /** @param {Shape | string | undefined} shape */
@@ -69,7 +90,7 @@ function identity(shape) {
 function fill(parent, shapes, mounts) {
   /** @type {Map<string, ChildNode[]>} */
   const spare = new Map();
-  for (const node of parent.childNodes) {
+  for (let node = parent.firstChild; node; node = node.nextSibling) {
     const kind = identity(drawn.get(node));
     if (!spare.get(kind)?.push(node)) spare.set(kind, [node]);
   }
@@ -79,7 +100,7 @@ function fill(parent, shapes, mounts) {
     else if (node.nodeValue !== shape) node.nodeValue = shape;
     return node;
   });
-  for (const node of [...spare.values()].flat()) node.remove();
+  for (const unused of spare.values()) for (const node of unused) node.remove();
   let next = parent.firstChild;
   for (const node of nodes) {
     if (node === next) next = node.nextSibling;
@@ -107,6 +128,7 @@ function created(parent, shape, mounts) {
  * @param {Array<() => void>} mounts
  */
 function change(element, shape, mounts) {
+  if (drawn.get(element) === shape) return;
   const before = drawn.get(element)?.props ?? {};
   const { props } = shape;
   drawn.set(element, shape);
@@ -115,9 +137,10 @@ function change(element, shape, mounts) {
     const value = props[name];
     if (name === "key" || name === "mounted") continue;
     if (name === "value" && "value" in element && shape.tag !== "option") {
-      const isBeingTyped = element === document.activeElement && takesText(element);
+      const isSameField = props.name === before.name;
+      const isBeingTyped = isSameField && element === document.activeElement && takesText(element);
       if (!isBeingTyped && element.value !== value) element.value = value ?? "";
-    } else if (name === "checked" || name.startsWith("on")) {
+    } else if (name === "checked" || (name.startsWith("on") && value !== before[name])) {
       Object.assign(element, { [name]: value ?? null });
     } else if (name === "style") {
       Object.assign(element.style, value);

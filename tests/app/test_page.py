@@ -236,6 +236,13 @@ def test_a_wrong_edit_is_shown_at_its_place_and_survives_a_reload(workbench):
         assert "line 18" in tab.text(".page .complaint")
 
 
+def test_typing_goes_on_in_the_next_field_after_a_rename(workbench, file):
+    with workbench(DEMOCRACY) as tab:
+        tab.select("M").field("Name").fill("Protest")
+        tab.keys("Tab", "End", "s")
+    assert keys(file)["nodes"]["Protest"]["label"] == "Mobilizations"
+
+
 def test_two_tabs_follow_each_other_and_neither_overwrites(browser, file):
     file.write_text(DEMOCRACY)
     with serving(file) as server, visiting(browser) as open_tab:

@@ -38,22 +38,12 @@ export async function finishNaming(typed) {
   update({ naming: null });
   if (!naming || !name) return;
   const { x, y, cause, renames } = naming;
-  const refusal = await (renames ? rename(renames, name) : edit("add_node", { name, x, y, cause }));
+  const refusal = await (renames
+    ? edit("rename_node", { name: renames, to: name })
+    : edit("add_node", { name, x, y, cause }));
   if (refusal) return update({ naming: { ...naming, typed } });
   keepInView(naming);
   if (!state.naming && nodeNamed(name)) focusOn(name);
-}
-
-/**
- * @param {string} name
- * @param {string} to
- */
-export async function rename(name, to) {
-  const refusal = await edit("rename_node", { name, to });
-  const renamed = to.trim().replace(/\s+/g, " ");
-  const isSelected = state.selection?.kind === "node" && state.selection.name === name;
-  if (isSelected && !nodeNamed(name)) select({ kind: "node", name: renamed });
-  return refusal;
 }
 
 /**

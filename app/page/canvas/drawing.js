@@ -3,7 +3,7 @@
 /** @import { Arrow, Node, RankedClue, Reason } from "../protocol.d.ts" */
 /** @import { Box, Point } from "../types.d.ts" */
 
-import { h } from "../dom.js";
+import { h, remembering } from "../dom.js";
 import { currentProblem, isAtFault } from "../parts/problems.js";
 import { state } from "../state.js";
 import { labelOf, ranking, stated, valueInWords } from "../study/reading.js";
@@ -27,22 +27,33 @@ export function reason() {
   return clue && isRanked ? watch("explain", { text, clue, theory }, clue).value : null;
 }
 
+const [rememberedArrows, rememberedNodes] = [remembering(), remembering()];
+
 export function drawing() {
-  const { nodes = [], arrows = [] } = state.outline ?? {};
-  const { linking } = state;
+  const { outline, dragged, selection, linking } = state;
   const { boxes, courses } = scene();
-  const clues = Map.groupBy(currentProblem() ? [] : (ranking()?.value?.clues ?? []), (c) => c.node);
-  const why = reason();
+  const [problem, why] = [currentProblem(), reason()];
+  const ranked = problem ? null : ranking()?.value;
+  const arrows = rememberedArrows([outline, dragged, selection, why], () =>
+    h(
+      "g",
+      { key: "arrows" },
+      outline?.arrows.map((each) => arrow(each, courses.get(each) ?? [], why)),
+    ),
+  );
+  const grounds = [outline, dragged, selection, why, ranked, problem, linking?.from];
+  const nodes = rememberedNodes(grounds, () => {
+    const clues = Map.groupBy(ranked?.clues ?? [], (clue) => clue.node);
+    const shapes = outline?.nodes.map((each) =>
+      node(each, boxes.get(each.name) ?? boxOf(each), clues.get(each.name) ?? [], why),
+    );
+    return h("g", { key: "nodes" }, shapes);
+  });
+
   const { x, y, zoom } = camera();
+  const corner = `${view.width / 2 - x * zoom} ${view.height / 2 - y * zoom}`;
   const start = boxes.get(linking?.from ?? "");
   const pointed = start && linking?.to && [start, linking.to];
-
-  /** @param {Arrow} each */
-  const drawnArrow = (each) => arrow(each, courses.get(each) ?? [], why);
-  /** @param {Node} each */
-  const drawnNode = (each) =>
-    node(each, boxes.get(each.name) ?? boxOf(each), clues.get(each.name) ?? [], why);
-
   return h(
     "svg.drawing",
     {
@@ -53,12 +64,10 @@ export function drawing() {
     },
     h(
       "g",
-      {
-        transform: `translate(${view.width / 2 - x * zoom} ${view.height / 2 - y * zoom}) scale(${zoom})`,
-      },
-      h("g", { key: "arrows" }, arrows.map(drawnArrow)),
+      { transform: `translate(${corner}) scale(${zoom})` },
+      arrows,
       pointed && h("path.pointed", { d: line(pointed) + head(pointed) }),
-      h("g", { key: "nodes" }, nodes.map(drawnNode)),
+      nodes,
     ),
   );
 }

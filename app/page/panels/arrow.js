@@ -14,10 +14,7 @@ import { signChoices } from "./beliefs.js";
 export function arrowPanel(arrow) {
   const { cause, effect, confound } = arrow;
   const title = `${labelOf(cause)} ${confound ? "↔" : "→"} ${labelOf(effect)}`;
-  async function reverse() {
-    await edit("reverse", { cause, effect });
-    select({ kind: "arrow", cause: effect, effect: cause, confound });
-  }
+  const reverse = () => edit("reverse", { cause, effect });
   return [
     h("h2.subject", {}, title),
     confound ? aboutConfound() : [sign(arrow), doubt(arrow)],

@@ -97,7 +97,7 @@ function aboutMenu(name, subject) {
 function statement(name, subject) {
   const props = { class: "code", "aria-invalid": isAtFault(["evidence", name, "about"]) };
   const typed = nameField(
-    ["evidence", name],
+    ["evidence", name, "about"],
     subject,
     (about) => edit("set_about", { name, about }),
     props,

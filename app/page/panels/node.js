@@ -2,7 +2,7 @@
 
 /** @import { Node } from "../protocol.d.ts" */
 
-import { deleteSelection, rename } from "../canvas/actions.js";
+import { deleteSelection } from "../canvas/actions.js";
 import { h } from "../dom.js";
 import { button, checkbox, field, labelled } from "../parts/controls.js";
 import { nameField } from "../parts/names.js";
@@ -23,7 +23,7 @@ export function nodePanel(node) {
       { key: "names" },
       labelled(
         "Name",
-        nameField(["nodes"], name, (to) => rename(name, to)),
+        nameField(["nodes", name], name, (to) => edit("rename_node", { name, to })),
       ),
       labelled("Longer label", field(place("label"), "text", { placeholder: "optional" }), {
         place: place("label"),

@@ -43,7 +43,7 @@ export function field(place, reading, props = {}, tag = "input") {
   const group = JSON.stringify(place);
   const waiting = state.waiting.findLast((each) => each.group === group)?.edit;
   return h(tag, {
-    key: group,
+    name: group,
     class: reading !== "text" && reading !== "words" && "figure",
     value: waiting?.name === "enter" ? waiting.arguments.typed : asTyped(stated(...place), reading),
     autocomplete: "off",

@@ -29,6 +29,7 @@ export function nameField(subject, value, finish, props = {}) {
     keep(key, refusal ? { typed, refusal } : null);
   }
   const input = h("input", {
+    name: JSON.stringify(subject),
     value: entry?.typed ?? value,
     autocomplete: "off",
     spellcheck: "false",

@@ -55,7 +55,7 @@ export function grid(headers, rows) {
 export function controlsOf(rows, name) {
   return {
     place: [rows, name],
-    name: nameField([rows], name, (to) => edit("rename_row", { rows, name, to }), {
+    name: nameField([rows, name], name, (to) => edit("rename_row", { rows, name, to }), {
       "aria-label": `${name}: name`,
       class: "short",
     }),

@@ -65,6 +65,7 @@ async function work() {
       if (state.text !== text || state.theory !== theory) continue;
       remember(edited.text, next?.group);
       show(edited.outline);
+      if (next) keepSelected(next.edit);
     } catch (error) {
       if (error instanceof Unreachable) return;
       notify(messageOf(error), true);
@@ -82,6 +83,20 @@ function show(outline) {
   update({ outline: problem && state.outline ? { ...state.outline, problem } : outline });
   if (!problem) update({ theory: outline.theory });
   outlined = { text: state.text, theory: state.theory };
+}
+
+/**
+ * What is selected stays so when it is renamed or turned round.
+ * @param {Edit} made
+ */
+function keepSelected(made) {
+  const { selection } = state;
+  if (made.name === "reverse" && selection?.kind === "arrow") {
+    update({ selection: { ...selection, cause: selection.effect, effect: selection.cause } });
+  } else if (made.name === "rename_node" && selection?.kind === "node") {
+    const name = made.arguments.to.trim().replace(/\s+/g, " ");
+    if (selection.name === made.arguments.name) update({ selection: { kind: "node", name } });
+  }
 }
 
 /**

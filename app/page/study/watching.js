@@ -8,15 +8,20 @@ import { Unreachable } from "../homes/server.js";
 import { Refusal, ask, messageOf } from "../python.js";
 import { state, update } from "../state.js";
 
-/** @typedef {Watched<unknown> & { asked: unknown[], subject: string, control: AbortController }} Watch */
+/**
+ * @typedef {Watched<unknown> & {
+ *   asked: unknown[], subject: string, since: number, control: AbortController
+ * }} Watch
+ */
 
-/** How long typing must pause before work that was cut short is started again. */
-const PAUSE_MS = 150;
+/** Work that was cut short starts again once typing has paused for as long as it has waited, or this. */
+const MAX_PAUSE_MS = 600;
 
 /** @type {Map<keyof Requests, Watch>} */
 const watches = new Map();
 /** @type {Set<keyof Requests>} */
 const wanted = new Set();
+let ranked = Promise.resolve();
 
 /**
  * The latest result of a request. While a new one is on its way, the last about this subject stays.
@@ -29,11 +34,12 @@ export function watch(name, args, subject = "") {
   let current = watches.get(name);
   if (!current?.asked.every((value, at) => value === asked[at])) {
     const last = current?.subject === subject ? current : null;
-    const pause = current?.busy ? PAUSE_MS : 0;
+    const pause = current?.busy ? Math.min(performance.now() - current.since, MAX_PAUSE_MS) : 0;
     current?.control.abort();
     current = {
       asked,
       subject,
+      since: current?.busy ? current.since : performance.now(),
       control: new AbortController(),
       value: last?.value ?? null,
       problem: last?.problem ?? null,
@@ -42,7 +48,8 @@ export function watch(name, args, subject = "") {
       progress: null,
     };
     watches.set(name, current);
-    follow(current, name, args, pause);
+    const following = follow(current, name, args, pause);
+    if (name === "rank") ranked = following;
   }
   wanted.add(name);
   return /** @type {Watched<Requests[N]["result"]>} */ (current);
@@ -89,6 +96,8 @@ async function follow(current, name, args, pause) {
   };
   try {
     if (pause) await new Promise((resolve) => setTimeout(resolve, pause));
+    // The ranking comes first, even if it is asked for later in this same drawing.
+    if (name !== "rank") await Promise.resolve().then(() => ranked);
     signal.throwIfAborted();
     const value = await ask(name, args, { signal, onProgress: (progress) => hear({ progress }) });
     hear({ value, problem: null, busy: false });
