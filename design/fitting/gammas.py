@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.special import wrightomega
 
 from dsep.design.arrays import Floats, Integers
 from dsep.design.likelihood.matrices import quickest
@@ -11,7 +12,7 @@ from dsep.design.likelihood.parts import Likelihood
 Backward = Callable[[Floats], Floats]
 """From the gradient by each of the likelihood's sums, that by some coordinates, with the prior."""
 
-SQUEEZE = 0.2
+SQUEEZE = 0.3
 
 FAINTEST = -300.0
 """The log of the least weight."""
@@ -41,6 +42,11 @@ class Gammas:
     def weights(self, z: Floats) -> Floats:
         """[share, chain]."""
         return np.asarray(self._unit * np.exp(np.maximum(z - self._squeeze * np.exp(-z), FAINTEST)))
+
+    def coordinates(self, weights: Floats) -> Floats:
+        """The inverse of `weights`."""
+        logs = np.log(weights / self._unit)
+        return np.asarray(logs + wrightomega(np.log(self._squeeze) - logs))
 
     def log_prior(self, z: Floats) -> Floats:
         """[chain]: the Gamma densities of the logs, times the slope of each log in z."""

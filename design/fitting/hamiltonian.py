@@ -11,7 +11,7 @@ from dsep.design.arrays import Floats
 Function = Callable[[Floats], Floats]
 """A function of positions, which are [coordinate, chain]."""
 
-ACCEPTANCE = 0.85
+ACCEPTANCE = 0.88
 
 LENGTH = 3.0
 """How far a trajectory goes on average, in standard deviations of the posterior."""

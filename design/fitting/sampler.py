@@ -9,12 +9,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
 from dsep.design.arrays import Flags, Floats
 from dsep.design.fitting.density import Density, State
 from dsep.design.fitting.hamiltonian import Hamiltonian
+from dsep.design.fitting.swaps import ROUNDS, Swaps
 from dsep.design.fitting.switching import switches
 
 WINDOWS = (10, 10, 14, 10)
@@ -22,6 +24,9 @@ WINDOWS = (10, 10, 14, 10)
 
 FIRST_STEPS = 8
 """No trajectory is longer in the first window. The limit grows fourfold with each."""
+
+SHORT = 32
+"""With complete data, trajectories end after so many steps, and swaps do the rest."""
 
 MANY_TERMS = 2000
 """Sums over gaps with more terms than this cost more than imputing the gaps does."""
@@ -47,6 +52,7 @@ class Sampler:
         )
         self._most_steps = FIRST_STEPS
         self._switches = list(switches(density))
+        self._may_swap = not (likelihood.circuit.layers or density.atoms)
         self._imputes = likelihood.circuit.terms > MANY_TERMS
 
     @property
@@ -57,6 +63,8 @@ class Sampler:
     def advance(self) -> Floats:
         """One iteration. Returns each trajectory's chance of acceptance."""
         chances = self._follow_trajectory()
+        if self._may_swap and self._hamiltonian.steps > self._most_steps >= SHORT:
+            self._swap()
         if self.density.atoms:
             self._retype_atoms()
         if self._switches:
@@ -69,7 +77,8 @@ class Sampler:
     def warm_up(self) -> Iterator[None]:
         """Tune the trajectories, pausing after each iteration."""
         for number, window in enumerate(WINDOWS):
-            self._most_steps = max(self._most_steps, FIRST_STEPS * 4**number)
+            longest = min(FIRST_STEPS * 4**number, SHORT if self._may_swap else math.inf)
+            self._most_steps = max(self._most_steps, longest)
             positions, gradients = [], []
             for turn in range(window):
                 chances = self.advance().reshape(-1, self.chains).mean(axis=1)
@@ -98,7 +107,8 @@ class Sampler:
     def _follow_trajectory(self) -> Floats:
         density, types, imputed = self.density, self.state.types, self._imputed()
         # Given their types, atoms have about half of the room that they have in all.
-        steps = min(self._hamiltonian.steps / (2 if types else 1), self._most_steps) * self.rng.uniform(0.5, 1.5)
+        whole = self._hamiltonian.steps / (2 if types else 1)
+        steps = min(whole, self._most_steps) * self.rng.uniform(0.5, 1.5)
         position, chances = self._hamiltonian.move(
             lambda position: density.log(State(position, types), imputed),
             lambda position: density.gradient(State(position, types), imputed),
@@ -118,6 +128,16 @@ class Sampler:
 
     def _sums(self) -> Floats:
         return self.density.sums(self.state)[0]
+
+    @cached_property
+    def _swaps(self) -> Swaps:
+        return Swaps(self.likelihood, self.rng)
+
+    def _swap(self) -> None:
+        gammas = self.density.gammas
+        weights = self._swaps.moved(gammas.weights(self.state.position))
+        self.state = State(gammas.coordinates(weights), ())
+        self.work += ROUNDS * (4000 + weights.size)
 
     def _retype_atoms(self) -> None:
         cases = self.likelihood.imputed(self._sums(), self.rng)

@@ -50,25 +50,43 @@ def sample(
     priors = fitted_priors(model, cases)
     likelihoods = list(parts(model, cases, priors))
     densities = {each: Density(each) for each in likelihoods if each.type_counts() is None}
-    goal = Goal(*_shape(model, densities.values(), ess), ess, effort, thin)
+    goal = Goal(*_shape(model, _batched(densities.values()), ess), ess, effort, thin)
     count = goal.chains * goal.length
     known = [] if earlier is None or not densities else _parts_of(*earlier)
 
     untouched = [name for name in model.nodes if name not in priors]
     shares = dict(draw_prior(model, count, seed=rng, nodes=untouched).shares)
-    convergence = Convergence(1, count)
+    results, unknown = [], []
     for likelihood in likelihoods:
         if likelihood not in densities:
-            shares |= _conjugate(likelihood, count, rng)
-            continue
-        kept = (
-            earlier and any(map(likelihood.is_same, known)) and _kept(likelihood, earlier[1], goal)
-        )
-        drawn, found = kept or run(Sampler(densities[likelihood], goal.chains, rng), goal, progress)
+            results.append(_conjugate(likelihood, count, rng))
+        elif (
+            earlier
+            and any(map(likelihood.is_same, known))
+            and (kept := _kept(likelihood, earlier[1], goal))
+        ):
+            results.append(kept)
+        else:
+            unknown.append(densities[likelihood])
+    results += [run(Sampler(each, goal.chains, rng), goal, progress) for each in _batched(unknown)]
+    convergence = Convergence(1, count)
+    for drawn, found in results:
         shares |= drawn
         convergence &= found
     shares = {name: shares[name] for name in model.nodes if name in shares}
     return Draws(model, count, shares, convergence.ess), goal.chains, convergence
+
+
+def _batched(densities: Iterable[Density]) -> list[Density]:
+    """The parts with neither gaps nor atoms go in one array, which saves most of their overhead."""
+    plain: list[Density] = []
+    others: list[Density] = []
+    for each in densities:
+        (others if each.atoms or each.likelihood.circuit.layers else plain).append(each)
+    if len(plain) > 1:
+        first, *rest = (each.likelihood for each in plain)
+        plain = [Density(first.times(*rest))]
+    return plain + others
 
 
 def _shape(model: CausalModel, densities: Iterable[Density], ess: float) -> tuple[int, int]:
@@ -85,7 +103,7 @@ def _shape(model: CausalModel, densities: Iterable[Density], ess: float) -> tupl
     return chains, int(min(length, room / chains))
 
 
-def _conjugate(likelihood: Likelihood, count: int, rng: np.random.Generator) -> dict[str, Floats]:
+def _conjugate(likelihood: Likelihood, count: int, rng: np.random.Generator) -> Drawn:
     """Where each case's type is known, the posterior's weights are the prior's plus the counts."""
     counts, drawn = likelihood.type_counts(), {}
     assert counts is not None
@@ -93,7 +111,7 @@ def _conjugate(likelihood: Likelihood, count: int, rng: np.random.Generator) -> 
         alpha = likelihood.shares.priors[name] + np.where(places == ABSENT, 0, counts[places])
         rows = [rng.dirichlet(row, count) for row in alpha.reshape(-1, alpha.shape[-1])]
         drawn[name] = np.stack(rows, axis=1).reshape(count, *alpha.shape)
-    return drawn
+    return drawn, Convergence(1, count)
 
 
 def _parts_of(cases: Cases, draws: Draws) -> list[Likelihood]:

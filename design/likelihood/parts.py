@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import vstack
@@ -26,6 +27,15 @@ TINY = 1e-200
 """Added to each sum, so that every log and ratio is finite."""
 
 
+class _Whole(NamedTuple):
+    """`powers` counts each gate as a factor: in the data, a case that enters, and one censored."""
+
+    cells: Cells
+    gates: Gates
+    powers: Floats
+    data: Cases
+
+
 class Likelihood:
     """One part, as a function of the logs of `sums`, which are [sum, chain].
 
@@ -33,23 +43,26 @@ class Likelihood:
     and then for each Dirichlet. A cell's chance is its own sum over its Dirichlet's.
     """
 
-    def __init__(
-        self, cells: Cells, names: list[str], circuit: Circuit, powers: Floats, data: Cases
-    ) -> None:
-        self.cells, self.circuit, self.data = cells, circuit, data
-        self.cases = cases = data.total
-        self.shares = Shares({name: cells.shares.priors[name] for name in names})
-        # How often each gate is a factor: in the data, in a case that enters, and in one censored.
-        self._shown, self._entering, self._censored = powers[:, circuit.gates, None]
-        self._powers = self._shown - cases * self._entering
+    def __init__(self, whole: _Whole, names: list[str], gates: Integers) -> None:
+        self.cells, self.data, self.cases = whole.cells, whole.data, whole.data.total
+        self.shares = Shares({name: self.cells.shares.priors[name] for name in names})
+        self.circuit = circuit = Circuit(whole.gates, gates)
+        self._shown, self._entering, self._censored = whole.powers[:, circuit.gates, None]
+        self._whole, self._powers = whole, self._shown - self.cases * self._entering
 
-        self._in_cells = cells.sums[circuit.cells][:, cells.shares.numbers(names)]
+        self._in_cells = self.cells.sums[circuit.cells][:, self.cells.shares.numbers(names)]
         self.to_sums = vstack([self._in_cells, self.shares.totals], format="csr")
         own = np.arange(CERTAIN + 1, len(circuit.cells))
         totals = self.shares.dirichlet[self._in_cells.indices[self._in_cells.indptr[own]]]
         shape = len(circuit.cells), self.to_sums.shape[0]
         ratios = ones_at(own, own, shape) - ones_at(own, shape[0] + totals, shape)
         self._to_chances, self._from_chances = quickest(ratios), quickest(ratios.T)
+
+    def times(self, *others: Likelihood) -> Likelihood:
+        """Several parts of one likelihood, taken as one."""
+        names = [name for part in (self, *others) for name in part.shares.places]
+        gates = np.concatenate([part.circuit.gates for part in (self, *others)])
+        return Likelihood(self._whole, names, gates)
 
     def log(self, log_sums: Floats) -> Floats:
         """[chain]: the log chance of the data."""
@@ -129,8 +142,9 @@ def parts(model: CausalModel, cases: Cases, priors: Mapping[str, Floats]) -> Ite
     of_node, of_gate = _components(cells, gates, reached, np.flatnonzero(powers[1:].any(axis=0)))
     for part in dict.fromkeys(of_node):
         names = [name for name, own in zip(priors, of_node, strict=True) if own == part]
-        circuit = Circuit(gates, reached[of_gate[reached] == part])
-        yield Likelihood(cells, names, circuit, powers, cases)
+        yield Likelihood(
+            _Whole(cells, gates, powers, cases), names, reached[of_gate[reached] == part]
+        )
 
 
 def _components(
