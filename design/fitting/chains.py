@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from dsep.design.arrays import Floats
-from dsep.design.fitting.convergence import Convergence, diagnose, not_converged, slowest
+from dsep.design.fitting.convergence import Aim, Convergence, diagnose, not_converged, slowest
 from dsep.design.fitting.density import Density, State
 from dsep.design.fitting.sampler import Sampler
-from dsep.progress import Progress
 
 MAX_SAMPLING_WORK = 5e10
 """The work after which a part gives up, at an effort of 1: about five minutes."""
@@ -23,56 +21,46 @@ MANY_TYPES = 1000
 """Among more types than this, any one share is nearly always 0, and says nothing of convergence."""
 
 
-@dataclass(frozen=True)
-class Goal:
-    """So many `chains` of this `length`, worth `ess` draws. The draws are at least `thin` apart."""
-
-    chains: int
-    length: int
-    ess: float
-    effort: float
-    thin: int
-
-
-def run(sampler: Sampler, goal: Goal, progress: Progress) -> tuple[dict[str, Floats], Convergence]:
-    """Sample ever longer, until the draws have converged. They come chain after chain."""
-    density, allowed = sampler.density, goal.effort * MAX_SAMPLING_WORK
-    found = None
-
-    def check_work(needed: float) -> None:
-        if needed > allowed:
-            raise not_converged(found, goal.ess)
-
+def run(sampler: Sampler, length: int, aim: Aim) -> tuple[dict[str, Floats], Convergence]:
+    """Sample ever longer, until `length` draws of each chain have converged."""
+    density, allowed = sampler.density, aim.effort * MAX_SAMPLING_WORK
     kept: list[State] = []
-    start, end, needs_tuning = 0, goal.length * goal.thin, True
+    done, goal, found = 0, length * aim.thin, None
     while True:
-        for _ in sampler.warm_up() if needs_tuning else ():
-            check_work(sampler.work)
-        # Draws are spread evenly over all iterations but, once they are many, the first fifth.
-        times = set(np.linspace(end // 5 if start else 0, end, goal.length + 1)[1:].astype(int))
-        old = kept[max(0, len(kept) * (end - start) // (4 * start or 1)) :]
-        kept = [
-            old[at]
-            for at in np.linspace(0, len(old) - 1, sum(t <= start for t in times), dtype=int)
-        ]
+        if found is None or found.shortfall(aim.ess) > 2:
+            sampler.warm_up()
+        kept, times = _respaced(kept, done, goal, length)
         before = sampler.work
-        for iteration in range(start + 1, end + 1):
+        for iteration in range(done + 1, goal + 1):
             sampler.advance()
             if iteration in times:
                 kept.append(sampler.draw)
-            check_work(sampler.work)
-            progress(iteration, end)
+            if sampler.work > allowed:
+                raise not_converged(found, aim.ess)
+            aim.progress(iteration, goal)
         draws = _stacked(kept)
-        found = diagnose(slowest(_summaries(density, draws), goal.chains))
-        if (shortfall := found.shortfall(goal.ess)) < 1:
+        found = diagnose(slowest(_summaries(density, draws), sampler.chains))
+        if (shortfall := found.shortfall(aim.ess)) < 1:
             return density.shares(draws, density.likelihood.shares.places), found
-        needs_tuning = shortfall > 2
-        if end * goal.chains / found.ess > SLOW and sampler.escalate():
-            kept, start, end = [], 0, goal.length * goal.thin
+
+        needed = (sampler.work - before) / (goal - done) * goal * shortfall
+        if goal * sampler.chains / found.ess > SLOW and sampler.escalate():
+            kept, done, goal = [], 0, length * aim.thin
+        elif sampler.work > allowed / 5 and needed > 10 * allowed:
+            raise not_converged(found, aim.ess)
         else:
-            if sampler.work > allowed / 5:  # give up early if there is no hope
-                check_work((sampler.work - before) / (end - start) * end * shortfall / 10)
-            start, end = end, math.ceil(end * np.clip(1.15 * shortfall, 1.3, 3))
+            done, goal = goal, math.ceil(goal * np.clip(1.15 * shortfall, 1.3, 3))
+
+
+def _respaced(kept: list[State], done: int, goal: int, length: int) -> tuple[list[State], set[int]]:
+    """The draws to go on with, and the iterations at which to take the rest.
+
+    They are spread evenly up to the `goal`. Chains that have fallen short lose their first fifth.
+    """
+    times = np.linspace(goal // 5 if done else 0, goal, length + 1, dtype=int)[1:]
+    late = kept[len(kept) * (goal - done) // (4 * done or 1) :]
+    places = np.linspace(0, len(late) - 1, np.count_nonzero(times <= done), dtype=int)
+    return [late[at] for at in places], set(times.tolist())
 
 
 def _stacked(states: list[State]) -> State:

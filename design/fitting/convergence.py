@@ -13,6 +13,7 @@ import numpy as np
 
 from dsep.design.arrays import Flags, Floats
 from dsep.errors import DsepError
+from dsep.progress import Progress, quietly
 from dsep.wording import advice, number, option
 
 MAX_RHAT = 1.01
@@ -24,6 +25,16 @@ SUSPECTS = 4
 
 class NotConverged(DsepError):
     """The chains did not converge within the work allowed, so there is no answer."""
+
+
+@dataclass(frozen=True)
+class Aim:
+    """Draws worth `ess`, and at least `thin` iterations apart, in `effort` times the usual work."""
+
+    ess: float
+    effort: float
+    thin: int = 1
+    progress: Progress = quietly
 
 
 @dataclass(frozen=True)

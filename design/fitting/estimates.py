@@ -11,6 +11,7 @@ from dsep.design.arrays import Floats
 from dsep.design.fitting.convergence import Convergence, diagnose
 from dsep.design.inference.draws import draw_prior
 from dsep.design.query.expressions import Apply, Constant
+from dsep.design.query.grammar import spoken
 from dsep.design.query.variables import spelled
 from dsep.design.seeds import Seed
 from dsep.design.value.case import ModelCase
@@ -65,10 +66,10 @@ class Estimate(Result):
 
     def sentence(self) -> str:
         """The population answer in words."""
-        among = f"among cases where {self.given}" if self.given else "in the population"
+        among = f"among cases where {spoken(self.given)}" if self.given else "in the population"
         using = f"posterior from {counted(self.cases, 'case')}" if self.cases else self.using
         return (
-            f"On the {using}, {self.query} averages {number(self.mean)} {among} "
+            f"On the {using}, {spoken(self.query)} averages {number(self.mean)} {among} "
             f"(sd {number(self.sd)}; 95% interval {number(self.low)} to {number(self.high)})."
         )
 

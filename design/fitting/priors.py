@@ -6,7 +6,7 @@ from dsep.design.inference.draws import dirichlet
 from dsep.design.model.beliefs.base import MAX_DRAWN
 from dsep.design.model.causal import CausalModel
 from dsep.design.query.expressions import mentioned
-from dsep.errors import DsepError, LimitError
+from dsep.errors import DsepError, LimitError, at
 from dsep.wording import listing
 
 
@@ -29,6 +29,7 @@ def fitted_priors(model: CausalModel, cases: Cases) -> dict[str, Floats]:
 
 def _prior(model: CausalModel, name: str) -> Floats:
     if (alpha := dirichlet(model.nodes, name)) is not None:
+        _check_order(model, name)
         return alpha
     node = model.nodes[name]
     odd = [each for each in (name, *node.earlier) if model.nodes[each].beliefs.types is None]
@@ -46,3 +47,26 @@ def _prior(model: CausalModel, name: str) -> Floats:
         f"{name} cannot be fitted: it has over {MAX_DRAWN:,} types, so its shares are held fixed. "
         f"Under [nodes.{name}], rule types out with signs or keep, or use chances or strengths."
     )
+
+
+def _check_order(model: CausalModel, name: str) -> None:
+    """Refuse a table whose rows a fit would keep in order unasked, or would not keep as asked."""
+    node = model.nodes[name]
+    if node.spec.chances is None or not node.beliefs.open_coupling:
+        return
+    with at(f"nodes.{name}"):
+        if node.beliefs.types is None and node.spec.signs and set(node.signs) != {"?"}:
+            raise DsepError(
+                "Each row of a table of chances is fitted by itself, so the data could break these "
+                "signs. Remove the signs; or keep them, and remove the chances."
+            )
+        if (
+            node.beliefs.types
+            and "?" in node.signs
+            and not (node.spec.coupling or model.spec.coupling)
+        ):
+            raise DsepError(
+                f"{name} is confounded, so a fit learns the shares of the types that its table "
+                'stands for. Say which: coupling = "monotone" keeps its rows in their stated order '
+                'whatever the data show, and coupling = "independent" lets the data reverse it.'
+            )

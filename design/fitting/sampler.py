@@ -8,7 +8,6 @@ longer trajectories and, last of all, parallel tempering.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -74,8 +73,8 @@ class Sampler:
         self._turn += 1
         return chances
 
-    def warm_up(self) -> Iterator[None]:
-        """Tune the trajectories, pausing after each iteration."""
+    def warm_up(self) -> None:
+        """Tune the trajectories."""
         for number, window in enumerate(WINDOWS):
             longest = min(FIRST_STEPS * 4**number, SHORT if self._may_swap else math.inf)
             self._most_steps = max(self._most_steps, longest)
@@ -88,7 +87,6 @@ class Sampler:
                     gradients.append(
                         self.density.gradient(self.state, self._imputed())[:, : self.chains]
                     )
-                yield
             if positions:
                 self._hamiltonian.tune_scale(np.hstack(positions), np.hstack(gradients))
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from dsep.design.arrays import Floats
 from dsep.design.data.cases import Cases
-from dsep.design.fitting.chains import MANY_TYPES, Goal, run
-from dsep.design.fitting.convergence import MIN_ESS, Convergence, diagnose, slowest
+from dsep.design.fitting.chains import MANY_TYPES, run
+from dsep.design.fitting.convergence import MIN_ESS, Aim, Convergence, diagnose, slowest
 from dsep.design.fitting.density import Density
 from dsep.design.fitting.priors import fitted_priors
 from dsep.design.fitting.sampler import Sampler
@@ -19,7 +19,6 @@ from dsep.design.likelihood.cells import ABSENT
 from dsep.design.likelihood.parts import Likelihood, parts
 from dsep.design.model.causal import CausalModel
 from dsep.errors import LimitError
-from dsep.progress import Progress
 
 LENGTH = 256
 """The draws kept from each chain. Fewer would seldom show an R-hat under 1.01."""
@@ -35,13 +34,9 @@ Drawn = tuple[dict[str, Floats], Convergence]
 def sample(
     model: CausalModel,
     cases: Cases,
+    aim: Aim,
     rng: np.random.Generator,
-    *,
-    ess: float,
-    effort: float,
-    thin: int,
     earlier: tuple[Cases, Draws] | None,
-    progress: Progress,
 ) -> tuple[Draws, int, Convergence]:
     """Converged draws, chain after chain; the number of chains; and how well they converged.
 
@@ -50,31 +45,24 @@ def sample(
     priors = fitted_priors(model, cases)
     likelihoods = list(parts(model, cases, priors))
     densities = {each: Density(each) for each in likelihoods if each.type_counts() is None}
-    goal = Goal(*_shape(model, _batched(densities.values()), ess), ess, effort, thin)
-    count = goal.chains * goal.length
-    known = [] if earlier is None or not densities else _parts_of(*earlier)
-
+    chains, length = _shape(model, _batched(densities.values()), aim.ess)
+    count = chains * length
     untouched = [name for name in model.nodes if name not in priors]
     shares = dict(draw_prior(model, count, seed=rng, nodes=untouched).shares)
-    results, unknown = [], []
-    for likelihood in likelihoods:
-        if likelihood not in densities:
-            results.append(_conjugate(likelihood, count, rng))
-        elif (
-            earlier
-            and any(map(likelihood.is_same, known))
-            and (kept := _kept(likelihood, earlier[1], goal))
-        ):
+    results = [_conjugate(each, count, rng) for each in likelihoods if each not in densities]
+    for likelihood in _unchanged(list(densities), *earlier) if earlier and densities else ():
+        if earlier and (kept := _kept(likelihood, earlier[1], chains, length, aim.ess)):
             results.append(kept)
-        else:
-            unknown.append(densities[likelihood])
-    results += [run(Sampler(each, goal.chains, rng), goal, progress) for each in _batched(unknown)]
+            del densities[likelihood]
+    results += [
+        run(Sampler(each, chains, rng), length, aim) for each in _batched(densities.values())
+    ]
     convergence = Convergence(1, count)
     for drawn, found in results:
         shares |= drawn
         convergence &= found
     shares = {name: shares[name] for name in model.nodes if name in shares}
-    return Draws(model, count, shares, convergence.ess), goal.chains, convergence
+    return Draws(model, count, shares, convergence.ess), chains, convergence
 
 
 def _batched(densities: Iterable[Density]) -> list[Density]:
@@ -114,17 +102,18 @@ def _conjugate(likelihood: Likelihood, count: int, rng: np.random.Generator) -> 
     return drawn, Convergence(1, count)
 
 
-def _parts_of(cases: Cases, draws: Draws) -> list[Likelihood]:
-    return list(parts(draws.model, cases, fitted_priors(draws.model, cases)))
+def _unchanged(likelihoods: list[Likelihood], cases: Cases, draws: Draws) -> list[Likelihood]:
+    """The parts whose posterior is the one that these earlier draws are from."""
+    known = list(parts(draws.model, cases, fitted_priors(draws.model, cases)))
+    return [each for each in likelihoods if any(map(each.is_same, known))]
 
 
-def _kept(likelihood: Likelihood, draws: Draws, goal: Goal) -> Drawn | None:
-    """A part's earlier draws, evenly thinned, if they are enough for the goal."""
-    count = goal.chains * goal.length
-    if draws.count < count or draws.ess is None or draws.ess < goal.ess:
+def _kept(part: Likelihood, draws: Draws, chains: int, length: int, ess: float) -> Drawn | None:
+    """A part's earlier draws, evenly thinned, if they are enough."""
+    if draws.count < (count := chains * length) or draws.ess is None or draws.ess < ess:
         return None
     which = np.arange(count) * draws.count // count
-    shares = {name: draws.shares[name][which] for name in likelihood.shares.places}
+    shares = {name: draws.shares[name][which] for name in part.shares.places}
     few = [each.reshape(count, -1).T for each in shares.values() if each.shape[-1] <= MANY_TYPES]
-    found = diagnose(slowest(few, goal.chains)) if few else Convergence(1, min(draws.ess, count))
-    return (shares, found) if found.shortfall(goal.ess) < 1 else None
+    found = diagnose(slowest(few, chains)) if few else Convergence(1, min(draws.ess, count))
+    return (shares, found) if found.shortfall(ess) < 1 else None

@@ -46,7 +46,9 @@ class Swaps:
             fresh = rng.standard_gamma(shape, least.shape) + TINY
             fresh *= least.sum(axis=0) / fresh.sum(axis=0)
             new = old - least[:, None] + fresh[:, None]
-            gain = ((alpha - 1) * np.log(new / old)).sum(axis=1) - (shape - 1) * np.log(fresh / least)
+            gain = ((alpha - 1) * np.log(new / old)).sum(axis=1) - (shape - 1) * np.log(
+                fresh / least
+            )
             is_taken = gain.sum(axis=0) + rng.standard_exponential(gain.shape[1:]) > 0
             weights[swaps] = np.where(is_taken, new, old)
         return weights[:-1]

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import vstack
-from scipy.sparse.csgraph import connected_components
 
 from dsep.design.arrays import Floats, Integers
 from dsep.design.data.cases import Cases
@@ -20,6 +19,7 @@ from dsep.design.likelihood.cells import CERTAIN, IMPOSSIBLE, Cells, Shares
 from dsep.design.likelihood.circuit import Circuit, Gates, multinomial
 from dsep.design.likelihood.gaps import Plan
 from dsep.design.likelihood.matrices import ones_at, quickest
+from dsep.design.model.beliefs.types import distinct_rows
 from dsep.design.model.causal import CausalModel
 from dsep.design.model.network import Mixture
 
@@ -152,16 +152,19 @@ def _components(
 ) -> tuple[Integers, Integers]:
     """The part of each node and of each gate.
 
-    A sum is joined to its factors, a cell to its node, and the gates of `censoring` to each other.
+    Nodes are joined if they meet in a sum, or in the gates of `censoring`.
     """
-    count, nodes = len(gates.widths), list(cells.shares.places)
+    number = {name: place for place, name in enumerate(cells.shares.places)}
+    nodes = np.full(len(gates.widths), -1)  # for each gate, one node that it depends on
+    for owner, table in zip(cells.owners, cells.tables, strict=True):
+        nodes[table[table > CERTAIN]] = number.get(owner, -1)
     terms, factors = gates.factors.nonzero()
     is_used = np.isin(gates.home[terms], reached)
-    pairs = [(gates.home[terms[is_used]], factors[is_used]), (censoring[1:], censoring[:-1])]
-    number = {name: count + place for place, name in enumerate(nodes)}
-    for owner, table in zip(cells.owners, cells.tables, strict=True):
-        if len(own := table[table > CERTAIN]):
-            pairs.append((own, np.full(len(own), number[owner])))
-    joins = ones_at(*map(np.concatenate, zip(*pairs, strict=True)), (count + len(nodes),) * 2)
-    _, labels = connected_components(joins, directed=False)
-    return labels[count:], labels[:count]
+    sums, factors = gates.home[terms[is_used]], factors[is_used]
+    for _ in range(gates.depths.max()):
+        np.maximum.at(nodes, sums, nodes[factors])
+    pairs = nodes[np.hstack([[sums, factors], [censoring[1:], censoring[:-1]]])].T
+    of_node = np.arange(len(number))
+    for one, other in distinct_rows(pairs[pairs.min(axis=1) >= 0])[0]:
+        of_node[of_node == of_node[one]] = of_node[other]
+    return of_node, np.where(nodes < 0, -1, of_node[nodes])

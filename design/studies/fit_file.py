@@ -30,7 +30,7 @@ FORMAT = 2
 KIND = "dsep fit"
 MAX_FIT_BYTES = 16 * MAX_SHARES
 
-FIGURES = ("chains", "rhat", "ess", "seed", "effort", "is_format_1")
+FIGURES = ("chains", "rhat", "ess", "seed", "effort")
 
 
 def write_fit(fit: Fit, path: FilePath, *, overwrite: bool = False) -> None:
@@ -44,6 +44,7 @@ def write_fit(fit: Fit, path: FilePath, *, overwrite: bool = False) -> None:
         "observed": cases.nodes,
         "notes": cases.notes,
         "names": dict(cases.names),
+        "is_format_1": draws.is_format_1,
         "drawn": list(draws.shares),
         **{key: getattr(fit, key) for key in FIGURES},
     }
@@ -124,8 +125,8 @@ def _fit(about: Mapping[str, Any], arrays: Mapping[str, Any]) -> Fit:
             _require(np.allclose(shares[name].sum(axis=-1), 1))
     rhat, ess, effort = (float(about[key]) for key in ("rhat", "ess", "effort"))
     _require(ess > 0)
-    draws = Draws(model, count, shares, ess)
-    return Fit(model, cases, draws, chains, rhat, ess, int(about["seed"]), effort, is_format_1)
+    draws = Draws(model, count, shares, ess, is_format_1=is_format_1)
+    return Fit(model, cases, draws, chains, rhat, ess, int(about["seed"]), effort)
 
 
 def _migrated(text: str) -> str:

@@ -20,7 +20,7 @@ from dsep.design.studies.model import Model
 from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import DsepError
 from dsep.files import FilePath
-from dsep.progress import Progress, quietly
+from dsep.progress import Progress, as_progress, quietly
 from dsep.results import Result, Row
 from dsep.wording import counted, number
 
@@ -71,12 +71,12 @@ class Posterior(Fit, Result):
         return self.estimate(self.model.case(query, given))
 
     def loo(
-        self, *, refit: bool = False, seed: Seed = None, progress: Progress = quietly
+        self, *, refit: bool = False, seed: Seed = None, progress: Progress | bool = quietly
     ) -> LeaveOneOut:
         """How well the model predicts each case from the others."""
         from dsep.design.checks.loo import leave_one_out
 
-        return leave_one_out(self, refit=refit, seed=seed, progress=progress)
+        return leave_one_out(self, refit=refit, seed=seed, progress=as_progress(progress))
 
     def to_arviz(self) -> dict[str, Any]:
         """The arguments with which `arviz.from_dict(**...)` makes its data set of the draws."""
@@ -140,7 +140,7 @@ class Posterior(Fit, Result):
 
     def _prior_notes(self) -> Iterator[str]:
         """What the prior rests on that the study may not have said."""
-        if self.is_format_1 and self.model.spec.alpha == 1:
+        if self.draws.is_format_1 and self.model.spec.alpha == 1:
             yield "This saved fit keeps the prior that it was made with, which is alpha = 1."
         for name, node in self.model.nodes.items():
             for other in node.earlier:
@@ -160,7 +160,7 @@ def fit(
     seed: Seed = None,
     ess: int = MIN_ESS,
     effort: float = 1,
-    progress: Progress = quietly,
+    progress: Progress | bool = quietly,
 ) -> Posterior:
     """Check the options, and fit. See `Model.fit`."""
     if not ess >= MIN_ESS:

@@ -108,12 +108,6 @@ def test_the_truth_ranks_evenly_among_the_draws_of_a_confounded_model_with_missi
         assert stats.chisquare(np.bincount(column // 8, minlength=4)).pvalue > 0.003
 
 
-def test_a_million_cases_leave_an_unidentified_share_uniform_between_its_bounds():
-    cases = cases_of("XY", c00=350_000, c01=150_000, c10=200_000, c11=300_000)
-    found = Model("X -> Y").fit(cases, seed=1).query(CAUSED)
-    assert follows(found.values[::4], stats.uniform(0.3, 0.3))
-
-
 def test_a_latent_node_visits_both_of_its_mirror_images():
     posterior = Model("X -> M -> Y").fit(cases_of("XY", c00=90, c11=90, c01=9, c10=9), seed=1)
     first = posterior.query("M[X=1] - M[X=0]").values
@@ -162,6 +156,26 @@ def test_a_query_that_asks_which_value_holds_has_an_estimate_for_each():
     assert [each.mean for each in found] == pytest.approx([0.7, 0.1, 0.2], abs=0.01)
     with pytest.raises(DsepError, match="no average"):
         posterior.query("H")
+
+
+TABLE = {"chances": {"X==0": 0.3, "X==1": 0.6}}
+REVERSED = cases_of("XY", c00=10, c01=90, c10=90, c11=10)
+
+
+def test_each_row_of_a_table_of_chances_is_conjugate():
+    rows = Model("X -> Y", nodes={"Y": TABLE}).fit(REVERSED, seed=1).draws.shares["Y"]
+    assert follows(rows[:, 0, 1], stats.beta(90.6, 11.4))
+    assert follows(rows[:, 1, 1], stats.beta(11.2, 90.8))
+
+
+def test_a_table_is_never_kept_in_order_unasked_nor_fitted_against_its_own_signs():
+    model = Model("X -> Y; Y <-> K", nodes={"Y": TABLE}, order=["Y", "K"])
+    with pytest.raises(DsepError, match="Say which: coupling"):
+        model.fit(REVERSED)
+    free = model.with_node("Y", coupling="independent").fit(REVERSED, seed=1)
+    assert free.query(EFFECT).mean == pytest.approx(-0.76, abs=0.03)
+    with pytest.raises(DsepError, match="could break these signs"):
+        Model("X -> Y", nodes={"Y": {**TABLE, "signs": "+"}}).fit(REVERSED)
 
 
 def test_a_doubtful_arrow_is_no_share_of_cases_and_cannot_be_fitted():

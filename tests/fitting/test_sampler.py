@@ -2,13 +2,15 @@
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from dsep.design import Model
 from dsep.design.data.cases import Cases
 from dsep.design.fitting import sampler as sampling
 from dsep.design.fitting.density import State
+from dsep.design.fitting.swaps import Swaps
 from dsep.design.fitting.switching import switches
-from tests.fitting.twins import cases_of, sampler_of, shares_now, weighted_answer
+from tests.fitting.twins import cases_of, parts_of, sampler_of, shares_now, weighted_answer
 
 CHAIN = Model("X -> M -> Y")
 GAPPY = cases_of("XMY", c1_1=3, c0_1=1, c100=2, c011=1)
@@ -65,6 +67,33 @@ def test_switching_labels_heeds_a_prior_that_is_not_symmetric(weight):
     assert found.mean == pytest.approx(mean, abs=4 * np.hypot(error, found.mcse))
 
 
+@pytest.mark.parametrize(
+    "model",
+    [
+        Model("A -> Y <- B", alpha=0.3),
+        Model("A -> Y <- B", signs="+").with_node("Y", alpha={"Y = A": 6}),
+    ],
+    ids=["light", "uneven"],
+)
+@pytest.mark.parametrize("settings", [4, 2])
+def test_swaps_keep_the_prior_and_the_chance_of_every_cell(model, settings):
+    cases = Cases.of("ABY", np.indices((2, 2, 2)).reshape(3, -1).T[: 2 * settings])
+    part, rng = parts_of(model, cases)[-1], np.random.default_rng(1)
+    before = rng.standard_gamma(part.shares.alpha[:, None], (len(part.shares.alpha), 4000))
+    after = Swaps(part, rng).moved(before)
+    assert part.to_sums @ after == pytest.approx(part.to_sums @ before)
+    assert (after != before).any(axis=0).mean() > 0.9
+    for power in (0.2, 1, 2):
+        change = after**power - before**power
+        assert (abs(change.mean(axis=1)) <= 4.5 * change.std(axis=1) / 4000**0.5 + 1e-12).all()
+
+
+def test_swaps_let_a_billion_cases_converge_in_little_work():
+    cases = cases_of("XY", c00=35 * 10**7, c01=15 * 10**7, c10=2 * 10**8, c11=3 * 10**8)
+    found = Model("X -> Y").fit(cases, seed=1, effort=0.01).query("Y[X=1] > Y[X=0]")
+    assert stats.kstest(found.values[::8], stats.uniform(0.3, 0.3).cdf).pvalue > 1e-3
+
+
 def sought_where_y(*counts):
     """The chain explains these only if M follows X and Y follows M, or if both oppose."""
     patterns = [[0, -1, 0], [0, 0, 1], [0, 1, 1], [1, -1, 0], [1, 0, 1], [1, 1, 1]]
@@ -100,7 +129,7 @@ def test_tempering_joins_peaks_that_no_switch_of_labels_does():
 def test_tempering_leaves_a_known_posterior_as_it_is():
     sampler, draws = sampler_of(Model("X -> Y"), cases_of("XY", c10=298, c11=98)), []
     assert sampler.escalate()
-    list(sampler.warm_up())
+    sampler.warm_up()
     for _ in range(200):
         sampler.advance()
         draws.append(shares_now(sampler)["Y"][:, 2:].sum(axis=1))

@@ -28,7 +28,7 @@ def sampler_of(model, cases, seed=0, chains=32):
     """Of the last part of the likelihood that is not conjugate, warmed up."""
     *_, likelihood = (each for each in parts_of(model, cases) if each.type_counts() is None)
     sampler = Sampler(Density(likelihood), chains, np.random.default_rng(seed))
-    list(sampler.warm_up())
+    sampler.warm_up()
     return sampler
 
 
