@@ -16,7 +16,7 @@ SIZES = (100, 300, 1000, 3000)
 LARGEST_EFFECT = 0.8
 
 CASES_A_SETTING = 30
-"""Sizes that leave each setting of the parents with fewer cases, on average, are marked."""
+"""Sizes that leave each setting of the parents with fewer cases, on average, are left out."""
 
 
 def fan(parents: int) -> Model:
@@ -49,15 +49,17 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
     options = parser.parse_args()
     rng, effects = np.random.default_rng(options.seed), np.linspace(0, LARGEST_EFFECT, options.fits)
-    print(f"Seed {options.seed}. A star marks under {CASES_A_SETTING} cases a setting.\n")
+    print(f"Seed {options.seed}.\n")
     print("| parents |", *(f"{count:,} cases |" for count in SIZES))
     print("| --- |", *("--- |" for _ in SIZES))
     for parents in options.parents:
         print(f"| {parents} |", end="")
         for count in SIZES:
+            if count < CASES_A_SETTING * 2**parents:
+                print(" too few |", end="")
+                continue
             held = sum(is_covered(parents, count, e, int(rng.integers(2**32))) for e in effects)
-            star = "*" * (count < CASES_A_SETTING * 2**parents)
-            print(f" {held} of {options.fits}{star} |", end="", flush=True)
+            print(f" {held} of {options.fits} |", end="", flush=True)
         print()
 
 

@@ -77,15 +77,15 @@ def test_the_posterior_is_the_prior_weighted_by_the_likelihood(model, cases):
 
 
 def test_atoms_give_the_posterior_of_a_light_prior_over_many_types():
-    model = Model("X -> Y", nodes={"X": {"values": list(range(10))}, "Y": {"prior_weight": 2}})
+    model = Model("X -> Y", nodes={"X": {"values": list(range(6))}, "Y": {"prior_weight": 2}})
     cases = cases_of("XY", c11=4, c00=2, c01=1, c_1=2)
     assert sampler_of(model, cases).density.atoms
     posterior = model.fit(cases, seed=1)
     for query in (CAUSED, "Y[X=1] == Y[X=2]"):
-        mean, sd, error = weighted_answer(model, cases, query, 30_000)
+        mean, sd, error = weighted_answer(model, cases, query)
         found = posterior.query(query)
         assert found.mean == pytest.approx(mean, abs=4 * np.hypot(error, found.mcse))
-        assert found.sd == pytest.approx(sd, rel=0.15)
+        assert found.sd == pytest.approx(sd, rel=0.07)
 
 
 def test_the_truth_ranks_evenly_among_the_draws_of_a_confounded_model_with_missing_data():

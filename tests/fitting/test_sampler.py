@@ -8,6 +8,7 @@ from dsep.design import Model
 from dsep.design.data.cases import Cases
 from dsep.design.fitting import sampler as sampling
 from dsep.design.fitting.density import State
+from dsep.design.fitting.fit import fit
 from dsep.design.fitting.swaps import Swaps
 from dsep.design.fitting.switching import switches
 from tests.fitting.twins import cases_of, parts_of, sampler_of, shares_now, weighted_answer
@@ -122,8 +123,10 @@ def test_tempering_joins_peaks_that_no_switch_of_labels_does():
         sampler.advance()
     assert 0 < before.mean() < 1
     assert (follows() == before).all()
-    found = model.fit(cases, seed=1).query("M[X=1] - M[X=0]")
-    assert (found.values > 0).mean() == pytest.approx(0.5, abs=0.06)
+    shares = fit(model, cases, seed=1, ess=150).draws.shares["M"].reshape(32, -1, 3)
+    by_chain = (shares[..., 2] > shares[..., 1]).mean(axis=1)
+    assert ((by_chain > 0) & (by_chain < 1)).all()
+    assert by_chain.mean() == pytest.approx(0.5, abs=0.1)
 
 
 def test_tempering_leaves_a_known_posterior_as_it_is():
