@@ -87,7 +87,8 @@ def as_html(blocks: Iterable[Block]) -> str:
     return "\n".join(map(_html, blocks))
 
 
-def _shown(cell: Cell) -> str:
+def shown(cell: Cell) -> str:
+    """A cell as people read it."""
     if cell is None or (isinstance(cell, float) and math.isnan(cell)):
         return ""
     if isinstance(cell, str):
@@ -124,7 +125,7 @@ def _text_table(table: Table, width: int) -> str:
             width=widths.get(column),
         )
     for row in table.rows:
-        drawn.add_row(*(text.Text(_shown(cell)) for cell in row))
+        drawn.add_row(*(text.Text(shown(cell)) for cell in row))
     out = io.StringIO()
     console.Console(file=out, width=width, color_system=None, force_jupyter=False).print(drawn)
     lines = [line.rstrip() for line in out.getvalue().splitlines()]
@@ -136,7 +137,7 @@ def _unbroken_widths(table: Table, width: int) -> dict[int, int]:
     """The columns whose header's words would be split, were all wide columns narrowed alike."""
     words = [max(map(len, header.split()), default=0) for header in table.headers]
     columns = zip(table.headers, *table.rows, strict=False)
-    whole = [max(len(_shown(cell)) for cell in cells) for cells in columns]
+    whole = [max(len(shown(cell)) for cell in cells) for cells in columns]
     for most in range(width, 3, -1):
         narrowed = (max(word, min(own, most)) for word, own in zip(words, whole, strict=False))
         if sum(narrowed) + 2 * (len(words) - 1) <= width:
@@ -162,7 +163,7 @@ def _html_table(table: Table) -> str:
 
     def line(tag: str, cells: Sequence[Cell]) -> str:
         inner = "".join(
-            f'<{tag} style="text-align:{side}">{html.escape(_shown(cell))}</{tag}>'
+            f'<{tag} style="text-align:{side}">{html.escape(shown(cell))}</{tag}>'
             for side, cell in zip(sides, cells, strict=True)
         )
         return f"<tr>{inner}</tr>"
