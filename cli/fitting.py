@@ -1,5 +1,6 @@
 """`dsep fit`: learn the shares from many cases."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -33,10 +34,12 @@ def fit(
     posterior = inputs.posterior() if inputs.fit else None
     model = (posterior or inputs.stated_study()).model  # a saved fit keeps its prior
     if posterior is None or posterior.ess < ess:
+        is_format_1 = posterior is not None and posterior.draws.is_format_1
         with progress_bar("Fitting") as progress:
             posterior = model.fit(
                 cases, seed=inputs.seed, ess=ess, effort=effort, progress=progress
             )
+        posterior = replace(posterior, draws=replace(posterior.draws, is_format_1=is_format_1))
     else:
         inputs.refuse(f"{inputs.fit} has enough draws, and is shown as it is.", "effort", "seed")
     if output is not None:

@@ -23,6 +23,9 @@ from dsep.design.model.beliefs.types import Types
 TAIL = 8
 """The stick is broken until about e^-8 of one case is left, far below any Monte Carlo error."""
 
+MAX_ATOM_CELLS = 256
+"""There is an atom for each cell of a node's table, so a larger table gets no atoms."""
+
 GROUPS = 4
 """New types are offered to so many groups of atoms, and each way to take them up is weighed."""
 
@@ -45,6 +48,7 @@ class Atoms:
         self._alpha = likelihood.shares.priors[name].reshape(-1, len(types))
         self._responses = np.ascontiguousarray(types.responses.T)  # [setting, type]
         self._neighbours = _neighbours(types)
+        self.settings = range(len(cells))
         self._cells = cells  # [setting, level, Dirichlet]
         in_cells = self._responses[:, None] == np.arange(types.size)[:, None]
         self._in_cells = np.ascontiguousarray(in_cells.reshape(-1, len(types)).T, dtype=float)
@@ -64,9 +68,8 @@ class Atoms:
         for row, alpha in enumerate(self._alpha):
             cells = np.flatnonzero(alpha @ self._in_cells)
             for atom, cell in enumerate(np.resize(cells, self.count)):
-                types[atom, row] = rng.choice(
-                    np.flatnonzero(alpha * self._in_cells[:, cell]), chains
-                )
+                fitting = np.flatnonzero(alpha * self._in_cells[:, cell])
+                types[atom, row] = rng.choice(fitting, chains)
         z = rng.uniform(-3, -1, (len(self.spread), chains))
         return z, rng.permuted(types, axis=0).reshape(z.shape)
 
@@ -90,9 +93,8 @@ class Atoms:
         weights = self.weights(z)
         rows, chains = np.divmod(np.arange(weights.shape[1]), z.shape[1])
         shares = np.zeros((z.shape[1], *self._alpha.shape))
-        np.add.at(
-            shares, (chains, rows, types.reshape(weights.shape)), weights / weights.sum(axis=0)
-        )
+        weights /= weights.sum(axis=0)
+        np.add.at(shares, (chains, rows, types.reshape(weights.shape)), weights)
         return shares.reshape(-1, *self._shape)
 
     def fill(self, sums: Floats, z: Floats, types: Integers) -> Backward:
@@ -106,14 +108,12 @@ class Atoms:
 
         def backward(by_sums: Floats) -> Floats:
             by_cells = by_sums[self._cells].reshape(in_cells.shape[2], -1)
-            by_weights = (in_cells @ by_cells.T[..., None])[..., 0].T + by_sums[
-                self._totals
-            ].ravel()
-            by_logs = weights * by_weights
+            by_weights = (in_cells @ by_cells.T[..., None])[..., 0].T
+            by_logs = weights * (by_weights + by_sums[self._totals].ravel())
+            # To break off more of the stick is to shrink every later atom alike.
             later = 1 + self._weight.repeat(chains) + self._so_far.T @ by_logs
-            return np.asarray(
-                1 + by_logs.reshape(z.shape) - later.reshape(z.shape) / (1 + np.exp(-z))
-            )
+            broken = 1 / (1 + np.exp(-z.reshape(weights.shape)))
+            return np.asarray(1 + by_logs - later * broken).reshape(z.shape)
 
         return backward
 
@@ -139,7 +139,7 @@ class Atoms:
         weights, rows = self.weights(z), np.arange(len(self._alpha)).repeat(z.shape[1])
         types = types.reshape(weights.shape)
         counts = cases[self._cells].reshape(*self._cells.shape[:2], -1)
-        for setting, neighbours in enumerate(self._neighbours):
+        for setting, neighbours in zip(self.settings, self._neighbours, strict=True):
             # A step of 0 keeps the type, so that the atoms of a group do not always move as one.
             steps = (rng.random(types.shape) * (len(neighbours) - 0.9) + 0.9).astype(int)
             both = np.array([types, neighbours[steps, types]])
@@ -149,9 +149,8 @@ class Atoms:
         fresh = np.minimum(fresh - rows * len(self._in_cells), len(self._in_cells) - 1)
         is_light = weights < (1 + counts.sum(axis=(0, 1))) ** -rng.random(len(rows))
         both = np.array([types, np.where(is_light, fresh, types)])
-        return self._chosen(both, weights, counts, slice(None), np.zeros(both.shape), rng).reshape(
-            z.shape
-        )
+        types = self._chosen(both, weights, counts, slice(None), np.zeros(both.shape), rng)
+        return types.reshape(z.shape)
 
     def _chosen(
         self,

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from dsep.design.arrays import Floats
+from dsep.design.arrays import BATCH_CELLS, Floats
 from dsep.design.fitting.convergence import Aim, Convergence, diagnose, not_converged, slowest
 from dsep.design.fitting.density import Density, State
 from dsep.design.fitting.sampler import Sampler
@@ -24,6 +26,7 @@ MANY_TYPES = 1000
 def run(sampler: Sampler, length: int, aim: Aim) -> tuple[dict[str, Floats], Convergence]:
     """Sample ever longer, until `length` draws of each chain have converged."""
     density, allowed = sampler.density, aim.effort * MAX_SAMPLING_WORK
+    names = density.likelihood.shares.places
     kept: list[State] = []
     done, goal, found = 0, length * aim.thin, None
     while True:
@@ -38,10 +41,11 @@ def run(sampler: Sampler, length: int, aim: Aim) -> tuple[dict[str, Floats], Con
             if sampler.work > allowed:
                 raise not_converged(found, aim.ess)
             aim.progress(iteration, goal)
-        draws = _stacked(kept)
-        found = diagnose(slowest(_summaries(density, draws), sampler.chains))
+        summaries = _over(kept, partial(_summaries, density))
+        found = diagnose(slowest([each.T for each in summaries], sampler.chains))
         if (shortfall := found.shortfall(aim.ess)) < 1:
-            return density.shares(draws, density.likelihood.shares.places), found
+            shares = _over(kept, lambda draws: list(density.shares(draws, names).values()))
+            return dict(zip(names, shares, strict=True)), found
 
         needed = (sampler.work - before) / (goal - done) * goal * shortfall
         if goal * sampler.chains / found.ess > SLOW and sampler.escalate():
@@ -63,6 +67,18 @@ def _respaced(kept: list[State], done: int, goal: int, length: int) -> tuple[lis
     return [late[at] for at in places], set(times.tolist())
 
 
+def _over(kept: list[State], function: Callable[[State], list[Floats]]) -> list[Floats]:
+    """Some arrays that are [draw, ...], chain after chain, computed a batch of draws at a time."""
+    chains, size = kept[0].position.shape[1], max(BATCH_CELLS // kept[0].position.size, 1)
+    if size >= len(kept):
+        return function(_stacked(kept))
+    wholes = [np.empty((chains, len(kept), *each.shape[1:])) for each in function(kept[0])]
+    for start in range(0, len(kept), size):
+        for whole, part in zip(wholes, function(_stacked(kept[start : start + size])), strict=True):
+            whole[:, start : start + size] = part.reshape(chains, -1, *part.shape[1:])
+    return [whole.reshape(-1, *whole.shape[2:]) for whole in wholes]
+
+
 def _stacked(states: list[State]) -> State:
     """The states as the columns of one, chain after chain."""
     arrays = zip(*((state.position, *state.types) for state in states), strict=True)
@@ -71,13 +87,13 @@ def _stacked(states: list[State]) -> State:
 
 
 def _summaries(density: Density, draws: State) -> list[Floats]:
-    """Groups of [quantity, draw]: each cell's chance, the shares, and how uneven any atoms are."""
+    """Groups of [draw, quantity]: each cell's chance, the shares, and how uneven any atoms are."""
     likelihood = density.likelihood
     few = [name for name, at in likelihood.shares.places.items() if at.shape[-1] <= MANY_TYPES]
-    groups = [each.reshape(len(each), -1).T for each in density.shares(draws, few).values()]
-    groups.append(np.exp(likelihood.log_chances(np.log(density.sums(draws)[0]))))
+    groups = [each.reshape(len(each), -1) for each in density.shares(draws, few).values()]
+    groups.append(np.exp(likelihood.log_chances(np.log(density.sums(draws)[0]))).T)
     for atoms, span in zip(density.atoms, density.spans, strict=True):
         if atoms.name not in few:
             squares = (atoms.weights(draws.position[span]) ** 2).sum(axis=0)
-            groups.append(squares.reshape(-1, draws.position.shape[1]))
+            groups.append(squares.reshape(-1, draws.position.shape[1]).T)
     return groups

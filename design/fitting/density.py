@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from dsep.design.arrays import Flags, Floats, Integers
-from dsep.design.fitting.atoms import Atoms, atoms_needed
+from dsep.design.fitting.atoms import MAX_ATOM_CELLS, Atoms, atoms_needed
 from dsep.design.fitting.gammas import Backward, Gammas
 from dsep.design.likelihood.cells import ABSENT
 from dsep.design.likelihood.parts import TINY, Likelihood
@@ -43,7 +43,7 @@ class Density:
         self.atoms = list(_atoms(likelihood))
         plain = [name for name in shares.places if all(name != each.name for each in self.atoms)]
         self.gammas = Gammas(likelihood, shares.numbers(plain))
-        spreads = [block.spread for block in (self.gammas, *self.atoms)]
+        spreads = [self.gammas.spread, *(each.spread for each in self.atoms)]
         self.spread = np.concatenate(spreads)
         self.plain, *self.spans = (slice(*e) for e in pairwise([0, *accumulate(map(len, spreads))]))
         atoms = len(self.spread) - self.plain.stop
@@ -112,5 +112,6 @@ def _atoms(likelihood: Likelihood) -> Iterator[Atoms]:
         beliefs = likelihood.cells.model.nodes[name].beliefs
         if not beliefs.types or atoms_needed(beliefs.weight, likelihood.cases) > len(beliefs.types):
             continue
-        if (cells := likelihood.cells_of(name)) is not None:
+        cells = likelihood.cells_of(name)
+        if cells is not None and cells[..., 0].size <= MAX_ATOM_CELLS:
             yield Atoms(likelihood, name, beliefs.types, cells)

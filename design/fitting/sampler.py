@@ -1,8 +1,8 @@
 """Many Markov chains on the posterior of one part, advanced together. See docs/methods.md.
 
-Each iteration is one Hamiltonian trajectory, and then the jumps that no trajectory can make: new
-types for any atoms, and the labels of a node with gaps switched. Chains that still do not mix get
-longer trajectories and, last of all, parallel tempering.
+Each iteration is one Hamiltonian trajectory, and then the moves that no trajectory can make: swaps
+along the ridge of complete data, new types for atoms, and a switch of labels at a node with gaps.
+Chains that still do not mix get longer trajectories and, last of all, parallel tempering.
 """
 
 from __future__ import annotations
@@ -35,6 +35,9 @@ FEWEST_CASES = 8
 
 MAX_TEMPERATURES = 24
 
+OVERHEAD = 4000
+"""The work of one step beside its arithmetic."""
+
 
 class Sampler:
     """`state` has `chains` at each temperature, those that sample the posterior itself first.
@@ -45,11 +48,10 @@ class Sampler:
     def __init__(self, density: Density, chains: int, rng: np.random.Generator) -> None:
         self.density, self.chains, self.rng = density, chains, rng
         self.likelihood = likelihood = density.likelihood
-        self.state, self.work, self._turn = density.start(chains, rng), 0, 0
-        self._hamiltonian = Hamiltonian(
-            density.spread, np.full(chains, 0.5 / likelihood.cases**0.5)
-        )
-        self._most_steps = FIRST_STEPS
+        self.state, self.work, self._turn = density.start(chains, rng), 0.0, 0
+        step = 0.5 / math.sqrt(likelihood.cases)
+        self._hamiltonian = Hamiltonian(density.spread, np.full(chains, step))
+        self._most_steps: float = FIRST_STEPS
         self._switches = list(switches(density))
         self._may_swap = not (likelihood.circuit.layers or density.atoms)
         self._imputes = likelihood.circuit.terms > MANY_TERMS
@@ -83,10 +85,9 @@ class Sampler:
                 chances = self.advance().reshape(-1, self.chains).mean(axis=1)
                 self._hamiltonian.tune_step(chances.repeat(self.chains), 3 - 2.5 * turn / window)
                 if turn >= window // 3 and number < len(WINDOWS) - 1:
+                    gradient = self.density.gradient(self.state, self._imputed())
                     positions.append(self.draw.position)
-                    gradients.append(
-                        self.density.gradient(self.state, self._imputed())[:, : self.chains]
-                    )
+                    gradients.append(gradient[:, : self.chains])
             if positions:
                 self._hamiltonian.tune_scale(np.hstack(positions), np.hstack(gradients))
 
@@ -115,10 +116,9 @@ class Sampler:
             self.rng,
         )
         self.state = State(position, types)
-        terms = self.likelihood.circuit.terms * len(chances)
-        self.work += (steps + 3) * (
-            4000 + position.size + (0 if self._imputes else terms)
-        ) + 3 * terms
+        passes = 3 if self._imputes else steps + 3  # through the sums over gaps
+        self.work += (steps + 3) * (OVERHEAD + position.size)
+        self.work += passes * self.likelihood.circuit.terms * len(chances)
         return chances
 
     def _imputed(self) -> Floats | None:
@@ -135,26 +135,24 @@ class Sampler:
         gammas = self.density.gammas
         weights = self._swaps.moved(gammas.weights(self.state.position))
         self.state = State(gammas.coordinates(weights), ())
-        self.work += ROUNDS * (4000 + weights.size)
+        self.work += ROUNDS * (OVERHEAD + weights.size)
 
     def _retype_atoms(self) -> None:
         cases = self.likelihood.imputed(self._sums(), self.rng)
         position, types = self.state.position, list(self.state.types)
-        for at, (atoms, span) in enumerate(
-            zip(self.density.atoms, self.density.spans, strict=True)
-        ):
+        for at, atoms in enumerate(self.density.atoms):
+            span = self.density.spans[at]
             position[span], shuffled = atoms.shuffled(position[span], types[at], self.rng)
             types[at] = atoms.retyped(position[span], shuffled, cases, self.rng)
-            self.work += cases.size * atoms.count
+            self.work += len(atoms.settings) * (3 * OVERHEAD + 4 * shuffled.size)
         self.state = State(position, tuple(types))
 
     def _switch_labels(self) -> None:
         """Offer half of the chains their image under one switch."""
         image, gain = self._switches[self.rng.integers(len(self._switches))].image(self.state)
         gain += self.density.log(image) - self.density.log(self.state)
-        self.state = image.where(
-            self._accepts(gain) & (self.rng.random(len(gain)) < 0.5), self.state
-        )
+        is_offered = self.rng.random(len(gain)) < 0.5
+        self.state = image.where(is_offered & self._accepts(gain), self.state)
 
     def _add_temperatures(self) -> None:
         """Space them so that about two trades in five are accepted."""

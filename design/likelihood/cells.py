@@ -17,6 +17,7 @@ from dsep.design.likelihood.matrices import Matrix, ones_at
 from dsep.design.model.causal import CausalModel
 from dsep.design.model.network import MAX_PASS_CELLS, Mixture, too_wide
 from dsep.design.query.expressions import Apply
+from dsep.errors import LimitError
 
 IMPOSSIBLE, CERTAIN = 0, 1
 """The numbers of all the cells whose chance is 0, or 1, whatever the shares."""
@@ -99,7 +100,7 @@ class Cells:
         cells, shares = [np.zeros(0, dtype=int)], [np.zeros(0, dtype=int)]
         for number, (_, table) in enumerate(self.network.factors):
             if isinstance(table, Mixture) and self.owners[number] in self.shares.places:
-                cell, share = _summands(table)
+                cell, share = _summands(table, self.owners[number])
                 cells.append(starts[number] + cell)
                 shares.append(share)
             else:
@@ -108,11 +109,16 @@ class Cells:
         return fixed, ones_at(np.concatenate(cells), np.concatenate(shares), shape)
 
 
-def _summands(table: Mixture) -> tuple[Integers, Integers]:
+def _summands(table: Mixture, name: str) -> tuple[Integers, Integers]:
     """Each pair of a cell and a share that is in it, where places stand in for the shares."""
     places = table.shares(slice(None)).astype(int)
     places = places.reshape(-1, places.shape[-1])  # [Dirichlet, type]
     types, cells = table.spread().nonzero() if table.spread else [np.arange(places.shape[1])] * 2
+    if len(places) * len(types) > MAX_PASS_CELLS:
+        raise LimitError(
+            f"Fitting {name} would need a table of over {MAX_PASS_CELLS:,} numbers. Keep fewer "
+            "types, use chances or strengths, or gather some parents into one node."
+        )
     cells = cells + np.arange(len(places))[:, None] * (math.prod(table.shape) // len(places))
     present = places[:, types] != ABSENT
     return cells[present], places[:, types][present]

@@ -6,6 +6,7 @@ from scipy import stats
 
 from dsep.design import Model
 from dsep.design.data.cases import Cases
+from dsep.design.fitting import chains
 from dsep.design.fitting import sampler as sampling
 from dsep.design.fitting.density import State
 from dsep.design.fitting.fit import fit
@@ -93,6 +94,12 @@ def test_swaps_let_a_billion_cases_converge_in_little_work():
     cases = cases_of("XY", c00=35 * 10**7, c01=15 * 10**7, c10=2 * 10**8, c11=3 * 10**8)
     found = Model("X -> Y").fit(cases, seed=1, effort=0.01).query("Y[X=1] > Y[X=0]")
     assert stats.kstest(found.values[::8], stats.uniform(0.3, 0.3).cdf).pvalue > 1e-3
+
+
+def test_batches_of_draws_change_nothing(monkeypatch):
+    whole = CHAIN.fit(GAPPY, seed=1).draws.shares
+    monkeypatch.setattr(chains, "BATCH_CELLS", 10_000)
+    assert CHAIN.fit(GAPPY, seed=1).draws.shares["Y"] == pytest.approx(whole["Y"])
 
 
 def sought_where_y(*counts):
