@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -78,10 +78,11 @@ class _FromStates(Predictive):
     """P(state | findings) ∝ P(state) Π P(finding | state)."""
 
     def __init__(self, problem: Problem, states: States) -> None:
-        self.chances = np.zeros((len(states), max(problem.counts), len(problem.clues)))
+        self.shape = max(problem.counts), len(problem.clues)
+        chances = np.zeros((len(states), *self.shape))
         for at, (clue, count) in enumerate(zip(problem.clues, problem.counts, strict=True)):
-            self.chances[:, :count, at] = states.chances(clue)
-        flat = self.chances.reshape(len(states), -1)
+            chances[:, :count, at] = states.chances(clue)
+        flat = chances.reshape(len(states), -1)
         with np.errstate(divide="ignore"):
             self.log_prior = np.log(states.weights)
             self.log_chances = np.maximum(np.log(flat), LOG_OF_ZERO).T
@@ -91,23 +92,24 @@ class _FromStates(Predictive):
         self.sampled_states = len(states) if states.is_sampled else 0
 
     def beliefs(self, found: Integers) -> Floats:
-        size = max(1, BATCH_CELLS // len(self.log_prior))
-        parts = (self._weights(found[at : at + size]) for at in range(0, len(found), size))
-        return np.hstack([np.array(self.of_value) @ weights.T for weights in parts])
+        return np.hstack([np.array(self.of_value) @ each.T for each in self._weights(found)])
 
     def tables(self, found: Integers) -> Floats:
-        weights, pairs = (
-            self._weights(found),
-            zip(self.of_value, self.chances_of_value, strict=True),
+        pairs = list(zip(self.of_value, self.chances_of_value, strict=True))
+        tables = np.hstack(
+            [[each[:, has] @ chances for has, chances in pairs] for each in self._weights(found)]
         )
-        tables = np.array([weights[:, has] @ chances for has, chances in pairs])
-        return tables.reshape(len(tables), len(found), *self.chances.shape[1:]).swapaxes(1, 2)
+        return tables.reshape(len(tables), len(found), *self.shape).swapaxes(1, 2)
 
-    def _weights(self, found: Integers) -> Floats:
-        is_found = found[:, None] == np.arange(self.chances.shape[1])[:, None]
-        logs = is_found.reshape(len(found), -1).astype(float) @ self.log_chances + self.log_prior
-        weights: Floats = np.exp(logs - logs.max(axis=1, keepdims=True))
-        return weights / weights.sum(axis=1, keepdims=True)
+    def _weights(self, found: Integers) -> Iterator[Floats]:
+        """[search, state], for a batch of searches at a time."""
+        size = max(1, BATCH_CELLS // len(self.log_prior))
+        for start in range(0, len(found), size):
+            is_found = found[start : start + size, None] == np.arange(self.shape[0])[:, None]
+            logs = is_found.reshape(len(is_found), -1).astype(float) @ self.log_chances
+            logs += self.log_prior
+            weights = np.exp(logs - logs.max(axis=1, keepdims=True))
+            yield weights / weights.sum(axis=1, keepdims=True)
 
 
 class _FromEngine(Predictive):
