@@ -24,13 +24,16 @@ def signed(content: bytes) -> bytes:
 
 
 def is_signed(file: Path) -> bool:
-    """Whether `file` is, byte for byte, a figure that dsep wrote."""
+    """Whether `file` is, byte for byte, a figure or a report that dsep wrote."""
     try:
         content = file.read_bytes() if file.stat().st_size <= _MAX_BYTES else b""
     except OSError:
         return False
-    found = _SIGNATURE.search(content)
-    return found is not None and content == signed(_replaced(content, found[0], UNSIGNED.encode()))
+    found = _SIGNATURE.findall(content)  # a Word file holds those of its figures, and then its own
+    return any(
+        content == signed(_replaced(content, each, UNSIGNED.encode()))
+        for each in {*found[:1], *found[-1:]}
+    )
 
 
 def _replaced(content: bytes, old: bytes, new: bytes) -> bytes:

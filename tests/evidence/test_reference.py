@@ -39,6 +39,6 @@ def test_every_command_takes_each_kind_of_study(cli, command, form, name):
 
 
 def test_the_figure_of_verdicts_hangs_items_beside_the_nodes():
-    texts = [text.get_text() for text in plot(Study.example("advocacy").verdicts()).texts]
-    assert any(" ".join(text.split()).endswith("(minutes): connected") for text in texts)
-    assert not any("reliability" in text for text in texts)
+    words = " ".join(text.get_text() for text in plot(Study.example("advocacy").verdicts()).texts)
+    assert "(minutes): connected" in words
+    assert "reliability" not in words
