@@ -34,7 +34,8 @@ def columns_of(row_type: Any) -> tuple[str, ...]:
 
 def row_of(record: object, *, omit_none: bool = False) -> Row:
     """A named tuple or a dataclass as a row."""
-    cells = ((name, getattr(record, name)) for name in columns_of(record.__class__))
+    row_type: Any = type(record)
+    cells = ((name, getattr(record, name)) for name in columns_of(row_type))
     return {name: cell for name, cell in cells if not (omit_none and cell is None)}
 
 

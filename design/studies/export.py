@@ -79,4 +79,4 @@ def to_pgmpy(model: CausalModel, *, thetas: bool = False) -> Any:
 
 def _summed_out(types: Types, shares: Floats, by_type: tuple[Any, ...]) -> Floats:
     """[type of each earlier node..., setting, level]."""
-    return np.stack([shares @ (types.responses == at) for at in range(types.size)], -1)[by_type]
+    return np.stack([shares[by_type] @ (types.responses == at) for at in range(types.size)], -1)

@@ -48,7 +48,7 @@ class FamilyRanking(Result):
         case, loss = self.ranking.case, self.ranking.loss
         if not (self.family.clues and self.ranking.dissents):  # as when asked which is true
             return {}
-        found = dissents(case, self._live, [self.family.clues], None, loss)
+        found = dissents(case, self._live, [self.family.clues], (), loss)
         return {int(each.theory): each.learning for each in found}
 
     def records(self) -> Iterator[MemberLearning]:
