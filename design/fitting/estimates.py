@@ -174,7 +174,7 @@ def prior_estimates(study: Inquiry, *, seed: Seed = None) -> Estimates:
 def figures_of(study: Inquiry) -> dict[str, ModelCase]:
     """A study's queries by name. One that asks which value holds has a figure for each value."""
     study.case()
-    cases = {}
+    cases: dict[str, ModelCase] = {}
     for name in study.query_names:
         case = study.model_case(name)
         cases |= {f"{name}: {v}": _chance_of(case, v) for v in case.names or ()} or {name: case}

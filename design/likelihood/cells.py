@@ -73,7 +73,7 @@ class Cells:
         worlds.build(observed, model.censored)
         self.network, self.real = worlds.network, worlds.real
         # Each share's place stands in for a draw of it, and so turns up wherever the share is used.
-        places = {name: at[None] for name, at in self.shares.places.items()}
+        places = {name: at[None].astype(float) for name, at in self.shares.places.items()}
         add_responses(self.network, model.nodes, worlds.copies, places)
         self.censor = self.network.variable("", 2)
         if model.censored:

@@ -104,7 +104,7 @@ class Likelihood:
                 own = np.where(np.isin(cells, self.circuit.cells), cells, IMPOSSIBLE)
                 own = own.reshape(len(places), -1, signature.node.size)[places.argsort()]
                 settings = np.arange(own.shape[1]).reshape(signature.shape).T.ravel()
-                return self.circuit.cells.searchsorted(own[:, settings].transpose(1, 2, 0))
+                return np.searchsorted(self.circuit.cells, own[:, settings]).transpose(1, 2, 0)
         return None
 
     def totals_of(self, name: str) -> Integers:
@@ -120,8 +120,8 @@ class Likelihood:
         if not all(map(np.array_equal, ours.priors.values(), theirs.priors.values())):
             return False
         weights = np.random.default_rng(0).random((len(ours.alpha), 3))
-        logs = (each.log(np.log(each.to_sums @ weights + TINY)) for each in (self, other))
-        return np.allclose(*logs, rtol=1e-12, atol=0)
+        one, two = (each.log(np.log(each.to_sums @ weights + TINY)) for each in (self, other))
+        return np.allclose(one, two, rtol=1e-12, atol=0)
 
 
 def parts(model: CausalModel, cases: Cases, priors: Mapping[str, Floats]) -> Iterator[Likelihood]:

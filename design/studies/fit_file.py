@@ -20,8 +20,10 @@ from dsep.design.data.cases import UNSEEN, Cases
 from dsep.design.fitting.fit import Fit
 from dsep.design.inference.draws import MAX_SHARES, Draws, dirichlet
 from dsep.design.query.variables import Variable
+from dsep.design.studies.file import dump
 from dsep.design.studies.study import Study
 from dsep.design.studies.toml import read_toml, write_toml
+from dsep.design.value.inquiry import StudySpec, Theory
 from dsep.errors import DsepError, LimitError, at
 from dsep.files import FilePath, check_replaceable, replacing
 from dsep.wording import advice
@@ -40,7 +42,7 @@ def write_fit(fit: Fit, path: FilePath, *, overwrite: bool = False) -> None:
     about = {
         "kind": KIND,
         "format": FORMAT,
-        "model": Study(fit.model).to_toml(),
+        "model": dump(StudySpec(), {"": Theory(fit.model)}),
         "observed": cases.nodes,
         "notes": cases.notes,
         "names": dict(cases.names),

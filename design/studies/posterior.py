@@ -80,7 +80,7 @@ class Posterior(Fit, Result):
 
     def to_arviz(self) -> dict[str, Any]:
         """The arguments with which `arviz.from_dict(**...)` makes its data set of the draws."""
-        arrays, dims, coords = {}, {}, {}
+        arrays, dims, coords = {}, {}, dict[str, list[str]]()
         for name, shares in self.draws.shares.items():
             node, variable = self.model.nodes[name], f"lambda_{name}"
             shares, axes = shares[..., node.beliefs.reported], node.beliefs.axes()
@@ -134,7 +134,7 @@ class Posterior(Fit, Result):
         yield self.sentence()
         yield from self.cases.notes
         yield from self._prior_notes()
-        rows = [[self.model.nodes[row.node].title, *row[2:]] for row in self.records()]
+        rows = [(self.model.nodes[row.node].title, *row[2:]) for row in self.records()]
         headers = ("node", "cases observed", "prior weight", "shares")
         yield Table(headers, rows[:SHOWN_ROWS], len(rows[SHOWN_ROWS:]))
 
