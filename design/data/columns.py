@@ -45,7 +45,7 @@ def read_without_totals(
 ) -> Cells:
     """The cells of the columns in use, but for rows that start with a word such as "Total"."""
     first = next((at for at in range(len(header.names)) if table.filled(at)), 0)
-    cells = table.read(sorted({first, *header.used}))
+    cells = table.read(sorted({first, *header.used}), None if first in header.used else first)
     starts = cells.columns[first]
     codes = [code for code, text in enumerate(starts.texts) if _TOTAL.fullmatch(text)]
     for name in (name for name, place in header.nodes.items() if place == first):

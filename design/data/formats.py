@@ -148,7 +148,7 @@ def _read_labelled(path: Path, _: Set[str]) -> dict[str, RawTable]:
     head, about = reader(path, row_limit=HEADER_WITHIN, disable_datetime_conversion=True)
     table = _with_labels(from_frame(head), about.variable_value_labels)
 
-    def read(places: Sequence[int]) -> Cells:
+    def read(places: Sequence[int], _: int | None) -> Cells:
         names = {place: table.header[place] for place in places}
         with _as_kind("a Stata or SPSS"):
             check_size(reader(path, metadataonly=True)[1].number_rows or 0, len(places))

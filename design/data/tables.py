@@ -53,13 +53,16 @@ class Cells:
 class RawTable:
     """A `header`, a `sample` of the first rows, and a way to `read` the columns that are wanted.
 
-    A published data set may have thousands of others. By a column's place, `labels` has the value
-    labels of Stata or SPSS, and `merged` has a row in which it has a merged cell.
+    A published data set may have thousands of others. `read` takes their places, and that of any
+    among them in which only words matter, so that its numbers may be left out.
+
+    By a column's place, `labels` has the value labels of Stata or SPSS, and `merged` has a row in
+    which it has a merged cell.
     """
 
     header: Sequence[str]
     sample: Sequence[Sequence[str]]
-    read: Callable[[Sequence[int]], Cells]
+    read: Callable[[Sequence[int], int | None], Cells]
     notes: tuple[str, ...] = ()
     labels: Mapping[int, Mapping[str, str]] = field(default_factory=dict)
     merged: Mapping[int, int] = field(default_factory=dict)
@@ -70,7 +73,7 @@ class RawTable:
 
     def records(self) -> Iterator[tuple[Any, tuple[str, ...]]]:
         """The number of each row that is not empty, and its text under each name of the header."""
-        cells = self.read(range(len(self.header)))
+        cells = self.read(range(len(self.header)), None)
         for place, row in enumerate(cells.rows):
             texts = tuple(each.texts[each.codes[place]].strip() for each in cells.columns.values())
             if any(texts):
@@ -106,7 +109,7 @@ def from_rows(
     """The table under a header, which stands at this `place` among all of the `rows`."""
     first, width = place + 2, len(header)
 
-    def read(places: Sequence[int]) -> Cells:
+    def read(places: Sequence[int], words: int | None) -> Cells:
         code: defaultdict[str, int] = defaultdict(count().__next__)
         pick = itemgetter(*places, places[0])  # one more, so that it always gives a tuple
         pack = Struct(f"{len(places) + 1}i").pack
@@ -121,6 +124,9 @@ def from_rows(
             if set(map(len, chunk)) != {width}:
                 short += [n for n, row in enumerate(chunk, end) if any(row) and len(row) < width]
                 chunk = [_squared(row, width, n) for n, row in enumerate(chunk, end)]
+            if words is not None and "".join(map(itemgetter(words), chunk)).isdecimal():
+                for row in chunk:  # their own numbers would make all rows differ
+                    row[words] = ""
             end += len(chunk)
             check_size(end - first, len(places))
             codes = np.frombuffer(b"".join(map(coded, map(pick, chunk))), np.intc)
@@ -158,7 +164,7 @@ def from_frame(frame: pd.DataFrame) -> RawTable:
     return RawTable(
         [str(name) for name in frame.columns],
         [list(map(as_text, row)) for row in head.tolist()],
-        lambda places: frame_cells({at: frame.iloc[:, at] for at in places}, rows),
+        lambda places, _: frame_cells({at: frame.iloc[:, at] for at in places}, rows),
     )
 
 

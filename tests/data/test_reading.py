@@ -222,3 +222,9 @@ def test_the_files_of_causalqueries_are_read(third_party):
     folder = third_party / "fits"
     assert read_cases(Model.read(folder / "lipids.toml"), folder / "lipids.csv").total == 337
     assert read_cases(DEMOCRACY, folder / "democracy.csv").total == 84
+
+
+def test_a_total_is_found_under_a_long_column_of_row_numbers(read):
+    cases = read("id,X,Y\n" + "".join(f"{row},1,0\n" for row in range(1, 1000)) + "Total,999,0\n")
+    assert cases.counts.tolist() == [999]
+    assert "Left out 1 row of totals: 1001." in cases.notes
