@@ -22,18 +22,15 @@ def add_responses(
     nodes: Mapping[str, Node],
     copies: Mapping[str, Copies],
     drawn: Mapping[str, Floats],
-    *,
-    tell_apart: Mapping[str, Integers] | None = None,
 ) -> dict[str, TypeClass]:
     """Add the tables of each node that has copies, and of the nodes that their types depend on.
 
-    Nodes in `drawn` take their shares from it. Returns the classes of types that confounding
-    needs, which also keep apart any in `tell_apart`.
+    Nodes in `drawn` take their shares from it. Returns the classes of types that confounding needs.
     """
     rows = _rows_of_shares(nodes, copies, drawn)
     check_countable(*(nodes[name] for name in rows))
     distinctions: dict[str, list[Integers]] = {}
-    for each in [*rows.values(), tell_apart or {}]:
+    for each in rows.values():
         for other, of_type in each.items():
             distinctions.setdefault(other, []).append(of_type)
     classes = {}

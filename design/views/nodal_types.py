@@ -105,14 +105,16 @@ def nodal_types(model: CausalModel, name: str) -> NodalTypes:
 
 
 def _by_condition(model: CausalModel, name: str, beliefs: Listed) -> dict[str, Floats]:
-    network, each = Network(), np.arange(len(beliefs.types))
-    own = add_responses(network, model.nodes, {name: {}}, {}, tell_apart={name: each})[name]
-    shares = {"share": marginals(network, [own.variable]).joint[0, own.of_type]}
+    network, (_, by_class) = Network(), beliefs.spelled_out()
+    classes = add_responses(network, model.nodes, {name: {}}, {})
+    chances = marginals(network, [classes[other].variable for other in beliefs.classes]).joint[0]
+    rows = np.ix_(*(of_type[classes[n].examples] for n, of_type in beliefs.classes.items()))
+    shares = {"share": np.tensordot(chances, by_class[0][rows], chances.ndim)}
     if math.prod(beliefs.alpha.shape[:-1]) <= SHOWN_CONDITIONS:
         for cell in np.ndindex(beliefs.alpha.shape[:-1]):
             members = zip(beliefs.classes.items(), cell, strict=True)
             clauses = (_class_in_words(model.nodes[n], of == at) for (n, of), at in members)
-            shares[f"share if {' and '.join(clauses)}"] = beliefs.spelled_out()[1][0, *cell]
+            shares[f"share if {' and '.join(clauses)}"] = by_class[0, *cell]
     return shares
 
 
