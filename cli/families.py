@@ -16,10 +16,9 @@ from dsep.cli.output import (
     Format,
     FormatOption,
     PlotOption,
+    Showing,
     WidthOption,
-    check_plot,
     progress_bar,
-    show,
 )
 from dsep.errors import DsepError
 from dsep.results import Result
@@ -88,7 +87,8 @@ def family(
     force: ForceOption = False,
 ) -> None:
     """List or count a family of graphs, by default the 34 of Figure 7.4, or rank clues over it."""
-    check_plot(plot, force=force, width=width)
+    showing = Showing(form, plot, width, force)
+    showing.check()
     edges = {"required": require, "forbidden": forbid, "ancestry": ancestry}
     parts = {"roots": roots, "cause": cause, "outcome": outcome, "query": query, "latent": latent}
     rules: dict[str, Any] = {key: "; ".join(texts) for key, texts in edges.items() if texts}
@@ -126,7 +126,7 @@ def family(
         result = ranked = rank_family(graphs, ask, given, weights=_odds(weights), **beliefs)
         if output is not None:
             ranked.study.save(output, overwrite=force)
-    show(result, form, plot, force=force, width=width)
+    showing.show(result)
 
 
 def _odds(text: str | None) -> list[float] | None:

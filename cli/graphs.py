@@ -18,7 +18,7 @@ from dsep.cli.output import (
     ForceOption,
     Format,
     FormatOption,
-    show,
+    Showing,
     write_new,
 )
 from dsep.errors import DsepError
@@ -108,10 +108,14 @@ def adjust(
     ends = nodes("--cause", cause), nodes("--outcome", outcome)
     if test:
         adjusted = nodes("--test", *test)
-        show(dsep.check_adjustment(dag, *ends, adjusted=adjusted, effect=effect.value), form)
+        Showing(form).show(
+            dsep.check_adjustment(dag, *ends, adjusted=adjusted, effect=effect.value)
+        )
     else:
         included = nodes("--including", *including or ())
-        show(dsep.adjustment_sets(dag, *ends, effect=effect.value, including=included), form)
+        Showing(form).show(
+            dsep.adjustment_sets(dag, *ends, effect=effect.value, including=included)
+        )
 
 
 @graph_command

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from dsep.cli.loading import READING, is_study, load_study
-from dsep.cli.output import SeedOption, Showing, check_plot, progress_bar
+from dsep.cli.output import SeedOption, Showing, progress_bar
 from dsep.errors import DsepError, at
 from dsep.formats import holds_tables
 from dsep.graph import Graph
@@ -329,4 +329,4 @@ def _check_options(inputs: Inputs, showing: Showing, output: Path | None) -> Non
         inputs.refuse("No file is to be written.", "force")
     if showing.plot is not None and showing.plot in (output, inputs.file, inputs.fit, inputs.data):
         raise DsepError(f"--plot would overwrite {showing.plot}. Give the figure its own name.")
-    check_plot(showing.plot, force=showing.force, width=showing.width)
+    showing.check()

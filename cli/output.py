@@ -39,54 +39,27 @@ ForceOption = Annotated[bool, typer.Option("--force", help="Replace a file that 
 SeedOption = Annotated[int, typer.Option(min=0, help="The same seed gives the same draws.")]
 
 
-def check_plot(plot: Path | None, *, force: bool = False, width: float | None = None) -> None:
-    """Refuse a figure that could not be saved, before the work is done."""
-    if plot is not None:
-        from dsep import plotting
-        from dsep.plotting.paper import page_of
-
-        with page_of(width):
-            plotting.check_savable(plot, overwrite=force)
-    elif width is not None:
-        raise DsepError("--width is that of a figure. Add --plot FILE, or leave it out.")
-
-
-def show(
-    result: Result,
-    form: Format,
-    plot: Path | None = None,
-    *,
-    force: bool = False,
-    width: float | None = None,
-) -> None:
-    """Print a result, and draw it if asked."""
-    if plot is not None:
-        from dsep import plotting
-
-        with progress_bar("Drawing") as progress:
-            figure = plotting.plot(result, width=width)
-            pages = plotting.save(figure, plot, overwrite=force, progress=progress)
-        if len(pages) > 1:
-            print(printable(f"Drew {pages[0]} to {pages[-1]}."), file=sys.stderr)
-    if form is Format.CSV:
-        result.write_csv(sys.stdout)
-    elif form is Format.JSON:
-        result.write_json(sys.stdout)
-        print()
-    else:
-        print(result)
-
-
 @dataclass(frozen=True)
 class Showing:
-    """The options that say how the result of a study is shown."""
+    """The options that say how a result is shown."""
 
     form: FormatOption = Format.TABLE
     plot: PlotOption = None
     width: WidthOption = None
     force: ForceOption = False
 
-    def show(self, result: Result | None, notes: Sequence[str], cases: int | None) -> None:
+    def check(self) -> None:
+        """Refuse a figure that could not be saved, before the work is done."""
+        if self.plot is not None:
+            from dsep import plotting
+            from dsep.plotting.paper import page_of
+
+            with page_of(self.width):
+                plotting.check_savable(self.plot, overwrite=self.force)
+        elif self.width is not None:
+            raise DsepError("--width is that of a figure. Add --plot FILE, or leave it out.")
+
+    def show(self, result: Result | None, notes: Sequence[str] = (), cases: int | None = 0) -> None:
         """Show a result with its notes, each once. One on data starts with the number of `cases`.
 
         Rows have no room for words, so with JSON or CSV those go to standard error.
@@ -105,9 +78,29 @@ class Showing:
         if is_prose and basis:
             print(as_text(basis), end="\n\n")
         if result is not None:
-            show(result, self.form, self.plot, force=self.force, width=self.width)
+            self._draw(result)
+            self._print(result)
         if after := unsaid if is_prose else [*basis, *said, *unsaid]:
             print(f"\n{as_text(after)}", file=sys.stdout if is_prose else sys.stderr)
+
+    def _draw(self, result: Result) -> None:
+        if self.plot is not None:
+            from dsep import plotting
+
+            with progress_bar("Drawing") as progress:
+                figure = plotting.plot(result, width=self.width)
+                pages = plotting.save(figure, self.plot, overwrite=self.force, progress=progress)
+            if len(pages) > 1:
+                print(printable(f"Drew {pages[0]} to {pages[-1]}."), file=sys.stderr)
+
+    def _print(self, result: Result) -> None:
+        if self.form is Format.CSV:
+            result.write_csv(sys.stdout)
+        elif self.form is Format.JSON:
+            result.write_json(sys.stdout)
+            print()
+        else:
+            print(result)
 
 
 def write_new(text: str, output: Path | None, *, force: bool = False) -> None:

@@ -17,7 +17,7 @@ from dsep.cli.inputs import (
     settings,
     study_command,
 )
-from dsep.cli.output import ForceOption, Format, FormatOption, SeedOption, show, write_new
+from dsep.cli.output import ForceOption, Format, FormatOption, SeedOption, Showing, write_new
 from dsep.errors import DsepError
 from dsep.files import read_text
 from dsep.results import Result
@@ -48,7 +48,7 @@ def example(
     elif output is not None or data or force:
         raise DsepError("Name the example to write, as in: dsep example democracy -o study.toml")
     else:
-        show(examples(), form)
+        Showing(form).show(examples())
 
 
 @commands.command()
