@@ -106,16 +106,14 @@ def adjust(
         return frozenset().union(*(named_nodes(dag, flag, text) for text in listed))
 
     ends = nodes("--cause", cause), nodes("--outcome", outcome)
+    found: Result
     if test:
         adjusted = nodes("--test", *test)
-        Showing(form).show(
-            dsep.check_adjustment(dag, *ends, adjusted=adjusted, effect=effect.value)
-        )
+        found = dsep.check_adjustment(dag, *ends, adjusted=adjusted, effect=effect.value)
     else:
         included = nodes("--including", *including or ())
-        Showing(form).show(
-            dsep.adjustment_sets(dag, *ends, effect=effect.value, including=included)
-        )
+        found = dsep.adjustment_sets(dag, *ends, effect=effect.value, including=included)
+    Showing(form).show(found)
 
 
 @graph_command
