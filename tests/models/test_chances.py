@@ -288,3 +288,11 @@ def test_draws_of_a_table_obey_its_own_signs():
     assert rows.mean(axis=0) == pytest.approx([0.4, 0.6], abs=0.01)
     assert rows.var(axis=0) == pytest.approx([0.24 / 3] * 2, abs=0.003)
     assert model.query_prior("Y[X=1] < Y[X=0]", seed=1).mean == 0
+
+
+def test_a_range_of_a_row_names_its_value_where_neither_means_yes():
+    keys = {"values": ["left", "right"], "chances": {"X==1": [0.2, 0.8], "X==0": [0.5, 0.5]}}
+    model = Model("X -> K", nodes={"K": keys})
+    assert not model.with_node("K", ranges={"left if X==1": [0.1, 0.3]}).nodes["K"].clashes
+    with pytest.raises(DsepError, match="left if X==1"):
+        model.with_node("K", ranges={"X==1": [0.1, 0.3]})

@@ -214,14 +214,14 @@ class Chances(Beliefs):
 
     @cached_property
     def _named_cells(self) -> dict[str, tuple[Flags | int, int]]:
-        """The settings and the level of each stated chance. Of two values, only the second's."""
+        """The settings and the level of each stated chance. Of no and yes, only that of yes."""
         chances, node = self.stated.spec.chances, self.signature.node
         rows: Mapping[str, Flags | int]
         if isinstance(chances, Mapping):
             rows = row_settings(self.signature, list(chances))
         else:
             rows = {setting_in_words(self.signature, s): s for s in range(len(self.table))}
-        if node.size == 2:
+        if node.has_a_yes:
             return {text: (where, 1) for text, where in rows.items()}
         return {
             f"{value} if {text}": (where, level)
@@ -231,7 +231,7 @@ class Chances(Beliefs):
 
     @property
     def adjustable(self) -> Mapping[str, float]:
-        """Each row as it is typed; with over two values, as in "high if X==1"."""
+        """Each row as it is typed; with other values than no and yes, as in "high if X==1"."""
         return {name: float(self.table[cell].max()) for name, cell in self._named_cells.items()}
 
     def adjusted(self, names: Sequence[str], chances: Floats) -> Floats:
