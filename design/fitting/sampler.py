@@ -27,7 +27,7 @@ FIRST_STEPS = 8
 SHORT = 32
 """With complete data, trajectories end after so many steps, and swaps do the rest."""
 
-MANY_TERMS = 2000
+MANY_TERMS = 400
 """Sums over gaps with more terms than this cost more than imputing the gaps does."""
 
 FEWEST_CASES = 8
