@@ -33,6 +33,8 @@ SEARCHES = range(64, 2049)
 SEARCHES_TO_COMPARE = 512
 """With fewer for each rule, chance would decide between rules, so only the first is tried."""
 
+MAX_LISTED_DEPTH = 100
+
 
 class Rule(Enum):
     """What a clue's gain is set against."""
@@ -76,6 +78,18 @@ class _Searches(NamedTuple):
         return _Searches(*(each[which] for each in self))  # type: ignore[arg-type]
 
 
+@dataclass
+class _Onward:
+    """The search that is simulated from a step with this `chance`, and what it has come to."""
+
+    chance: float
+    narrowing: float = 0
+    """The fall in the variance, as `gain` is the fall in the loss."""
+    gain: float = 0
+    cost: float = 0
+    confident: float = 0
+
+
 def rules(problem: Problem) -> list[Rule]:
     """The rules that differ here, the most promising first."""
     costs = problem.costs
@@ -89,11 +103,14 @@ def rules(problem: Problem) -> list[Rule]:
 def greedy_plans(
     problem: Problem, predictive: Predictive, rng: np.random.Generator, progress: Progress
 ) -> list[Proposal]:
-    """The plan of each rule that there is time for."""
-    room = _room(problem, predictive)
-    tried = rules(problem)[: max(room // SEARCHES_TO_COMPARE, 1)]
-    growths = (_Growth(problem, predictive, rule, True, room // len(tried), rng) for rule in tried)
-    return [_grown(growth, progress) for growth in growths]
+    """The plan of each rule that there is time for. A plan that is listed whole takes little."""
+    room, every, plans = _room(problem, predictive), rules(problem), list[Proposal]()
+    count = min(max(room // SEARCHES_TO_COMPARE, 1), len(every))
+    for rule in every:
+        if len(plans) < count or plans[-1].tree.is_complete:
+            growth = _Growth(problem, predictive, rule, True, room // count, rng)
+            plans.append(_grown(growth, progress))
+    return plans
 
 
 def greedy_list(
@@ -128,7 +145,12 @@ def _grown(growth: _Growth, progress: Progress) -> Proposal:
         searches = growth.advance(searches, is_last=done > longest)
         if not len(searches.chance):
             break
-    return Proposal(growth.tree(0), growth.simulation(), tuple(growth.used))
+    tree = growth.tree(0)
+    # Simulation error could take a plan that settles nearly everything below zero.
+    tree = tree._replace(
+        expected_variance=max(tree.expected_variance, 0), expected_loss=max(tree.expected_loss, 0)
+    )
+    return Proposal(tree, growth.simulation(), tuple(growth.used))
 
 
 @dataclass
@@ -144,10 +166,10 @@ class _Growth:
     taught: float = 0.0
     steps: list[Step] = field(default_factory=list)
     looks: dict[int, tuple[int, float]] = field(default_factory=dict)
+    """The clue that a step looks for, and its cost."""
     forks: dict[int, list[tuple[int, float, int]]] = field(default_factory=dict)
     """After a step's search, each finding with its chance and the step that it leads to."""
-    onward: dict[int, Floats] = field(default_factory=dict)
-    """An open step's chance; then its search's fall in variance and loss, cost, and confidence."""
+    onward: dict[int, _Onward] = field(default_factory=dict)
     used: dict[str, None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -164,7 +186,7 @@ class _Growth:
             scale.weigh(beliefs[:, is_listed], problem.loss), is_confident[is_listed], scale
         )
         for step in searches.step[is_confident & ~is_listed].tolist():
-            self.onward[step][-1] = 1
+            self.onward[step].confident = 1
 
         gains = now.risk[:, None] - after.risk.sum(axis=0)
         narrowing = now.variance[:, None] - after.variance.sum(axis=0)
@@ -178,17 +200,15 @@ class _Growth:
         self.used |= dict.fromkeys(problem.clues[clue] for clue in np.unique(clues))
 
         chances = after.chance[:, going, clues].T
-        all_fit = np.count_nonzero(chances) <= self.room
-        is_likely = self.adapts & (searches.chance * self.room >= 1)
-        forks = searches.is_listed & (all_fit | is_likely)
-        changes = np.column_stack([narrowing[going, clues], gains[going, clues], cost])
-        for at, step in enumerate(searches.step.tolist()):
+        forks = self._forks(searches, chances)
+        for at, (step, clue) in enumerate(zip(searches.step.tolist(), clues.tolist(), strict=True)):
             if searches.is_listed[at]:
-                self.looks[step] = int(clues[at]), float(cost[at])
+                self.looks[step] = clue, float(cost[at])
             if not forks[at]:
-                if step not in self.onward:
-                    self.onward[step] = np.array([searches.chance[at], 0, 0, 0, 0])
-                self.onward[step][1:4] += changes[at]
+                onward = self.onward.setdefault(step, _Onward(float(searches.chance[at])))
+                onward.narrowing += float(narrowing[going[at], clue])
+                onward.gain += float(gains[going[at], clue])
+                onward.cost += float(cost[at])
         searches = searches._replace(spent=searches.spent + cost, is_listed=forks)
         return self._after(searches, clues, chances)
 
@@ -215,6 +235,14 @@ class _Growth:
             merit = merit / np.maximum(costs, 1e-6 * ((own + problem.costs.fares).max() or 1))
         return np.where(is_worth.any(axis=1), np.where(is_worth, merit, 0).argmax(axis=1), STOP)
 
+    def _forks(self, searches: _Searches, chances: Floats) -> Flags:
+        """Which searches have their next findings listed: all if those fit, or else the likely."""
+        all_fit = np.count_nonzero(chances) <= self.room
+        is_likely = self.adapts & (searches.chance * self.room >= 1)
+        is_shallow = (searches.found != UNSEEN).sum(axis=1) < MAX_LISTED_DEPTH
+        forks: Flags = searches.is_listed & is_shallow & (all_fit | is_likely)
+        return forks
+
     def _after(self, searches: _Searches, clues: Integers, chances: Floats) -> _Searches:
         """A listed search goes on with every possible finding, and any other with one at random."""
         is_drawn = drawn(chances, self.rng)[:, None] == np.arange(chances.shape[1])
@@ -237,20 +265,21 @@ class _Growth:
         if at in self.forks:
             branches = [Branch(clue.reports[f], p, self.tree(to)) for f, p, to in self.forks[at]]
             return step.looking(clue.name, cost, branches)
-        _, narrowing, gain, cost, confident = self.onward[at].tolist()
+        onward = self.onward[at]
         return step._replace(
             clue=clue.name,
-            expected_variance=step.variance - narrowing,
-            expected_loss=step.loss - gain,
-            expected_cost=cost,
-            confident=confident,
+            expected_variance=step.variance - onward.narrowing,
+            expected_loss=step.loss - onward.gain,
+            expected_cost=onward.cost,
+            confident=onward.confident,
         )
 
     def simulation(self) -> Simulation:
         """Each open step is a stratum with one search, so the spread between them stands in."""
         errors = np.zeros(3)
         if self.onward:
-            chances, _, *figures = np.array(list(self.onward.values())).T
+            rows = [(o.chance, o.gain, o.cost, o.confident) for o in self.onward.values()]
+            chances, *figures = np.array(rows).T
             means = np.average(figures, axis=1, weights=chances)[:, None] * (len(chances) > 1)
             errors = np.linalg.norm((figures - means) * chances, axis=1)
         loss, cost, confident = errors.tolist()

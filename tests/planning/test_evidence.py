@@ -305,3 +305,13 @@ def test_options_are_used_or_refused(cli, arguments, status, words):
     run = cli(*arguments, REFERENCE / "evidence" / "levy.toml")
     assert run.status == status
     assert words in said(run.out + run.err)
+
+
+def test_a_search_hundreds_of_steps_long_is_listed_only_so_far():
+    rare = {"about": "theory", "chances": {"norms": 0.002, "power": 0}}
+    evidence = {f"e{at}": rare for at in range(350)}
+    plan = Study(query="theory", theories={"norms": {}, "power": {}}, evidence=evidence).plan()
+    unfound = 0.998**350
+    assert plan.learning == pytest.approx(1 - 2 * unfound / (1 + unfound), abs=0.02)
+    assert max(len(row.found) for row in plan.records()) == greedy.MAX_LISTED_DEPTH
+    assert "The plan goes on" in said(plan)
