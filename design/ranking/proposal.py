@@ -34,7 +34,8 @@ class Proposal:
             alpha = dirichlet(case.model.nodes, name)
             beliefs = case.model.nodes[name].beliefs
             is_linear = beliefs.types or not (beliefs.open_coupling and case.evidence.expressions)
-            if alpha is not None and alpha.size <= MOVED_SHARES and is_linear:
+            can_move = is_linear and not beliefs.is_ordered  # or its rows must move together
+            if alpha is not None and alpha.size <= MOVED_SHARES and can_move:
                 nodes[name] = alpha.reshape(-1, alpha.shape[-1]), _factors(case, name, alpha)
         return cls(nodes)
 

@@ -35,7 +35,7 @@ class FileSpec(StudySpec, ModelSpec):
 GRAPH_KEYS = ("graph", "graph_file", "network_file")
 
 
-class Stated(NamedTuple):
+class Loaded(NamedTuple):
     """What a file says of one model: its graph, its other keys, and remarks on how it was read."""
 
     graph: Graph | None
@@ -43,7 +43,7 @@ class Stated(NamedTuple):
     remarks: tuple[str, ...] = ()
 
 
-def load(text: str, folder: Path, overrides: Mapping[str, Any]) -> tuple[Stated, FileSpec]:
+def load(text: str, folder: Path, overrides: Mapping[str, Any]) -> tuple[Loaded, FileSpec]:
     """The model at the top of a study file that lies in `folder`, and all of the file's keys."""
     keys = read_toml(text)
     if str(keys.get("format", FORMAT)) != str(FORMAT):
@@ -70,7 +70,7 @@ def text_and_keys(path: Path) -> tuple[str, Path, dict[str, str]]:
     return read_text(path), path.parent, {}
 
 
-def load_theory(spec: TheorySpec, folder: Path, text: str) -> Stated:
+def load_theory(spec: TheorySpec, folder: Path, text: str) -> Loaded:
     """What one theory says, over what any other study file that it names does."""
     own = _beliefs(spec, folder, text)
     if spec.study is None:
@@ -80,10 +80,10 @@ def load_theory(spec: TheorySpec, folder: Path, text: str) -> Stated:
         if whole.theories:
             raise DsepError("This study has theories of its own. Name a study of one model.")
     keys = overlaid(under.keys, own.keys)
-    return Stated(own.graph or under.graph, keys, (*under.remarks, *own.remarks))
+    return Loaded(own.graph or under.graph, keys, (*under.remarks, *own.remarks))
 
 
-def _beliefs(spec: FileSpec | TheorySpec, folder: Path, text: str | None) -> Stated:
+def _beliefs(spec: FileSpec | TheorySpec, folder: Path, text: str | None) -> Loaded:
     keys = {
         key: getattr(spec, key) for key in spec.model_fields_set & ModelSpec.model_fields.keys()
     }
@@ -93,21 +93,21 @@ def _beliefs(spec: FileSpec | TheorySpec, folder: Path, text: str | None) -> Sta
         with at("graph_file"):
             path = folder / spec.graph_file
             unused = f"The tables in {spec.graph_file} are not used; network_file would use them."
-            return Stated(Graph.read(path), keys, (unused,) * holds_tables(path))
+            return Loaded(Graph.read(path), keys, (unused,) * holds_tables(path))
     if spec.network_file is not None:
         from dsep.design.studies.networks import network_model
 
         with at("network_file"):
-            return Stated(*network_model(folder / spec.network_file, keys))
+            return Loaded(*network_model(folder / spec.network_file, keys))
     if spec.graph is None:
-        return Stated(None, keys)
+        return Loaded(None, keys)
     with at("graph"):
         try:
-            return Stated(Graph.parse(spec.graph), keys)
+            return Loaded(Graph.parse(spec.graph), keys)
         except DsepError:
             if text is None or not is_as_saved(text):
                 raise
-            return Stated(parse_any(spec.graph, stored=True), keys)
+            return Loaded(parse_any(spec.graph, stored=True), keys)
 
 
 def _check_sections(keys: Mapping[str, Any], text: str) -> None:

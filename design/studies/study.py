@@ -68,11 +68,7 @@ class Study(Inquiry):
             )
         stated = {"query": query, "given": given, **keys}
         spec = StudySpec.checked({key: to for key, to in stated.items() if to is not None})
-        if theories is not None:
-            rivals = _rivals(theories, model)
-        else:
-            assert model is not None
-            rivals = {"": Theory(model)}
+        rivals = {"": Theory(model)} if model and theories is None else _rivals(theories, model)
         super().__init__(with_changes(rivals, {"draws": draws}), *_with_items(spec, evidence_file))
 
     @property

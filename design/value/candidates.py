@@ -1,11 +1,11 @@
 """Which clues a study offers: those that it lists, or else all that could be looked for."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 
 from dsep.design.query.expressions import outcomes
 from dsep.design.value.case import ModelCase
 from dsep.errors import DsepError, at, unknown
-from dsep.reasons import check_observable
 from dsep.wording import listing
 
 
@@ -38,11 +38,8 @@ def check_clues(names: Iterable[str], cases: Mapping[str, ModelCase]) -> None:
             every = dict.fromkeys(clue for case in cases.values() for clue in case.clues)
             has_items = any(c.is_item for case in cases.values() for c in case.items.values())
             raise unknown(name, "a node or an item" if has_items else "a node", every)
-        for theory, case in cases.items():
-            if name in case.model.nodes and not theory:
-                check_observable(case.model.graph, [name])
         if fault := _fault(name, cases):
-            with at(f"theories.{fault[0]}"):
+            with at(f"theories.{fault[0]}") if fault[0] else nullcontext():
                 raise DsepError(fault[1])
 
 
@@ -55,15 +52,9 @@ def _fault(name: str, cases: Mapping[str, ModelCase]) -> tuple[str, str] | None:
     reports = next(case.clues[name].reports for case in cases.values() if name in case.clues)
     for theory, case in cases.items():
         if name not in case.clues:
-            return (
-                theory,
-                f"{name} is not in this theory. Add it to the graph, even as a lone node.",
-            )
+            return theory, f"{name} is not in this theory. Add it to its graph, even with no arrow."
         if name in case.model.graph.latent:
             return theory, f"{name} is latent, so it cannot be a clue. Leave it out."
         if case.clues[name].reports != reports:
-            return (
-                theory,
-                f"{name} has other values here than in the other theories. Make them alike.",
-            )
+            return theory, f"{name} has other values here than in the others. Make them alike."
     return None

@@ -12,6 +12,7 @@ from typing import Any, Self
 from dsep.design.inference.draws import Draws
 from dsep.design.inference.evidence import Evidence
 from dsep.design.model.causal import CausalModel
+from dsep.design.model.clues import is_nothing
 from dsep.design.model.items import EvidenceSpec, ItemSpec, study_clues
 from dsep.design.model.keys import Keys, Many, Number
 from dsep.design.query.binding import THEORY, Context, Query, read_conditions, read_query
@@ -124,11 +125,16 @@ class Inquiry:
                 conditions = read_conditions(spec.given, model.variables, context)
             queries = _queries(model, spec, context)
             items = study_clues(spec, model, context, queries)
+        seen = [  # a node that is found beyond doubt overrules its mark as selected
+            node
+            for node in model.graph.selected.intersection(spec.findings)
+            if not (model.nodes[node].clue.source or is_nothing(self.finding(node).found))
+        ]
         return {
             key: ModelCase(
                 model,
                 asked.expression,
-                Evidence.given([*conditions, *asked.given], model),
+                Evidence.given([*conditions, *asked.given], model, seen),
                 theory.draws,
                 asked.text,
                 items,
@@ -151,13 +157,13 @@ class Inquiry:
     @property
     def model(self) -> CausalModel:
         """The one model. A study with rivals has none: see `under`."""
-        return self._theories[self._only()].model
+        return self._theories[_only(self._theories)].model
 
     @property
     def draws(self) -> Draws | None:
         """The draws of the one model's shares, if it has any."""
         is_drawn = any(theory.draws for theory in self._theories.values())
-        return self._theories[self._only()].draws if is_drawn else None
+        return self._theories[_only(self._theories)].draws if is_drawn else None
 
     @property
     def title(self) -> str | None:
@@ -188,7 +194,7 @@ class Inquiry:
 
     def model_case(self, name: str | None = None) -> ModelCase:
         """`case`, for work that needs one model."""
-        self._only()
+        _only(self._theories)
         return self.case(name).models[0]
 
     def under(self, theory: str) -> Self:
@@ -235,9 +241,6 @@ class Inquiry:
         study = object.__new__(cls)
         Inquiry.__init__(study, theories, spec, remarks)
         return study
-
-    def _only(self) -> str:
-        return _only(self._theories)
 
 
 def _only(theories: Mapping[str, Theory]) -> str:

@@ -66,9 +66,8 @@ class Scale:
 
     def answer(self, chances: Floats) -> tuple[float, str | None]:
         """The answer where the values have these chances, and a which-question's likeliest."""
-        return float(self.weigh(chances).answer), self.names[
-            self._likeliest(chances)
-        ] if self.names else None
+        now = self.weigh(chances)
+        return float(now.answer), self.names[self._likeliest(chances)] if self.names else None
 
     def learning(self, tables: Floats, loss: str = "variance") -> Floats:
         """The share of the loss that each of some tables [value, ..., finding] would remove."""

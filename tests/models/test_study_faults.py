@@ -136,3 +136,9 @@ def test_near_misses_in_python_are_accepted_or_explained(capsys):
         Study(study, EFFECT)
     with pytest.raises(DsepError, match="draws takes"):
         study.replace(draws=100)
+
+
+def test_a_finding_overrules_a_selected_mark():
+    model = Model("X -> S; S [selected]", signs="+")
+    answers = [Study(model, "X", findings={"S": s}).answer().value for s in (0, 1, "nothing")]
+    assert answers == pytest.approx([1 / 3, 2 / 3, 2 / 3])
