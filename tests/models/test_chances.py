@@ -296,3 +296,10 @@ def test_a_range_of_a_row_names_its_value_where_neither_means_yes():
     assert not model.with_node("K", ranges={"left if X==1": [0.1, 0.3]}).nodes["K"].clashes
     with pytest.raises(DsepError, match="left if X==1"):
         model.with_node("K", ranges={"X==1": [0.1, 0.3]})
+
+
+@pytest.mark.parametrize("keys", [{"graph": "X -> Y; X <-> Y"}, {"maybe": {"X -> Y": 0.5}}])
+def test_a_row_keeps_its_range_where_its_table_becomes_types(keys):
+    table = {"chances": {"X==0": 0.3, "X==1": 0.6}, "ranges": {"X==1": [0.7, 0.9]}}
+    (clash,) = Model("X -> Y", nodes={"Y": table}).replace(**keys).nodes["Y"].clashes
+    assert '"X==1" at 0.6, outside its range' in clash

@@ -6,7 +6,7 @@ parents, whose types are its values. Each row is still a Dirichlet with the stat
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -48,6 +48,11 @@ class TypedChances(Listed):
     def open_coupling(self) -> str | None:  # type: ignore[override]
         """That of its table."""
         return self.origin.open_coupling
+
+    def shares_of(self, selectors: Iterable[str]) -> dict[str, float]:
+        """A row of its table keeps its name, beside the selectors of its types."""
+        rows = self.origin.adjustable if self.stated.parents else {}
+        return {**rows, **super().shares_of(text for text in selectors if text not in rows)}
 
     def after(self, alpha: Floats, number: int, place: str) -> Floats:
         """A `when` with chances replaces the shares, and its `alpha` sets only their weight."""
