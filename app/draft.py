@@ -9,7 +9,7 @@ from dsep.app.graph_text import read_graph_text, revised
 from dsep.app.keys import Keys, Place, listed, put, table, value_at
 from dsep.app.layout import positions
 from dsep.design import Model
-from dsep.design.query.variables import Value
+from dsep.design.query.variables import Value, Variable
 from dsep.design.studies.file import GRAPH_KEYS, graph_text
 from dsep.design.studies.theories import overlaid
 from dsep.design.studies.toml import write_toml
@@ -82,7 +82,7 @@ class Draft:
         text = revised(old if isinstance(old, str) else "", graph, renames or {})
         put(self.keys, [*self.scope, "graph"], text or None)
         self.graph = graph
-        self.values = {name: self._values(name) for name in graph.nodes}
+        self.values = {name: list(self.variable(name).values) for name in graph.nodes}
 
     def filed_in(self) -> str | None:
         """The file that states the theory's beliefs, if one does: a network, or another study."""
@@ -121,7 +121,7 @@ class Draft:
     @cached_property
     def values(self) -> dict[str, list[Value]]:
         """Each node's values, in order."""
-        return {name: self._values(name) for name in self.graph.nodes}
+        return {name: list(self.variable(name).values) for name in self.graph.nodes}
 
     def label(self, name: str) -> str:
         """What to call a node."""
@@ -140,8 +140,11 @@ class Draft:
         """The model, where the keys alone do not tell its nodes because a file states them."""
         return self.model() if self.filed_in() else None
 
-    def _values(self, name: str) -> list[Value]:
+    def variable(self, name: str) -> Variable:
+        """A node's values in order; or 0 and 1, while those that it states are wrong."""
         if self._filed_model and name in self._filed_model.variables:
-            return list(self._filed_model.variables[name].values)
-        stated = listed(self.node(name), "values")
-        return [value for value in stated if isinstance(value, Value)] or [0, 1]
+            return self._filed_model.variables[name]
+        if stated := tuple(v for v in listed(self.node(name), "values") if isinstance(v, Value)):
+            with suppress(DsepError):
+                return Variable.declared(name, stated)
+        return Variable(name)

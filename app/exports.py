@@ -8,7 +8,7 @@ from typing import Literal
 
 from dsep.app.desk import Desk
 from dsep.app.draft import Draft
-from dsep.app.results import SEED, read_budget
+from dsep.app.results import SEED, Terms
 from dsep.app.uploads import Upload, scratch_file
 from dsep.design import Study
 from dsep.design.studies.toml import read_toml
@@ -38,7 +38,7 @@ def export(
     desk: Desk,
     text: str,
     name: Export,
-    budget: str = "",
+    terms: Terms,
     fit: str | None = None,
     theory: str | None = None,
 ) -> Upload:
@@ -46,11 +46,11 @@ def export(
     if name == "graph.dagitty":
         graph = Draft.of(desk, read_toml(text), theory).graph
         return Upload.of(name, graph.to_dagitty().encode())
-    study, limit = desk.study(text, fit), read_budget(budget)
+    study = desk.study(text, fit)
     if name == "ranking.csv":
         return Upload.of(name, study.rank().to_csv().encode("utf-8-sig"))
     if name == "field-guide.html":
-        return Upload.of(name, _guide_page(desk, study, limit).encode())
+        return Upload.of(name, _guide_page(desk, study, terms).encode())
 
     from dsep import plotting
 
@@ -59,20 +59,26 @@ def export(
             data = desk.posteriors(fit, study).get("") if fit else None
             stated = desk.study(text) if data else study
             plotting.write_report(
-                stated, file, data, budget=limit, seed=SEED, source=text, progress=desk.progress
+                stated,
+                file,
+                data,
+                budget=terms.options().get("budget"),
+                seed=SEED,
+                source=text,
+                progress=desk.progress,
             )
         elif file.stem == "plan":
-            plotting.save(plotting.plot(study.plan(limit, seed=SEED, progress=desk.progress)), file)
+            plotting.save(plotting.plot(terms.plan(study, desk.progress)), file)
         else:
             plotting.save(plotting.plot(study.rank() if file.stem == "ranking" else study), file)
         return Upload.of(name, file.read_bytes())
 
 
-def _guide_page(desk: Desk, study: Study, budget: float | None) -> str:
+def _guide_page(desk: Desk, study: Study, terms: Terms) -> str:
     """A sheet to print and take along. Unlike the report, it needs no library for figures."""
     title = html.escape(study.title or "What evidence to seek")
     style = (files("dsep.app") / "page" / "styles" / "guide.css").read_text(encoding="utf-8")
-    body = "\n".join(map(_set, _guide(desk, study, budget)))
+    body = "\n".join(map(_set, _guide(desk, study, terms)))
     return (
         '<!doctype html>\n<html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -92,9 +98,9 @@ def _set(block: Block) -> str:
     return "" if isinstance(block, Hint) else as_html([block])
 
 
-def _guide(desk: Desk, study: Study, budget: float | None) -> Iterator[Block]:
+def _guide(desk: Desk, study: Study, terms: Terms) -> Iterator[Block]:
     yield Heading("The plan")
-    yield from study.plan(budget, seed=SEED, progress=desk.progress).blocks()
+    yield from terms.plan(study, desk.progress).blocks()
     ranking = study.rank()
     rows: list[list[Cell]] = []
     for score, row in zip(ranking.scores, ranking.rows(), strict=True):

@@ -48,6 +48,7 @@ class Node:
     x: float
     y: float
     values: list[Value]
+    has_a_yes: bool
     latent: bool
     parents: list[str]
     beliefs: Beliefs
@@ -155,6 +156,7 @@ def _nodes(draft: Draft, values: Values) -> Iterator[Node]:
             draft.label(name),
             *places[name],
             values=list(values[name]),
+            has_a_yes=draft.variable(name).has_a_yes,
             latent=draft.is_latent(name),
             parents=list(draft.graph.parents(name)),
             beliefs=beliefs,

@@ -2,17 +2,40 @@
 
 import secrets
 from dataclasses import dataclass
+from typing import Any
 
 from dsep.app.desk import Desk, Fits, by_theory
 from dsep.app.editing.fields import read
 from dsep.app.passages import Passage, passages
 from dsep.app.uploads import Upload
 from dsep.design import Posterior, Study
+from dsep.design.planning.plans import Plan
 from dsep.display import Block, Heading
 from dsep.errors import DsepError
+from dsep.progress import Progress
 
 SEED = 1
 """That of the command line, so that both give the same figures."""
+
+
+@dataclass(frozen=True)
+class Terms:
+    """As they were typed: the budget, and the chance at which to stop. Either may be empty."""
+
+    budget: str = ""
+    until: str = ""
+
+    def options(self) -> dict[str, Any]:
+        """The keywords of a plan that they state."""
+        stated = {key: read(typed, "number") for key, typed in vars(self).items() if typed.strip()}
+        for value in stated.values():
+            if isinstance(value, str):
+                raise DsepError(f'"{value}" is no number. Type one such as 0.9, or leave it empty.')
+        return stated
+
+    def plan(self, study: Study, progress: Progress) -> Plan:
+        """The best plan."""
+        return study.plan(**self.options(), seed=SEED, progress=progress)
 
 
 @dataclass(frozen=True)
@@ -23,10 +46,9 @@ class Fitted:
     passages: list[Passage]
 
 
-def plan(desk: Desk, text: str, budget: str, fit: str | None = None) -> list[Passage]:
-    """The best plan within the budget typed, or with no limit."""
-    study = desk.study(text, fit)
-    return passages(study.plan(read_budget(budget), seed=SEED, progress=desk.progress).blocks())
+def plan(desk: Desk, text: str, terms: Terms, fit: str | None = None) -> list[Passage]:
+    """The best plan on these terms."""
+    return passages(terms.plan(desk.study(text, fit), desk.progress).blocks())
 
 
 def trace(desk: Desk, text: str, fit: str | None = None) -> list[Passage]:
@@ -56,15 +78,6 @@ def check(desk: Desk, text: str, fit: str) -> list[Passage]:
         evaluation = checks.check(study, fits[name], seed=SEED, progress=desk.progress)
         blocks += [*_heading(name), *evaluation.blocks()]
     return passages(blocks)
-
-
-def read_budget(typed: str) -> float | None:
-    """A budget as it was typed. An empty field sets no limit."""
-    if not typed.strip():
-        return None
-    if isinstance(budget := read(typed, "number"), str):
-        raise DsepError("Type the budget as a number, such as 2.5, or leave it empty for no limit.")
-    return float(budget)
 
 
 def _fit_blocks(desk: Desk, study: Study, posterior: Posterior) -> list[Block]:

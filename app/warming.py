@@ -25,7 +25,7 @@ def write_bytecode(archive: str) -> None:
         "explain": {"clue": "M"},
         "implied": {"node": "M"},
         "trace": {},
-        "export": {"name": "field-guide.html"},
+        "export": {"name": "field-guide.html", "terms": {}},
     }
     for name, arguments in jobs.items():
         request = json.dumps({"name": name, "arguments": {"text": text, **arguments}})

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from dsep.app.draft import Draft
 from dsep.app.editing.beliefs import gain_parent, lose_parent
-from dsep.app.keys import Place, put, table
+from dsep.app.keys import Place, put, table, value_at
 from dsep.errors import DsepError
 from dsep.formats.spelling import quoted
 from dsep.graph import Edge, Graph
@@ -41,29 +41,24 @@ def reverse(draft: Draft, cause: str, effect: str) -> None:
 
 def doubt(draft: Draft, cause: str, effect: str, doubtful: bool) -> None:
     """Give an arrow an even chance of being real, or make it certain again."""
-    if ((cause, effect) in doubts(draft)) == doubtful:
-        return
-    # A theory's own `maybe` takes the place of all of that at the top.
-    chances = dict(table(draft.keys, *_maybe_place(draft)))
-    if doubtful:
-        chances[arrow_text(cause, effect)] = 0.5
-    else:
-        del chances[doubts(draft)[cause, effect][-1]]
-    is_needed = chances or (draft.theory is not None and "maybe" in draft.keys)
-    put(draft.keys, [*draft.scope, "maybe"], chances if is_needed else None)
+    if doubtful and (cause, effect) not in doubts(draft):
+        put(draft.keys, [*draft.scope, "maybe", arrow_text(cause, effect)], 0.5)
+    while not doubtful and (place := doubts(draft).get((cause, effect))):
+        # A doubt at the top is that of the rivals too, who keep it.
+        for rival in draft.rivals():
+            if doubts(rival).get((cause, effect)) == place and (cause, effect) in rival.graph.edges:
+                put(draft.keys, [*rival.scope, *place], value_at(draft.keys, *place))
+        put(draft.keys, place, None)
 
 
 def doubts(draft: Draft) -> dict[Edge, Place]:
-    """Each doubtful arrow, and where its chance is stated."""
+    """Each doubtful arrow, and where its chance is stated: for the theory, or else at the top."""
     found: dict[Edge, Place] = {}
-    for text in table(draft.keys, *(place := _maybe_place(draft))):
-        with suppress(DsepError):
-            found |= {edge: [*place, text] for edge in Graph.parse(text).edges}
+    for scope in ([], draft.scope):
+        for text in table(draft.keys, *scope, "maybe"):
+            with suppress(DsepError):
+                found |= {edge: [*scope, "maybe", text] for edge in Graph.parse(text).edges}
     return found
-
-
-def _maybe_place(draft: Draft) -> Place:
-    return [*draft.scope, "maybe"] if "maybe" in table(draft.keys, *draft.scope) else ["maybe"]
 
 
 def arrow_text(cause: str, effect: str) -> str:

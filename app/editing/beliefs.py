@@ -11,7 +11,7 @@ from dsep.app.keys import Keys, listed, put, table
 from dsep.app.statements import Setting, conjunction, read_conjunction
 from dsep.design import Model
 from dsep.design.query.grammar import quoted
-from dsep.design.query.variables import Value, spelled
+from dsep.design.query.variables import Value, Variable, spelled
 from dsep.errors import LimitError
 
 MAX_ROWS = 64
@@ -96,7 +96,8 @@ def sign_of(draft: Draft, cause: str, effect: str) -> str:
 def _sign_in_table(draft: Draft, cause: str, effect: str) -> str:
     others = [parent for parent in draft.graph.parents(effect) if parent != cause]
     rows = plain_rows(draft, effect, [*others, cause])
-    if not all(isinstance(chance, int | float) for _, chance in rows):
+    rows = [(s, row[1] if isinstance(row, list) and len(row) == 2 else row) for s, row in rows]
+    if draft.variable(effect).is_reversed or not all(isinstance(r, int | float) for _, r in rows):
         return "?"
     series: dict[tuple[Value, ...], list[float]] = {}  # as the cause rises, and the others stay
     for setting, chance in rows:
@@ -146,13 +147,14 @@ def _implied_chances(draft: Draft, name: str) -> Any:
         raise LimitError(
             f"A table for {name} would have over {MAX_ROWS} rows. Give each cause a strength."
         )
-    model, values = draft.model(), draft.values[name]
-    rows = {conjunction(setting): _row(model, name, values, setting) for setting in settings}
+    model, variable = draft.model(), draft.variable(name)
+    rows = {conjunction(setting): _row(model, variable, setting) for setting in settings}
     return rows.get("", rows)
 
 
-def _row(model: Model | None, name: str, values: list[Value], setting: Setting) -> Any:
+def _row(model: Model | None, variable: Variable, setting: Setting) -> Any:
     """The chance of each value at a setting, to two places; even chances if there is no model."""
+    name, values = variable.name, variable.values
     world = ", ".join(f"{quoted(parent)}={spelled(value)}" for parent, value in setting.items())
     outcome = f"{quoted(name)}[{world}]" if world else quoted(name)
     chances = [
@@ -162,4 +164,4 @@ def _row(model: Model | None, name: str, values: list[Value], setting: Setting) 
     rounded = [round(chance, 2) for chance in chances]
     likeliest = rounded.index(max(rounded))
     rounded[likeliest] = round(rounded[likeliest] + 1 - sum(rounded), 2)
-    return rounded[1] if len(values) == 2 else rounded
+    return rounded[1] if variable.has_a_yes else rounded

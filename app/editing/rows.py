@@ -67,15 +67,22 @@ def set_about(draft: Draft, name: str, about: str) -> None:
     """Say what an item is about. It gets two rates, or else a chance for each value or theory."""
     item = table(draft.keys, "evidence", name)
     item["about"] = about
-    subjects = {quoted(node): list(map(str, values)) for node, values in draft.values.items()}
-    subjects["theory"] = list(table(draft.keys, "theories"))
-    values, chances = subjects.get(about.strip(), []), table(item, "chances")
-    if about.strip() == "theory" or len(values) > 2 or (chances and list(chances) == values):
-        item["chances"] = {value: chances.get(value, 0.5) for value in values}
-        for key in FIRST_RATES:
-            item.pop(key, None)
+    chances, values = table(item, "chances"), _values_to_rate(draft, about.strip())
+    if values:
+        # Two rates carry over, as the chances of finding it at the first value and at the second.
+        rates = [item.pop(key, 0.5) for key in ("false_positive", "sensitivity")]
+        starts = rates if len(values) == 2 else [0.5] * len(values)
+        item["chances"] = {v: chances.get(v, rate) for v, rate in zip(values, starts, strict=True)}
     elif item.pop("chances", None) is not None or len(item) == 1:
         item |= FIRST_RATES
+
+
+def _values_to_rate(draft: Draft, about: str) -> list[str]:
+    """What an item needs a chance for each of: nothing, if it is about something true or false."""
+    if about == "theory":
+        return list(table(draft.keys, "theories"))
+    variables = (draft.variable(node) for node in draft.graph.nodes if quoted(node) == about)
+    return [str(value) for each in variables if not each.has_a_yes for value in each.values]
 
 
 def _add_theory(draft: Draft, name: str) -> None:

@@ -7,14 +7,14 @@ export interface Requests {
   rank: { arguments: { text: string; fit?: string | null }; result: Ranked };
   explain: { arguments: { text: string; clue: string; theory?: string | null }; result: Reason };
   implied: { arguments: { text: string; node: string; theory?: string | null }; result: Implied };
-  plan: { arguments: { text: string; budget: string; fit?: string | null }; result: Array<Passage> };
+  plan: { arguments: { text: string; terms: Terms; fit?: string | null }; result: Array<Passage> };
   trace: { arguments: { text: string; fit?: string | null }; result: Array<Passage> };
   fit: { arguments: { text: string; data: Upload }; result: Fitted };
   check: { arguments: { text: string; fit: string }; result: Array<Passage> };
   examples: { arguments: Record<string, never>; result: Array<Example> };
   open_text: { arguments: { pasted: string }; result: string };
   open_file: { arguments: { file: Upload }; result: string };
-  export: { arguments: { text: string; name: "field-guide.html" | "report.html" | "theory.svg" | "theory.png" | "theory.pdf" | "ranking.png" | "plan.png" | "ranking.csv" | "graph.dagitty"; budget?: string; fit?: string | null; theory?: string | null }; result: Upload };
+  export: { arguments: { text: string; name: "field-guide.html" | "report.html" | "theory.svg" | "theory.png" | "theory.pdf" | "ranking.png" | "plan.png" | "ranking.csv" | "graph.dagitty"; terms: Terms; fit?: string | null; theory?: string | null }; result: Upload };
 }
 
 export interface Edits {
@@ -101,6 +101,7 @@ export interface Node {
   x: number;
   y: number;
   values: Array<number | string>;
+  has_a_yes: boolean;
   latent: boolean;
   parents: Array<string>;
   beliefs: "signs" | "chances" | "strengths";
@@ -192,6 +193,11 @@ export interface Stored {
 export interface Subject {
   about: string;
   words: string;
+}
+
+export interface Terms {
+  budget: string;
+  until: string;
 }
 
 export interface Upload {

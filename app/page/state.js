@@ -22,7 +22,7 @@ export const state = {
   result: "ranking",
   selection: null,
   clue: null,
-  budget: sessionStorage.getItem("dsep budget") ?? "",
+  terms: { budget: "", until: "", ...JSON.parse(sessionStorage.getItem("dsep terms") ?? "{}") },
   data: null,
   job: null,
   dialog: null,

@@ -1,6 +1,6 @@
 // The page's own types. Those that Python sends and takes are in protocol.d.ts.
 
-import type { Edit, Outline, Passage, Problem, Stored } from "./protocol.d.ts";
+import type { Edit, Outline, Passage, Problem, Stored, Terms } from "./protocol.d.ts";
 
 export type Handlers = {
   [E in keyof GlobalEventHandlersEventMap as `on${E}`]?: (
@@ -117,7 +117,7 @@ export interface State {
   result: "ranking" | "plan";
   selection: Selection | null;
   clue: string | null;
-  budget: string;
+  terms: Terms;
   data: Data | null;
   job: Job | null;
   dialog: Dialog | null;

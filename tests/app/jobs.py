@@ -30,7 +30,7 @@ def from_nothing_to_a_field_guide(tab):
     tab.press("Add a trip").press("More").choose("Trip", "trip1").fill("trip1: name", "capital")
     tab.press("Findings").choose("The clue looked for", "War").press("no")
     tab.fill("War: note", "Box 12").fill("War: date", "2027-03-01")
-    tab.press("Plan for a budget").fill("Budget left to spend", "3")
+    tab.press("Plan for a budget").fill("Budget left", "3")
     guide = tab.download("Field guide").decode()
     assert "Look for" in guide
     assert "&lt;img src=x" in guide

@@ -344,3 +344,11 @@ def test_every_kind_of_clue_is_explained(rivals):
         reason = ask("explain", text=text, clue=clue, theory="theory1" if rivals else None)
         assert reason["sentence"]
         assert {"M", "Y"} <= set(reason["nodes"])
+
+
+def test_a_plan_takes_its_terms_as_they_are_typed():
+    plan = Study.parse(DEMOCRACY).plan(2.5, until=0.9)
+    shown = ask("plan", text=DEMOCRACY, terms={"budget": "2,5", "until": "90%"})
+    assert shown[0]["text"] == plan.recommendation()
+    with pytest.raises(Refused, match="is no number"):
+        ask("plan", text=DEMOCRACY, terms={"budget": "a week"})

@@ -142,9 +142,11 @@ def test_rival_theories_and_a_doubtful_arrow(workbench, file, cli):
 def test_data_are_fitted_and_checked_and_the_work_can_be_stopped(workbench, file, cli):
     (data := file.with_name("cases.csv")).write_text("X,Y\n" + "0,0\n1,1\n" * 20 + "1,0\n0,1\n" * 4)
     with workbench('graph = "X -> Y"\nquery = "Y[X=1] > Y[X=0]"') as tab:
-        tab.press("Data").page.route("**/request", lambda route: None, times=1)
+        held = []
+        tab.press("Data").page.route("**/request", lambda route: held.append(route), times=1)
         tab.page.locator("input[type=file]").set_input_files(data)
         tab.page.locator(".notices").get_by_text("Stop").click()
+        held[0].abort()
         tab.press("Fit").page.get_by_text("The answer, after the data").wait_for()
         answer = json.loads(cli("rank", file, "--data", data, "--format", "json").out)["value"]
         assert tab.settle().text(".answer strong") == number(answer)
@@ -170,7 +172,7 @@ def test_data_are_fitted_and_checked_and_the_work_can_be_stopped(workbench, file
     ],
 )
 def test_each_export_is_a_file_of_its_kind(name, opening):
-    exported = ask("export", text=DEMOCRACY, name=name, budget="2.5")
+    exported = ask("export", text=DEMOCRACY, name=name, terms={"budget": "2.5"})
     assert b64decode(exported["content"]).lower().startswith(opening.lower())
 
 

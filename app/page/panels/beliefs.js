@@ -81,8 +81,7 @@ function signs({ name, parents }) {
 }
 
 /** @param {Node} node */
-function chances({ name, label, values, rows, parents }) {
-  const isOne = values.length === 2;
+function chances({ name, label, values, rows, parents, has_a_yes: isOne }) {
   const what = isOne
     ? `The chance that ${label} is “${valueInWords(values[1], values)}”`
     : `The chances of ${values.join(", ")}`;

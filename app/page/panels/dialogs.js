@@ -156,7 +156,7 @@ function help() {
     h(
       "p.hint",
       {},
-      "A chosen clue's path to the question is lit in amber. It ends at a θ: the way in which that ",
+      "A chosen clue's path to the question is lit in amber. It passes a θ: the way in which that ",
       "node responds to its causes in this case, which is what a causal question is about.",
     ),
   ];

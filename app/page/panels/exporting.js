@@ -15,12 +15,12 @@ import { fitInUse } from "../study/reading.js";
 
 /** @param {Export} name */
 export async function exportFile(name) {
-  const { budget, theory } = state;
+  const { terms, theory } = state;
   update({ dialog: null });
   try {
     const file = await runJob(`Making ${name}…`, "export", {
       name,
-      budget,
+      terms,
       theory,
       fit: fitInUse(),
     });
@@ -33,7 +33,8 @@ export async function exportFile(name) {
 }
 
 export function exportChoices() {
-  const terms = state.budget.trim() ? `a budget of ${state.budget}` : "no budget set";
+  const { budget } = state.terms;
+  const terms = budget.trim() ? `a budget of ${budget}` : "no budget set";
   /** @type {(name: Export, label: string, disabled?: boolean) => Child} */
   const file = (name, label, disabled = false) =>
     button(label, () => exportFile(name), { "aria-label": name, disabled });
