@@ -1,6 +1,8 @@
 """The static site. Building it and starting Python in it are slow, so one test does all of it."""
 
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -19,6 +21,12 @@ def test_a_folder_of_the_users_is_not_built_into(tmp_path):
     (tmp_path / "index.html").write_text("mine")
     with pytest.raises(DsepError, match="not empty"):
         build_site(tmp_path)
+
+
+def test_its_jobs_need_no_library_that_it_lacks_and_the_others_say_so():
+    command = [sys.executable, "-m", "tests.app.without_libraries"]
+    done = subprocess.run(command, cwd=REFERENCE.parents[1], capture_output=True, text=True)
+    assert "the installed app" in done.stdout, done.stderr
 
 
 def test_a_whole_job_is_done_in_the_browser_and_kept_shared_and_continued_offline(tmp_path, cli):
