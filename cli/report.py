@@ -1,8 +1,9 @@
-"""Commands that make something to share: `dsep report` and `dsep draw`."""
+"""Commands that make something to share: `dsep report`, `dsep register` and `dsep draw`."""
 
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -10,9 +11,13 @@ from dsep.cli.inputs import Inputs, option, study_command
 from dsep.cli.output import ForceOption, progress_bar
 from dsep.cli.planning import BudgetOption, LossOption, PriceOption
 from dsep.display import printable
-from dsep.files import read_text
+from dsep.files import check_replaceable, read_text
 
 commands = typer.Typer()
+
+UntilOption = Annotated[
+    float | None, option("--until", "CHANCE", "Stop once this sure of the answer, as in 0.85.")
+]
 
 
 class Layout(StrEnum):
@@ -27,36 +32,84 @@ class Layout(StrEnum):
 def report(
     inputs: Inputs,
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="The HTML page to write.")
+        Path, typer.Option("--output", "-o", metavar="FILE", help="An .html, .docx or .md file.")
     ],
     budget: BudgetOption = None,
     price: PriceOption = None,
-    loss: LossOption = "variance",
+    until: UntilOption = None,
+    loss: Annotated[
+        str | None, option("--loss", "NAME", "What to reduce: variance, entropy or error.")
+    ] = None,
+    registration: Annotated[
+        Path | None, option("--registration", "FILE", "List what has changed since this one.")
+    ] = None,
+    force: ForceOption = False,
 ) -> None:
-    """Write one page, with a field guide, for a colleague who has no Python.
+    """Write a report for a colleague: the plan and a field guide, or with findings the conclusions.
 
-    With --data or --fit, the advice rests on the data, and the model is checked against them.
+    With --data or --fit, it rests on the data, and the model is checked against them.
     """
-    from dsep.design.studies.file import example_text
     from dsep.plotting import write_report
 
-    study, source = inputs.stated_study(), None
-    if inputs.names_a_study:
-        source = read_text(inputs.file) if inputs.file else example_text(str(inputs.example))
-    data = inputs.posterior() if inputs.fit else inputs.cases()
     with progress_bar("Reporting") as progress:
         write_report(
-            study,
-            output,
-            data,
-            budget=budget,
-            price=price,
-            loss=loss,
-            seed=inputs.seed,
-            source=source,
+            **_subject(inputs),
+            **_terms(budget=budget, price=price, until=until, loss=loss),
+            path=output,
+            registration=registration,
+            overwrite=force,
             progress=progress,
         )
-    print(printable(f"Wrote {output}. Open it in a web browser; it needs no other file."))
+    is_page = output.suffix.lower() in (".html", ".htm")
+    opening = " Open it in a web browser; it needs no other file." * is_page
+    print(printable(f"Wrote {output}.{opening}"))
+
+
+@study_command(commands)
+def register(
+    inputs: Inputs,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="The text file to write.")
+    ],
+    budget: BudgetOption = None,
+    price: PriceOption = None,
+    until: UntilOption = None,
+    loss: LossOption = "variance",
+    force: ForceOption = False,
+) -> None:
+    """Freeze the study and its plan as a dated pre-registration, with a digest.
+
+    After the fieldwork, dsep report --registration FILE lists what has changed.
+    """
+    from dsep.design.reporting import registration
+
+    check_replaceable(output, overwrite=force)
+    with progress_bar("Planning") as progress:
+        terms = _terms(budget=budget, price=price, until=until, loss=loss)
+        frozen = registration.register(**_subject(inputs), **terms, progress=progress)
+    frozen.save(output, overwrite=force)
+    print(printable(f"Wrote {output}."), frozen, sep="\n\n")
+
+
+def _subject(inputs: Inputs) -> dict[str, Any]:
+    """The study as it is stated, the text of its file, and its data."""
+    from dsep.design.studies.file import example_text
+
+    study, source = replace(inputs, case=None, typed={}).stated_study(), None
+    if inputs.names_a_study:
+        source = read_text(inputs.file) if inputs.file else example_text(str(inputs.example))
+    return {
+        "study": study,
+        "data": inputs.posterior() if inputs.fit else inputs.data,
+        "case": inputs.case,
+        "source": source,
+        "folder": inputs.file.parent if inputs.file else ".",
+        "seed": inputs.seed,
+    }
+
+
+def _terms(**terms: object) -> dict[str, Any]:
+    return {key: value for key, value in terms.items() if value is not None}
 
 
 @study_command(commands)

@@ -16,6 +16,8 @@ from dsep.design.planning.plans import Plan
 from dsep.design.planning.states import EvidenceStates
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.ranking.robustness import Robustness
+from dsep.design.reporting.changes import Changes
+from dsep.design.reporting.registration import Registration, register
 from dsep.design.selection.each_case import CaseAnswers
 from dsep.design.selection.selection import Selection
 from dsep.design.sensitivity.alternatives import SideBySide
@@ -52,6 +54,7 @@ __all__ = [
     "Catalogue",
     "Ceiling",
     "ChanceTable",
+    "Changes",
     "Comparison",
     "Confidence",
     "Description",
@@ -73,6 +76,7 @@ __all__ = [
     "PredictiveChecks",
     "ProbativeValues",
     "Ranking",
+    "Registration",
     "Relaxations",
     "RivalScreen",
     "Robustness",
@@ -89,4 +93,5 @@ __all__ = [
     "examples",
     "family_study",
     "rank_family",
+    "register",
 ]

@@ -1,4 +1,4 @@
-"""Figures and the HTML report. Nothing here needs pyplot, or changes matplotlib's settings."""
+"""Figures and reports. Nothing here needs pyplot, or changes matplotlib's settings."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -14,7 +14,7 @@ from dsep.plotting.saving import check_savable, inline_svg, save
 from dsep.plotting.sheets import Sheet, draw_sheet
 
 if TYPE_CHECKING:
-    from dsep.plotting.report.page import report_html, write_report
+    from dsep.plotting.report import report_html, write_report
     from dsep.plotting.results.ranking import draw_findings, draw_learning
     from dsep.plotting.results.studies import draw_model, draw_study
 else:
@@ -22,7 +22,7 @@ else:
     _HOMES = {
         **dict.fromkeys(["draw_findings", "draw_learning"], "results.ranking"),
         **dict.fromkeys(["draw_model", "draw_study"], "results.studies"),
-        **dict.fromkeys(["report_html", "write_report"], "report.page"),
+        **dict.fromkeys(["report_html", "write_report"], "report"),
     }
 
     def __getattr__(name: str) -> object:

@@ -9,15 +9,15 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
+from typing import Self
 
 from dsep.design.ranking.rank import candidate_sets, rank
 from dsep.design.ranking.ranking import Ranking
-from dsep.design.ranking.trials import Contender, Trials, own_draws
+from dsep.design.ranking.trials import Contender, Search, Trials, own_draws
 from dsep.design.seeds import Seed
 from dsep.design.value.case import Case
 from dsep.design.value.joints import Joints
 from dsep.design.value.losses import LOSSES
-from dsep.design.value.scores import Score
 from dsep.design.value.sets import ceiling, checked_amount, checked_count, checked_size
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.errors import DsepError, LimitError
@@ -54,6 +54,27 @@ class Robustness(Result):
     fixed: tuple[str, ...]
     ranking: Ranking = field(compare=False)
 
+    @classmethod
+    def of(
+        cls, trials: Trials, counts: range, advice: int, ranking: Ranking, progress: Progress
+    ) -> Self:
+        """Run `trials` to the first of `counts` that is enough. `advice` is a search's place."""
+        for count in counts:
+            trials.run(count, progress)
+            if trials.effective >= ENOUGH:
+                break
+        if (effective := trials.effective) < min(TOO_FEW, trials.count / 10):
+            raise LimitError(
+                f"What is known about the case fits only about {effective:.0f} of the "
+                f"{counted(trials.count, 'draw')} of the shares, too few to judge the advice by. "
+                "Use more draws, or state firmer beliefs with prior_weight."
+            )
+        contenders = trials.contenders()
+        advised = contenders[advice]
+        listed = [each for each in contenders if each.clues or each.best or each is advised]
+        listed.sort(key=lambda each: (-each.best, round(each.regret, 12), each.cost))
+        return cls(tuple(listed), advised, trials.count, effective, trials.fixed, ranking)
+
     def records(self) -> tuple[Contender, ...]:
         """One row a set of clues."""
         return self.contenders
@@ -75,9 +96,9 @@ class Robustness(Result):
             return
         yield (
             f"The advice, to look for {self.title(advice)}, has a {percent(advice.best)} "
-            f"(± {_margin(advice.best_error)}) chance of being the best, given your doubt about "
+            f"(± {margin(advice.best_error)}) chance of being the best, given your doubt about "
             f"the shares. Its expected regret is {percent(advice.regret)} "
-            f"(± {_margin(advice.regret_error)}): so much more of {LOSSES[ranking.loss]} "
+            f"(± {margin(advice.regret_error)}): so much more of {LOSSES[ranking.loss]} "
             "could be removed by someone who chose knowing the shares."
         )
         shown = [c for c in self.contenders if c.best or len(c.clues) < 2 or c is advice]
@@ -87,9 +108,15 @@ class Robustness(Result):
         ]
         headers = ["clue", "chance of being best", "mean learning", "expected regret", "cost"]
         yield Table(headers, rows, len(self.contenders) - len(rows))
-        source = "study's own" if own_draws(ranking.case) else "prior's"
+        yield from self.basis()
+        yield from ranking.answer.notes
+
+    def basis(self) -> Iterator[str]:
+        """What was drawn."""
+        case = self.ranking.case
+        source = "study's own" if own_draws(case) else "prior's"
         basis = f"From the {source} {counted(self.draws, 'draw')} of the shares"
-        if ranking.case.evidence.facts:
+        if case.evidence.facts:
             basis += (
                 ", which count for more the better they fit what is known about the case. "
                 f"They are worth about {self.effective_draws:,.0f} equal draws"
@@ -100,10 +127,10 @@ class Robustness(Result):
                 f"The shares of {listing(self.fixed)} could not be drawn and are held at their "
                 "means, so doubt about them is left out."
             )
-        yield from ranking.answer.notes
 
 
-def _margin(error: float) -> str:
+def margin(error: float) -> str:
+    """Two standard errors, as a percentage."""
     return f"{float(f'{200 * error:.2g}'):g}%"
 
 
@@ -123,24 +150,11 @@ def robustness(
     counts = _counts(case, draws, _most_draws(case, clues, size, budget))
     ranking = rank(case, clues, size, budget=budget, loss=loss, progress=progress)
     # A set that teaches nothing at the mean shares can teach at others, unless it is separated.
-    scores = [Score((), "uninformative", 0.0, 0.0, 0.0)]
-    scores += [score for score in ranking.scores if score.findings]
-    trials = Trials(case, scores, ranking.loss, seed)
-    for count in counts:
-        trials.run(count, progress)
-        if trials.effective >= ENOUGH:
-            break
-    if (effective := trials.effective) < min(TOO_FEW, trials.count / 10):
-        raise LimitError(
-            f"What is known about the case fits only about {effective:.0f} of the "
-            f"{counted(trials.count, 'draw')} of the shares, too few to judge the advice by. "
-            "Use more draws, or state firmer beliefs with prior_weight."
-        )
-    contenders = trials.contenders()
-    advice = contenders[scores.index(ranking.best) if ranking.best else 0]
-    listed = [each for each in contenders if each.clues or each.best or each is advice]
-    listed.sort(key=lambda each: (-each.best, round(each.regret, 12), each.cost))
-    return Robustness(tuple(listed), advice, trials.count, effective, trials.fixed, ranking)
+    scores = [score for score in ranking.scores if score.findings]
+    searches = [Search((), 0.0), *(Search(score.clues, score.cost) for score in scores)]
+    advice = 1 + scores.index(ranking.best) if ranking.best else 0
+    trials = Trials(case, searches, ranking.loss, seed)
+    return Robustness.of(trials, counts, advice, ranking, progress)
 
 
 def _most_draws(case: Case, clues: Sequence[str], size: int, budget: float | None) -> int:

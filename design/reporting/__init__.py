@@ -1,1 +1,1 @@
-"""What reports and figures need worked out: the `report` itself, its `guide`, and `shifts`."""
+"""Reports and registrations: the `report` worked out, its `contents`, and their `writing`."""

@@ -1,103 +1,100 @@
-"""A field guide: for each state of the evidence, the answer and what to look for next."""
+"""A field guide: what it takes to give the answer, and the next clue, after any findings."""
 
 import heapq
 import math
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 
-from dsep.design.arrays import Floats, Integers
-from dsep.design.planning.induction import STOP
 from dsep.design.planning.plans import Plan
-from dsep.design.planning.problem import Problem
 from dsep.design.planning.states import evidence_states
 from dsep.design.planning.steps import Step
 from dsep.design.query.variables import Value
+from dsep.design.seeds import Seed
+from dsep.design.value.case import Case
+from dsep.design.value.sets import ceiling
+from dsep.design.value.states import MAX_STATES, States, exact_states, weighted_states
 from dsep.errors import LimitError
 
-MAX_STATES = 4**8
-"""Enough for ten binary clues, or for eight whose sources can also turn up nothing."""
+MAX_GUIDE_BYTES = 1_800_000
+"""What the states may take on a page: 12 bytes each, and one more for each subject of a clue."""
 
-MAX_STEPS = 5000
-"""How many steps of a plan's tree stand in for a table that would be larger."""
+MAX_FORESEEN = 4**8
+"""Up to this many sets of findings, the best next clue is worked out for every one."""
 
-State = tuple[tuple[int, int], ...]
-"""The clues looked for, in the guide's order: each one's place, and that of its report."""
+MAX_STEPS = 10_000
+"""How many of the likeliest steps of a plan's tree are kept."""
+
+Findings = frozenset[tuple[str, Value]]
 
 
 @dataclass(frozen=True, eq=False)
 class Guide:
-    """`answer`, `spent` and `next` have an entry for each state. `next` is a place in `clues`.
+    """The `states` give the answer after any findings of `clues`.
 
-    A guide to every state has no `steps`. Its states are numbered with a digit for each clue, the
-    first clue highest: the place of what was found in its `reports`, or their number if the clue
-    has not been looked for. An impossible state's answer is NaN, and `next` is -1 to stop.
-
-    Otherwise the states are the `steps` of a plan: all of them, or if `cut` the likeliest.
-    `idle` clues were left out to make room, and cannot move the answer whatever else is found.
+    They have no reading of a clue that was left out to make room, which cannot move the answer
+    whatever else is found. `next` is the clue to look for after some findings, or None to stop.
     """
 
     clues: tuple[str, ...]
-    reports: tuple[tuple[Value, ...], ...]
-    answer: Floats
-    spent: Floats
-    next: Integers
-    steps: tuple[State, ...] | None = None
-    cut: bool = False
-    idle: tuple[str, ...] = ()
+    states: States
+    next: dict[Findings, str | None]
+    plan: Plan
 
 
-def field_guide(plan: Plan) -> Guide:
-    """Every state of the evidence if they fit, and otherwise those that `plan` reaches.
+def field_guide(plan: Plan, *, seed: Seed = 0) -> Guide:
+    """The guide to all the clues that `plan` was offered.
 
     >>> from dsep.design import Study
-    >>> guide = field_guide(Study.example("democracy").plan())
-    >>> guide.clues, len(guide.answer), round(float(guide.answer[-1]), 3)
-    (('M', 'P'), 9, 0.128)
+    >>> guide = field_guide(Study.example("democracy").plan(budget=2.5))
+    >>> guide.clues, guide.next[frozenset()], guide.next[frozenset({("M", 1)})]
+    (('M', 'P'), 'M', 'P')
     """
+    case, clues = plan.problem.case, plan.problem.offered
+    useful = tuple(filter(case.screen(clues).can_matter, clues))
+    states = exact_states(case, clues, most=_room(case, clues)) or weighted_states(
+        case, useful, most=_room(case, useful), seed=seed
+    )
+    following = dict(_foreseen(plan, clues)) or dict(_foreseen(plan, useful))
+    return Guide(clues, states, following | dict(islice(_steps(plan.tree), MAX_STEPS)), plan)
+
+
+def _room(case: Case, clues: tuple[str, ...]) -> int:
+    subjects = {(case.clues[clue].about, case.clues[clue].informant) for clue in clues}
+    return min(MAX_STATES, MAX_GUIDE_BYTES // (12 + len(subjects)))
+
+
+def _foreseen(plan: Plan, clues: tuple[str, ...]) -> Iterator[tuple[Findings, str | None]]:
+    """The best next clue after all findings within the budget, on the plan or off it, if few."""
     problem = plan.problem
-    case, clues = problem.case, problem.offered
+    if not clues or math.prod(each + 1 for each in problem.case.counts(clues)) > MAX_FORESEEN:
+        return
+    with suppress(LimitError):  # the clues are few, but the model is too wide to join them
+        table = evidence_states(
+            problem.case,
+            clues,
+            budget=problem.budget,
+            price=problem.price,
+            until=problem.until,
+            loss=problem.loss,
+        )
+        kept = table.possible & (table.spent <= ceiling(problem.budget))
+        options = [[(c, r) for r in each] for c, each in zip(clues, table.reports, strict=True)]
+        for cell, place in zip(np.argwhere(kept).tolist(), table.next[kept].tolist(), strict=True):
+            found = (each[at] for each, at in zip(options, cell, strict=True) if at < len(each))
+            yield frozenset(found), clues[place] if place >= 0 else None
 
-    def fits() -> bool:
-        return math.prod(each + 1 for each in case.counts(clues)) <= MAX_STATES
 
-    if not fits():
-        clues = Problem.of(case, clues).clues  # without a budget: the reader may overspend
-    if fits():
-        with suppress(LimitError):  # the clues are few, but the model is too wide to join them
-            states = evidence_states(
-                case, clues, budget=problem.budget, price=problem.price, loss=problem.loss
-            )
-            figures = states.answer.ravel(), states.spent.ravel(), states.next.ravel()
-            idle = tuple(clue for clue in problem.offered if clue not in clues)
-            return Guide(states.clues, states.reports, *figures, idle=idle)
-    return _along(plan)
-
-
-def _along(plan: Plan) -> Guide:
-    problem, order = plan.problem, count()
-    waiting = [(-1.0, next(order), dict[str, Value](), plan.tree)]
-    reached: list[tuple[dict[str, Value], Step]] = []
-    while waiting and len(reached) < MAX_STEPS:
+def _steps(tree: Step) -> Iterator[tuple[Findings, str | None]]:
+    """The steps of a tree, likeliest first."""
+    order = count()
+    waiting = [(-1.0, next(order), Findings(), tree)]
+    while waiting:
         priority, _, found, step = heapq.heappop(waiting)
-        reached.append((found, step))
+        yield found, step.clue
         for report, chance, after in step.branches:
-            more = {**found, str(step.clue): report}
+            more = found | {(str(step.clue), report)}
             heapq.heappush(waiting, (priority * chance, next(order), more, after))
-    clues = tuple(dict.fromkeys(step.clue for _, step in reached if step.clue is not None))
-    reports = tuple(problem.case.clues[clue].reports for clue in clues)
-    steps = tuple(
-        tuple((at, reports[at].index(found[c])) for at, c in enumerate(clues) if c in found)
-        for found, _ in reached
-    )
-    return Guide(
-        clues,
-        reports,
-        np.array([step.answer for _, step in reached]),
-        np.array([problem.cost(*found) for found, _ in reached]),
-        np.array([STOP if step.clue is None else clues.index(step.clue) for _, step in reached]),
-        steps,
-        cut=bool(waiting),
-    )

@@ -1,35 +1,41 @@
-"""All that a report says of a study, worked out before any of it is set on a page."""
+"""All that a report says of a study, worked out before any of it is put in words."""
 
 from __future__ import annotations
 
+import datetime
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
-
-import tomli
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from dsep.design.planning.plans import Plan
 from dsep.design.ranking.ranking import Ranking
-from dsep.design.ranking.robustness import Robustness
+from dsep.design.reporting.changes import Changes
 from dsep.design.reporting.guide import Guide, field_guide
+from dsep.design.reporting.learned import Learned
+from dsep.design.reporting.plan_robustness import PlanRobustness, plan_robustness
+from dsep.design.reporting.registration import Registration, data_in_brief
+from dsep.design.reporting.source import StudyText
+from dsep.design.reporting.terms import Terms
 from dsep.design.seeds import Seed
+from dsep.design.sensitivity.numbers import numbers
+from dsep.design.sensitivity.tipping import TippingPoints, tipping_points
 from dsep.design.studies.study import Study
 from dsep.design.tracing.trace import Trace
 from dsep.design.value.answers import Answers
-from dsep.design.views.description import Description
-from dsep.design.views.nodal_types import NodalTypes
+from dsep.design.views.description import Description, describe
 from dsep.errors import DsepError, LimitError
-from dsep.progress import Progress, quietly
+from dsep.files import FilePath
+from dsep.progress import Progress, as_progress
 
 if TYPE_CHECKING:
-    from dsep.design.checks import Evaluation
+    from dsep.design.checks import Evaluation, TheoryChecks
     from dsep.design.data.reading import Data
     from dsep.design.fitting.estimates import Estimates
     from dsep.design.studies.posterior import Posterior
 
-MAX_NODES = 40
-"""How many nodes' beliefs are put in words."""
+MAX_TIPPED_NUMBERS = 300
+"""The most stated numbers whose tipping points a report looks for."""
 
 _Part = TypeVar("_Part")
 
@@ -42,93 +48,104 @@ class Missing:
 
 
 @dataclass(frozen=True, eq=False)
-class Learned:
-    """What the data add: the fit, each query before and after it, and the checks of the model."""
-
-    posterior: Posterior
-    estimates: Estimates
-    checks: Evaluation | Missing
-
-
-@dataclass(frozen=True, eq=False)
 class Report:
-    """With data, all but the stated beliefs (`description`, `types`) rest on the posterior.
+    """A part that does not apply is None: `trace` and `tipping` need findings, and so on.
 
-    `source` is the text of a study file that stands alone.
+    With data, all but the stated beliefs (each theory's `descriptions`) rest on the posterior.
     """
 
     study: Study
+    text: StudyText
+    date: datetime.date
     answers: Answers
     ranking: Ranking
     plan: Plan | Missing
     guide: Guide | Missing
+    robustness: PlanRobustness | Missing | None
+    descriptions: dict[str, Description | Missing]
     trace: Trace | None
-    description: Description | Missing
-    types: dict[str, NodalTypes | Missing]
-    robustness: Robustness | Missing
+    tipping: TippingPoints | Missing | None
+    changes: Changes | None
     learned: Learned | None
-    source: str
+    estimates: Estimates | Missing | None
+    checks: Evaluation | TheoryChecks | Missing | None
 
 
 def compile_report(
     study: Study,
     data: Data | Posterior | None = None,
     *,
-    budget: float | None = None,
-    price: float | None = None,
-    loss: str = "variance",
+    case: str | None = None,
+    registration: Registration | FilePath | None = None,
     seed: Seed = 0,
     source: str | None = None,
-    progress: Progress = quietly,
+    folder: FilePath = ".",
+    progress: Progress | bool = False,
+    **terms: Any,
 ) -> Report:
-    """Rank, plan and test the advice; with `data` or a fit, after learning from them.
+    """Answer, plan and test the plan; with `data` or a fit, after learning from them.
 
-    `source` is the study's file. It is quoted, comments and all, if it says just what `study` does.
+    `terms` are those of `Study.plan`: by default, what is left of a `registration`'s. `case` names
+    a row of the data. `source` is the text of the study's file, which lies in `folder`. It is
+    kept, comments and all, if it says just what `study` does.
 
     >>> report = compile_report(Study.example("democracy"), budget=2.5)
-    >>> report.ranking.best.clues, report.plan.tree.clue
-    (('P',), 'M')
+    >>> report.ranking.best.clues, report.plan.tree.clue, report.robustness.advice.clues
+    (('P',), 'M', ('M',))
     """
     if not isinstance(study, Study):
         raise DsepError('A report is of a study. Read one first: Study.read("study.toml").')
-    ranking = study.rank(1, budget=budget, loss=loss)  # bad options are refused before any fitting
-    learned = None if data is None else _learned(study, data, seed, progress)
-    if learned is not None:
-        study = study.replace(draws=learned.posterior.draws)
-        ranking = study.rank(1, budget=budget, loss=loss)
-    model = study.model
-    plan = _unless_too_large(
-        lambda: study.plan(budget, price=price, loss=loss, seed=seed, progress=progress)
-    )
+    stated, progress, agreed = study, as_progress(progress), Terms(**terms)
+    if registration is not None and not isinstance(registration, Registration):
+        registration = Registration.read(registration)
+    study.answer().checked_loss(agreed.loss)  # bad options are refused before any fitting
+    learned = Learned.of(study, data, case, seed, progress)
+    changes = None
+    if registration is not None:
+        changes = Changes(registration, stated, data_in_brief(learned))
+        agreed = replace(changes.terms_left, **{k: v for k, v in terms.items() if v is not None})
+    study = learned.study if learned else study
+    ranking = study.rank(1, loss=agreed.loss)
+    plan = _unless_too_large(lambda: agreed.plan(study, seed, progress))
+    guide: Guide | Missing
+    robustness = None
+    if isinstance(plan, Missing):
+        guide = plan
+    else:
+        guide = _unless_too_large(partial(field_guide, plan, seed=seed))
+        if plan.tree.clue is not None:
+            test = partial(plan_robustness, study, plan, ranking, agreed)
+            robustness = _unless_too_large(lambda: test(seed=seed, progress=progress))
     return Report(
         study,
+        StudyText.of(stated, source, folder),
+        datetime.date.today(),
         study.answers(),
         ranking,
         plan,
-        plan if isinstance(plan, Missing) else _unless_too_large(lambda: field_guide(plan)),
-        study.trace() if study.spec.findings else None,
-        _unless_too_large(model.describe),
-        {n: _unless_too_large(partial(model.types, n)) for n in model.graph.nodes[:MAX_NODES]},
-        _unless_too_large(
-            lambda: study.robustness(1, budget=budget, loss=loss, seed=seed, progress=progress)
-        ),
+        guide,
+        robustness,
+        {
+            name: _unless_too_large(partial(describe, under.model))
+            for name, (_, under) in study.case().theories.items()
+            if under.model.nodes
+        },
+        study.trace() if study.findings else None,
+        _unless_too_large(lambda: _tipping(study, progress)) if study.findings else None,
+        changes,
         learned,
-        source if source is not None and _states(source, study) else study.to_toml(),
+        _unless_too_large(partial(learned.estimates, seed)) if learned else None,
+        _unless_too_large(partial(learned.checks, seed, progress)) if learned else None,
     )
 
 
-def _learned(study: Study, data: Data | Posterior, seed: Seed, progress: Progress) -> Learned:
-    from dsep.design.checks import check
-    from dsep.design.fitting.estimates import prior_estimates
-    from dsep.design.studies.posterior import Posterior
-
-    if isinstance(data, Posterior):
-        posterior = data.under(study.model)
-    else:
-        posterior = study.model.fit(data, seed=seed, progress=progress)
-    estimates = posterior.estimates(study) + prior_estimates(study, seed=seed)
-    checks = _unless_too_large(lambda: check(study, posterior, seed=seed, progress=progress))
-    return Learned(posterior, estimates, checks)
+def _tipping(study: Study, progress: Progress) -> TippingPoints | None:
+    count = sum(each.is_stated for each in numbers(study).values())
+    if count > MAX_TIPPED_NUMBERS:
+        raise LimitError(
+            f"The study states {count:,} numbers, and a report moves up to {MAX_TIPPED_NUMBERS}."
+        )
+    return tipping_points(study, progress=progress) if count else None
 
 
 def _unless_too_large(work: Callable[[], _Part]) -> _Part | Missing:
@@ -136,13 +153,3 @@ def _unless_too_large(work: Callable[[], _Part]) -> _Part | Missing:
         return work()
     except LimitError as error:
         return Missing(str(error))
-
-
-def _states(source: str, study: Study) -> bool:
-    """Whether `source` alone reads as `study`: options and other files may have added to it."""
-    try:
-        if "graph_file" in tomli.loads(source):
-            return False
-        return Study.parse(source).to_toml() == study.to_toml()
-    except (DsepError, ValueError):
-        return False

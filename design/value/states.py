@@ -126,18 +126,14 @@ def _states(
         logs = [own.tables((), (), pool=True).log_evidence[0] for own in case.models]
         priors = [prior for prior, _ in case.theories.values()]
         by_theory = priors * np.exp(logs - whole.log_evidence)
-    parts = []
-    for place in np.flatnonzero(by_theory).tolist():
+    live, parts = np.flatnonzero(by_theory).tolist(), list[tuple[int, _Part]]()
+    for place in live:
         roots = _Roots(case.models[place], clues)
-        if rng is not None:
-            part = roots.drawn(most // np.count_nonzero(by_theory), rng)
-        elif (listed := roots.listed()) and sum(len(p.weights) for _, p in parts) < most:
-            part = listed
-        else:
+        part = roots.listed() if rng is None else roots.drawn(max(most // len(live), 1), rng)
+        room = most - sum(len(each.weights) for _, each in parts)
+        if part is None or (rng is None and len(part.weights) > room):
             return None
         parts.append((place, part))
-    if sum(len(part.weights) for _, part in parts) > most:
-        return None
     return States(
         case.scale(whole),
         np.concatenate([by_theory[place] * part.weights for place, part in parts]),
@@ -206,18 +202,15 @@ class _Roots:
         """The roots of a clue, and the chances of its findings: [*their levels, finding]."""
         source = clue.source or Source(clue.variable.numbers, np.eye(clue.variable.size))
         if clue.name in self.originals:
-            return [self._content(clue)], source.searched(np.eye(clue.variable.size))
+            return [self._content(clue)], source.turned_up
         about = clue.about
         subject = self._content(about) if isinstance(about, Clue) else self._truth(clue, source)
         if (informant := clue.informant) is None:
             return [subject], source.chances
-        guesses = np.tile([1 - informant.otherwise, informant.otherwise], (len(source.rates), 1))
-        either = np.stack([source.searched(guesses), source.chances])
+        either = np.stack([*map(source.searched, informant.either(source.rates))])
         if self.items_of[informant] > 1:
             return [self._reliability(informant), subject], either
-        return [subject], np.tensordot(
-            [1 - informant.reliability, informant.reliability], either, 1
-        )
+        return [subject], np.tensordot(informant.chances, either, 1)
 
     def _content(self, original: Clue) -> Hashable:
         assert original.source is not None

@@ -1,1 +1,0 @@
-"""The HTML report: its `page`, the `sections` of that, and the `lookup` behind its field guide."""
