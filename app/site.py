@@ -38,6 +38,9 @@ LIBRARIES = (
     "tomli-w",
     "tomlkit",
 )
+PLAIN_LIBRARIES = ("jinja2", "markupsafe")
+"""MarkupSafe has no wheel for Pyodide, but any other works without its compiled part."""
+
 PACKAGES = ("dsep", "dsep.design", "dsep.app")
 UNUSED = {"tests", "__pycache__", "cli", "gallery", "plotting", "f2py", "include"}
 """Folders that the browser has no use for."""
@@ -101,8 +104,9 @@ def _runtime(scratch: Path) -> Files:
 
 def _packages(scratch: Path) -> Files:
     """The files of the libraries' wheels, and of the dsep that is running."""
-    target = ["--platform", PLATFORM, "--python-version", PYTHON, "--only-binary", ":all:"]
-    _run([sys.executable, "-m", "pip", "download", "-q", *target, *LIBRARIES], scratch)
+    download = [sys.executable, "-m", "pip", "download", "-q", "--only-binary", ":all:"]
+    _run([*download, "--platform", PLATFORM, "--python-version", PYTHON, *LIBRARIES], scratch)
+    _run([*download, *PLAIN_LIBRARIES], scratch)
     files: Files = {}
     for wheel in scratch.glob("*.whl"):
         files |= _unzipped(wheel.read_bytes())
@@ -115,7 +119,9 @@ def _packages(scratch: Path) -> Files:
     return {
         name: data
         for name, data in files.items()
-        if UNUSED.isdisjoint(name.split("/")[:-1]) and not name.endswith((".pyi", ".a"))
+        if UNUSED.isdisjoint(name.split("/")[:-1])
+        and not name.endswith((".pyi", ".a"))
+        and not name.startswith("markupsafe/_speedups")
     }
 
 

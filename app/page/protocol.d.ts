@@ -14,7 +14,7 @@ export interface Requests {
   examples: { arguments: Record<string, never>; result: Array<Example> };
   open_text: { arguments: { pasted: string }; result: string };
   open_file: { arguments: { file: Upload }; result: string };
-  export: { arguments: { text: string; name: "field-guide.html" | "report.html" | "theory.svg" | "theory.png" | "theory.pdf" | "ranking.png" | "plan.png" | "ranking.csv" | "graph.dagitty"; terms: Terms; fit?: string | null; theory?: string | null }; result: Upload };
+  export: { arguments: { text: string; name: "field-guide.html" | "report.html" | "report.docx" | "report.md" | "theory.svg" | "theory.png" | "theory.pdf" | "ranking.png" | "plan.png" | "ranking.csv" | "graph.dagitty"; terms: Terms; fit?: string | null; theory?: string | null }; result: Upload };
 }
 
 export interface Edits {

@@ -34,6 +34,7 @@ def from_nothing_to_a_field_guide(tab):
     guide = tab.download("Field guide").decode()
     assert "Look for" in guide
     assert "&lt;img src=x" in guide
+    assert "<img src=x" not in guide
 
 
 def agrees_with_the_command_line(tab, cli, file):

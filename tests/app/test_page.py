@@ -163,6 +163,8 @@ def test_data_are_fitted_and_checked_and_the_work_can_be_stopped(workbench, file
     ("name", "opening"),
     [
         ("report.html", b"<!doctype html"),
+        ("report.docx", b"PK"),
+        ("report.md", b"<!-- dsep -->\n\n# Did inequality"),
         ("theory.svg", b"<?xml"),
         ("theory.pdf", b"%PDF"),
         ("ranking.png", b"\x89png"),

@@ -2,11 +2,19 @@
 
 import sys
 
-from dsep.app.site import LIBRARIES
+from dsep.app.site import LIBRARIES, PLAIN_LIBRARIES
 
-THEIR_OWN = {"annotated_types", "pydantic_core", "typing_extensions", "typing_inspection"}
-ALLOWED = {name.replace("-", "_") for name in LIBRARIES} | THEIR_OWN | {"dsep", "tests"}
+THEIR_OWN = {
+    "annotated_types",
+    "pydantic_core",
+    "typing_extensions",
+    "typing_inspection",
+}
+ALLOWED = (
+    {name.replace("-", "_") for name in LIBRARIES + PLAIN_LIBRARIES} | THEIR_OWN | {"dsep", "tests"}
+)
 
+GUIDED = ("advocacy", "rivals")
 GRAPHS = ("dag { X -> Y }", "digraph { X -> Y }", "flowchart LR\n X --> Y", "X -> Y")
 
 
@@ -33,7 +41,11 @@ def main():
         for study in (example["text"], text):
             ask("explain", text=study, clue=ask("rank", text=study)["clues"][0]["name"])
             ask("trace", text=study)
-            for name in ("field-guide.html", "ranking.csv"):
+            ask("plan", text=study, terms={"budget": "3"})
+            for name in (
+                "ranking.csv",
+                *["field-guide.html", "report.md"] * (example["name"] in GUIDED),
+            ):
                 ask("export", text=study, name=name, terms={"budget": "3"})
     for graph in GRAPHS:
         ask("open_text", pasted=graph)

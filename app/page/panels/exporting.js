@@ -41,11 +41,15 @@ export function exportChoices() {
   /** @type {(name: Export, label: string) => Child} */
   const drawn = (name, label) => file(name, label, !isInstalled);
   return [
-    entry("Field guide", `The plan, with ${terms}, to print and take along.`, [
-      file("field-guide.html", "Web page"),
-    ]),
-    entry("Report", "The theory, the advice and how firm it is, for a colleague.", [
+    entry(
+      "Field guide",
+      `The plan, with ${terms}, to take along. Tick your findings in it, offline, or print it.`,
+      [file("field-guide.html", "Web page")],
+    ),
+    entry("Report", "The same with figures, for a colleague. Markdown is text alone.", [
       drawn("report.html", "Web page"),
+      drawn("report.docx", "Word"),
+      file("report.md", "Markdown"),
     ]),
     entry("The theory", "The drawing, shaded by learning; or its graph, for dagitty.", [
       drawn("theory.png", "PNG"),
@@ -65,7 +69,7 @@ export function exportChoices() {
       h(
         "p.hint",
         {},
-        "Figures and the report need the installed app. Download the study file, and open it there.",
+        "Figures, and reports that hold them, need the installed app. Download the study file, and open it there.",
       ),
   ];
 }
