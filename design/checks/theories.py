@@ -15,7 +15,7 @@ from dsep.design.data.reading import Data
 from dsep.design.seeds import Seed, generator
 from dsep.design.sensitivity.rivals import as_study, theory_fits
 from dsep.design.value.inquiry import Inquiry
-from dsep.display import Block, Heading, Table
+from dsep.display import Block, Heading, Hint, Table
 from dsep.errors import DsepError
 from dsep.progress import Progress, as_progress, quietly
 from dsep.results import Result, Row
@@ -71,7 +71,7 @@ class TheoryChecks(Result):
         yield self.verdict()
         yield Table(["theory", "its own tests"], [[r.theory, r.conclusion] for r in self.records()])
         pick = advice(command="--theory NAME", python="check(study.under(name), data)")
-        yield f"For the whole check of one theory, use {pick}."
+        yield Hint(f"For the whole check of one theory, use {pick}.")
         yield Heading("Leave-one-out")
         yield from self.comparison.blocks()
 

@@ -10,7 +10,9 @@ from functools import partial
 import numpy as np
 
 from dsep.design.inference.draws import Draws
+from dsep.design.model.beliefs.chances import Chances
 from dsep.design.model.beliefs.selectors import read_selector
+from dsep.design.model.beliefs.words import setting_in_words
 from dsep.design.model.causal import CausalModel
 from dsep.design.model.clues import RatesSpec, SourceSpec
 from dsep.design.model.items import InformantSpec, ItemSpec
@@ -98,10 +100,7 @@ def restated(study: Inquiry, values: Iterable[tuple[Number, float]]) -> Inquiry:
             edit(draft, value)
     theories = draft.theories
     for (name, node), chances in draft.chances.items():
-        model, draws = theories[name].model, theories[name].draws
-        table = model.nodes[node].beliefs.adjusted([*chances], np.array([[*chances.values()]]))
-        shares = {**(draws.shares if draws else {}), node: table}
-        theories[name] = replace(theories[name], draws=Draws(model, 1, shares))
+        theories[name] = _with_chances(theories[name], node, chances)
     others = sum(theory.weight for name, theory in theories.items() if name not in draft.weights)
     scale = (1 - sum(draft.weights.values())) / (others or 1)
     for name, theory in theories.items() if draft.weights else ():
@@ -136,6 +135,29 @@ def share_now(model: CausalModel, name: str, selector: str) -> float:
     node = (model.with_node(name, when=None) if model.nodes[name].spec.when else model).nodes[name]
     beliefs = node.listed()
     return float(beliefs.shares @ read_selector(selector, node.signature).matches(beliefs.types))
+
+
+def _with_chances(theory: Theory, name: str, chances: Mapping[str, float]) -> Theory:
+    """A theory with other chances at one node: as a single draw, or else written out anew."""
+    model, values = theory.model, np.array([[*chances.values()]])
+    node = model.nodes[name]
+    if node.beliefs.adjustable:
+        shares = {name: node.beliefs.adjusted([*chances], values)}
+        draws = Draws(model, 1, {**(theory.draws.shares if theory.draws else {}), **shares})
+        return replace(theory, draws=draws)
+    (table,) = _table(model, node).adjusted([*chances], values)
+    rows = {
+        setting_in_words(node.signature, setting): dict(
+            zip(map(str, node.variable.values), row, strict=True)
+        )
+        for setting, row in enumerate(table.tolist())
+    }
+    model = model.with_node(name, chances=rows, signs=None, ranges=None)
+    return replace(theory, model=model, draws=theory.draws and replace(theory.draws, model=model))
+
+
+def _table(model: CausalModel, node: Node) -> Chances:
+    return Chances.declared(node.beliefs.stated, model.spec, None, None)
 
 
 def _of_evidence(study: Inquiry) -> Iterator[Number]:
@@ -176,16 +198,15 @@ def _of_beliefs(theory: str, model: CausalModel, node: Node, is_factual: bool) -
             kinks = () if is_factual else _kinks(node, row)
             yield Number(node.name, row, chance, (edit,), ranges.get(row), kinks)
         return
-    if node.parents and isinstance(table, Mapping) and node.variable.size == 2:
-        # A confound or a doubtful arrow has turned this table into the shares of types.
-        for row, stated in table.items():
-            if isinstance(stated, float | int):
-                edit = partial(_set_row, theory, node.name, row)
-                yield Number(node.name, row, float(stated), (edit,), kinks=None)
+    # A confound or a doubtful arrow turns a table into the shares of types.
+    rows = _table(model, node).adjustable if node.parents and table is not None else {}
+    for row, chance in rows.items():
+        edit = partial(_set_chance, theory, node.name, row)
+        yield Number(node.name, row, chance, (edit,), ranges.get(row), None)
     shares = _stated_shares(node)
     if table is not None and len(shares) == 2:  # either chance follows from the other
         del shares[next(iter(shares))]
-    for text in {**shares, **ranges}:
+    for text in (text for text in {**shares, **ranges} if text not in rows):
         share = shares[text] if text in shares else share_now(model, node.name, text)
         yield type_share(theory, node, text, share, is_alone=False)
 
@@ -251,12 +272,6 @@ def _set_weight(theory: str, draft: Draft, value: float) -> None:
 
 def _set_chance(theory: str, node: str, row: str, draft: Draft, value: float) -> None:
     draft.chances.setdefault((theory, node), {})[row] = value
-
-
-def _set_row(theory: str, node: str, row: str, draft: Draft, value: float) -> None:
-    model = draft.theories[theory].model
-    table = {**model.nodes[node].spec.stated()["chances"], row: value}
-    _set_model(draft, theory, model.with_node(node, chances=table, signs=None))
 
 
 def _set_source(theory: str, node: str, key: str, draft: Draft, value: float) -> None:

@@ -160,7 +160,7 @@ class TippingPoints(Result):
         if idle := [f'"{each.number}"' for each in self.points if each not in telling]:
             yield f"These change neither the answer nor the best clue: {listing(idle, limit=6)}."
         if curved := [f'"{each.number}"' for each in telling if not each.exact]:
-            yield f"The figures for {listing(curved, limit=4)} are interpolated, to about 0.001."
+            yield f"The figures for {listing(curved, limit=4)} are interpolated, to about 0.01."
 
 
 def tipping_points(

@@ -50,6 +50,9 @@ def relaxed(model: CausalModel, assumption: Assumption, *, sign: str = "?") -> C
     4.0
     """
     looser = _without(model, assumption, sign)
+    for name in (assumption.node, assumption.subject) if assumption.kind == "confound" else ():
+        if (coupling := model.nodes[name].beliefs.open_coupling) in ("monotone", "independent"):
+            looser = looser.with_node(name, coupling=coupling)  # a fit needs it stated
     for name, node in looser.nodes.items():
         if not node.beliefs.types or dirichlet(model.nodes, name) is None:
             continue

@@ -224,3 +224,26 @@ def test_the_command_takes_the_ends_of_a_stated_range_and_gives_tipping_points(c
     assert "Tipping points" in cli("sensitivity", path, "--most", 2).out
     run = cli("sensitivity", path, "--confidence", 0.2, "--format", "json")
     assert json.loads(run.out)["confidence"] == 0.2
+
+
+def test_a_confounded_table_of_named_values_is_varied_and_bounded_by_its_rows():
+    def study(left, **keys):
+        chances = {"X==1": [left, 1 - left], "X==0": [0.5, 0.5]}
+        nodes = {
+            "K": {"values": ["left", "right"], "chances": chances, **keys},
+            "Y": {"chances": {'K=="left"': 0.1, "otherwise": 0.7}},
+        }
+        return Study(Model("X -> K -> Y; X <-> K", nodes=nodes), "Y[X=1] > Y[X=0]", "X==1 & Y==1")
+
+    ends = [study(left).answer().value for left in (0.1, 0.3)]
+    ranged = study(0.2, ranges={"left if X==1": [0.1, 0.3]})
+    found = bounds(ranged)
+    assert (found.highest, found.lowest) == pytest.approx(ends)
+    (point,) = (each for each in tipping_points(ranged).points if each.has_range)
+    assert point.answers == pytest.approx(ends, abs=1e-3)
+
+
+def test_a_confound_is_fitted_beside_a_table_of_chances():
+    model = Model("X -> Y").with_node("Y", chances={"X==0": 0.3, "X==1": 0.6})
+    found = relaxations(Study(model, "Y[X=1] - Y[X=0]"), model.simulate(50, seed=1))
+    assert "add X <-> Y" in [each.change for each in found.relaxations]
