@@ -72,8 +72,9 @@ def measure(job: Job) -> Timing:
 
 
 def forget_inputs() -> None:
-    """Empty each cache of dsep's that an input can fill. Parsers take no arguments, and stay."""
-    modules = [module for name, module in sys.modules.items() if name.startswith("dsep.")]
+    """Empty each cache of dsep's that an input can fill. The grammars' parsers stay."""
+    ours = (name for name in sys.modules if name.startswith("dsep.") and name != "dsep.syntax")
+    modules = [sys.modules[name] for name in ours]
     for function in (each for module in modules for each in vars(module).values()):
         if hasattr(function, "cache_clear") and inspect.signature(function).parameters:
             function.cache_clear()

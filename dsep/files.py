@@ -34,8 +34,10 @@ def open_text(path: FilePath) -> TextIO:
     """Open a file of text, whichever way Windows, Word or a spreadsheet has encoded it."""
     from charset_normalizer import from_bytes
 
-    # No threshold: arrows and brackets look like noise to a measure that is made for prose.
-    matches = from_bytes(Path(path).read_bytes(), cp_isolation=ENCODINGS, threshold=math.inf)
+    # Arrows and brackets look like noise to a measure that is made for prose. So that measure has
+    # no threshold, and one short sample; every byte must still decode.
+    content = Path(path).read_bytes()
+    matches = from_bytes(content, 1, 16, threshold=math.inf, cp_isolation=ENCODINGS)
     match = min(matches, key=lambda each: ENCODINGS.index(each.encoding), default=None)
     if match is None or "\0" in str(match):
         raise DsepError("This is not plain text. Save it again, as text in UTF-8.")
