@@ -24,7 +24,7 @@ const SIGNS = { "+": "+", "-": "−" };
 export function reason() {
   const { clue, text, theory } = state;
   const isRanked = !currentProblem() && ranking()?.value?.clues.some(({ name }) => name === clue);
-  return clue && isRanked ? watch("explain", { text, clue, theory }, clue).value : null;
+  return clue && isRanked ? watch("explain", { text, clue, theory }, clue) : null;
 }
 
 const [rememberedArrows, rememberedNodes] = [remembering(), remembering()];
@@ -32,7 +32,8 @@ const [rememberedArrows, rememberedNodes] = [remembering(), remembering()];
 export function drawing() {
   const { outline, dragged, selection, linking } = state;
   const { boxes, courses } = scene();
-  const [problem, why] = [currentProblem(), reason()];
+  const [problem, explained] = [currentProblem(), reason()];
+  const why = explained?.value ?? null;
   const ranked = problem ? null : ranking()?.value;
   const arrows = rememberedArrows([outline, dragged, selection, why], () =>
     h(
@@ -59,6 +60,7 @@ export function drawing() {
     {
       role: "group",
       "aria-label": "The theory",
+      "aria-busy": Boolean(explained?.busy),
       class: [linking && "linking", zoom < FAR && "far"],
       ...pointerHandlers,
     },

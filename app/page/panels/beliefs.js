@@ -142,7 +142,8 @@ function figureRow(label, place, reading, look = "") {
 function implications({ name, values }) {
   if (currentProblem()) return null;
   const implied = watch("implied", { text: state.text, node: name, theory: state.theory }, name);
-  return implied.value && !implied.problem && effects(implied.value, values);
+  const shown = implied.value && !implied.problem && effects(implied.value, values);
+  return h("div", { key: "implied", "aria-busy": implied.busy }, shown);
 }
 
 /**
@@ -153,7 +154,7 @@ function effects({ effects, base_rates: rates }, values) {
   const often = rates.map(({ name, shown }) => `${valueInWords(name, values)} ${shown}`);
   return h(
     "div.implied",
-    { key: "implied" },
+    {},
     h("h3", {}, "This implies"),
     effects.map(({ cause, chances }) => split(labelOf(cause), chances)),
     often.length > 0 && h("p.hint", {}, `Across all cases: ${often.join(", ")}.`),

@@ -108,6 +108,6 @@ function details({ name, verdict, outcomes, reason: whyNot }) {
     {},
     rows.length > 0 && h("table", {}, h("thead", {}, h("tr", {}, headers)), h("tbody", {}, rows)),
     whyNot && h("p", {}, whyNot),
-    verdict.endsWith("informative") && h("p.path", {}, reason()?.sentence),
+    verdict.endsWith("informative") && h("p.path", {}, reason()?.value?.sentence),
   );
 }
