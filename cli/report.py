@@ -54,8 +54,11 @@ def report(
     with progress_bar("Reporting") as progress:
         write_report(
             **_subject(inputs),
-            **_terms(budget=budget, price=price, until=until, loss=loss),
             path=output,
+            budget=budget,
+            price=price,
+            until=until,
+            loss=loss,
             registration=registration,
             overwrite=force,
             progress=progress,
@@ -85,8 +88,14 @@ def register(
 
     check_replaceable(output, overwrite=force)
     with progress_bar("Planning") as progress:
-        terms = _terms(budget=budget, price=price, until=until, loss=loss)
-        frozen = registration.register(**_subject(inputs), **terms, progress=progress)
+        frozen = registration.register(
+            **_subject(inputs),
+            budget=budget,
+            price=price,
+            until=until,
+            loss=loss,
+            progress=progress,
+        )
     frozen.save(output, overwrite=force)
     print(printable(f"Wrote {output}."), frozen, sep="\n\n")
 
@@ -106,10 +115,6 @@ def _subject(inputs: Inputs) -> dict[str, Any]:
         "folder": inputs.file.parent if inputs.file else ".",
         "seed": inputs.seed,
     }
-
-
-def _terms(**terms: object) -> dict[str, Any]:
-    return {key: value for key, value in terms.items() if value is not None}
 
 
 @study_command(commands)

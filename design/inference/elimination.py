@@ -117,6 +117,23 @@ def samples(
     return list(map(np.concatenate, zip(*parts, strict=True)))
 
 
+def conditionals(
+    network: Network, wanted: Sequence[int]
+) -> Iterator[tuple[int, list[int], list[int], Floats]]:
+    """The cliques whose product is the distribution of `wanted`, from the root down.
+
+    Each is the place of its parent, the variables that it shares with that, its scope, and its
+    table given those that it shares. The root's scope is the first of `wanted`.
+    """
+    order = elimination_order(network, wanted[:1])
+    tables = _Tree(network, order.steps, wanted[:1], wanted).up(slice(1))[1]
+    places: dict[_Clique | None, int] = {None: 0}
+    for place, (clique, table) in enumerate(reversed(tables.items())):
+        places[clique], shape = place, [network.sizes[variable] for variable in clique.scope]
+        whole = np.broadcast_to(table[..., 0], shape)
+        yield places[clique.parent], clique.shared, clique.scope, whole
+
+
 class _Tree:
     """The cliques of an elimination order, leaves first. The root holds the kept variables."""
 

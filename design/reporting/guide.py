@@ -15,12 +15,17 @@ from dsep.design.planning.steps import Step
 from dsep.design.query.variables import Value
 from dsep.design.seeds import Seed
 from dsep.design.value.case import Case
+from dsep.design.value.linked import LinkedStates, linked_states
+from dsep.design.value.losses import Scale
 from dsep.design.value.sets import ceiling
-from dsep.design.value.states import MAX_STATES, States, exact_states, weighted_states
+from dsep.design.value.states import MAX_STATES, exact_states, weighted_states
 from dsep.errors import LimitError
 
 MAX_GUIDE_BYTES = 1_800_000
 """What the states may take on a page: 12 bytes each, and one more for each subject of a clue."""
+
+MAX_LINKED_STATES = 50_000
+"""The most states in all the groups of a guide."""
 
 MAX_FORESEEN = 4**8
 """Up to this many sets of findings, the best next clue is worked out for every one."""
@@ -33,14 +38,16 @@ Findings = frozenset[tuple[str, Value]]
 
 @dataclass(frozen=True, eq=False)
 class Guide:
-    """The `states` give the answer after any findings of `clues`.
+    """The `states` give the answer after any findings of `clues`: exactly, unless a sample.
 
-    They have no reading of a clue that was left out to make room, which cannot move the answer
-    whatever else is found. `next` is the clue to look for after some findings, or None to stop.
+    They have no reading of a clue that was left out to make room, which the graph separates from
+    the query. `next` is the clue to look for after some findings, or None to stop.
     """
 
     clues: tuple[str, ...]
-    states: States
+    states: list[LinkedStates]
+    scale: Scale
+    sample_size: int
     next: dict[Findings, str | None]
     plan: Plan
 
@@ -55,11 +62,15 @@ def field_guide(plan: Plan, *, seed: Seed = 0) -> Guide:
     """
     case, clues = plan.problem.case, plan.problem.offered
     useful = tuple(filter(case.screen(clues).can_matter, clues))
-    states = exact_states(case, clues, most=_room(case, clues)) or weighted_states(
-        case, useful, most=_room(case, useful), seed=seed
-    )
+    states, sample_size = linked_states(case, clues, most=MAX_LINKED_STATES), 0
+    if states is None:
+        whole = exact_states(case, clues, most=_room(case, clues)) or weighted_states(
+            case, useful, most=_room(case, useful), seed=seed
+        )
+        states, sample_size = [LinkedStates.of(whole)], len(whole) * whole.is_sampled
     following = dict(_foreseen(plan, clues)) or dict(_foreseen(plan, useful))
-    return Guide(clues, states, following | dict(islice(_steps(plan.tree), MAX_STEPS)), plan)
+    following |= islice(_steps(plan.tree), MAX_STEPS)
+    return Guide(clues, states, case.scale(case.pooled()), sample_size, following, plan)
 
 
 def _room(case: Case, clues: tuple[str, ...]) -> int:

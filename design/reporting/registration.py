@@ -133,9 +133,10 @@ def register(
     """Freeze `study` with its best plan, as of today. The keywords are those of a report."""
     if not isinstance(study, Study):
         raise DsepError('Only a study can be registered. Read one: Study.read("study.toml").')
+    agreed = Terms.checked(study, **terms)
     learned = Learned.of(study, data, case, seed, as_progress(progress))
     planned = learned.study if learned else study
-    plan, words = Terms(**terms).plan(planned, seed, as_progress(progress)), Words(planned)
+    plan, words = agreed.plan(planned, seed, as_progress(progress)), Words(planned)
     lines = [words.answer(plan.answer)]
     for block in (*plan.conclusion(), *plan.particulars()):
         if isinstance(block, str | Verbatim):
@@ -144,7 +145,7 @@ def register(
         datetime.date.today().isoformat(),
         dsep.__version__,
         data_in_brief(learned),
-        Terms(**terms),
+        agreed,
         printable("\n\n".join(lines) + "\n"),
         StudyText.of(study, source, folder).whole,
         _moves(plan.tree),

@@ -95,15 +95,15 @@ def compile_report(
     """
     if not isinstance(study, Study):
         raise DsepError('A report is of a study. Read one first: Study.read("study.toml").')
-    stated, progress, agreed = study, as_progress(progress), Terms(**terms)
+    terms = {key: value for key, value in terms.items() if value is not None}
+    stated, progress, agreed = study, as_progress(progress), Terms.checked(study, **terms)
     if registration is not None and not isinstance(registration, Registration):
         registration = Registration.read(registration)
-    study.answer().checked_loss(agreed.loss)  # bad options are refused before any fitting
     learned = Learned.of(study, data, case, seed, progress)
     changes = None
     if registration is not None:
         changes = Changes(registration, stated, data_in_brief(learned))
-        agreed = replace(changes.terms_left, **{k: v for k, v in terms.items() if v is not None})
+        agreed = replace(changes.terms_left, **terms)
     study = learned.study if learned else study
     ranking = study.rank(1, loss=agreed.loss)
     plan = _unless_too_large(lambda: agreed.plan(study, seed, progress))

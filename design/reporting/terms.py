@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from dsep.design.planning.plans import Plan
+from dsep.design.planning.problem import Problem
 from dsep.design.seeds import Seed
 from dsep.design.studies.study import Study
 from dsep.progress import Progress, quietly
@@ -18,6 +20,12 @@ class Terms:
     price: float | None = None
     until: float | None = None
     loss: str = "variance"
+
+    @classmethod
+    def checked(cls, study: Study, **terms: Any) -> Terms:
+        """Refuse terms that do not suit the study, before any long work on it."""
+        Problem.of(study.case(), (), **terms)
+        return cls(**terms)
 
     def plan(self, study: Study, seed: Seed, progress: Progress = quietly) -> Plan:
         """The study's best plan on these terms."""

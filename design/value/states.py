@@ -117,15 +117,16 @@ def weighted_states(
     return states
 
 
+def theory_chances(case: Case) -> Floats:
+    """The chance of each of the case's theories, given the evidence."""
+    return case.tabulate().weights if len(case.models) > 1 else np.ones(1)
+
+
 def _states(
     case: Case, clues: Sequence[str], most: int, rng: np.random.Generator | None
 ) -> States | None:
     """The states of each theory that is still possible, one theory after another."""
-    whole, by_theory = case.pooled(), np.ones(1)
-    if len(case.models) > 1:
-        logs = [own.tables((), (), pool=True).log_evidence[0] for own in case.models]
-        priors = [prior for prior, _ in case.theories.values()]
-        by_theory = priors * np.exp(logs - whole.log_evidence)
+    whole, by_theory = case.pooled(), theory_chances(case)
     live, parts = np.flatnonzero(by_theory).tolist(), list[tuple[int, _Part]]()
     for place in live:
         roots = _Roots(case.models[place], clues)

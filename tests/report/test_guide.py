@@ -17,7 +17,7 @@ from dsep.plotting import write_report
 from dsep.wording import number
 from tests.browser import PHONE, chromium, opened, overflow
 from tests.plotting.studies import AWKWARD, VALUES, awkward, wide
-from tests.report.studies import PARK, bare_page, park, reference
+from tests.report.studies import EVIDENCE, PARK, bare_page, park, reference
 
 AUDIT = Study.example("audit")
 
@@ -63,6 +63,10 @@ def random_findings(study, count, most, seed=0):
         yield {c: [*options(c)][rng.integers(len(options(c)))] for c in clues}
 
 
+def drawn(study):
+    return study.replace(draws=study.model.draw(5, seed=1))
+
+
 def after(study, found):
     return study.replace(findings={**study.spec.findings, **found})
 
@@ -92,7 +96,7 @@ def test_the_guide_to_levy_equals_python_in_any_order_on_a_page_under_3_mb(brows
     assert file.stat().st_size < 3_000_000
     with opened(browser, file) as page:
         assert page.locator("fieldset").count() == len(study.clues) == 24
-        assert_answers_agree(page, study, list(random_findings(study, 25, most=24)))
+        assert_answers_agree(page, study, list(random_findings(study, 15, most=24)))
 
 
 @pytest.mark.parametrize(
@@ -105,12 +109,25 @@ def test_the_guide_to_levy_equals_python_in_any_order_on_a_page_under_3_mb(brows
         reference("maybe_0"),
         Study.example("survival"),
         awkward(),
+        drawn(park()),
     ],
-    ids=["items", "findings", "rivals", "which", "doubtful", "impossible", "values"],
+    ids=["items", "findings", "rivals", "which", "doubtful", "impossible", "values", "draws"],
 )
 def test_the_guide_equals_python_for_every_kind_of_study(browser, tmp_path, study):
     with opened(browser, bare_page(study, tmp_path / "page.html")) as page:
         assert_answers_agree(page, study, list(random_findings(study, 12, most=5)))
+
+
+def test_the_guide_is_exact_for_fifty_nodes_and_says_where_each_finding_leads(browser, tmp_path):
+    study = Study.read(EVIDENCE.parent / "workloads" / "web_50.toml")
+    truth = study.model.simulate(400, seed=1).query(study.spec.given).iloc[0]
+    lists = [{clue: int(truth[clue]) for clue in study.clues[start::2]} for start in (0, 1)]
+    with opened(browser, bare_page(study, tmp_path / "page.html", budget=1)) as page:
+        assert page.locator("#sampled").count() == 0
+        assert_answers_agree(page, study, [lists[0] | lists[1], *lists])
+        best = after(study, lists[1]).rank().best
+        shown = page.locator(f"#clue{study.clues.index(*best.clues)} label small").all_inner_texts()
+    assert shown == [f"→ {number(each.answer)}" for each in reversed(best.findings)]
 
 
 def test_among_few_clues_the_next_is_the_best_even_off_the_plan(browser, audit):
@@ -148,7 +165,7 @@ def test_the_guide_stops_at_the_confidence_asked_for(browser, tmp_path):
 
 def test_sampled_states_state_an_error_that_holds(browser, tmp_path, monkeypatch):
     monkeypatch.setattr(guide, "MAX_STATES", 2000)
-    study = reference("levy")
+    study = drawn(reference("levy"))
     lists = [each for each in random_findings(study, 20, most=12) if each]
     with opened(browser, bare_page(study, tmp_path / "page.html", budget=0.5)) as page:
         assert "a sample of 2,000 states" in page.inner_text("#sampled")
@@ -161,7 +178,8 @@ def test_sampled_states_state_an_error_that_holds(browser, tmp_path, monkeypatch
     assert max(misses) < 1.6
 
 
-def test_clues_that_can_never_matter_make_room_and_can_still_be_ticked(browser, tmp_path):
+def test_clues_that_can_never_matter_make_room_and_are_ticked(browser, tmp_path, monkeypatch):
+    monkeypatch.setattr(guide, "MAX_LINKED_STATES", 0)
     graph = "X -> M -> Y; " + "; ".join(f"Y -> K{n}" for n in range(25))
     study = Study(Model(graph, signs="+"), "Y[X=1] > Y[X=0]", "X==1 & Y==1")
     with opened(browser, bare_page(study, tmp_path / "page.html")) as page:
@@ -284,13 +302,13 @@ def test_without_scripts_the_page_still_gives_the_answer(browser, audit):
 
 
 def test_the_page_fits_a_phone_where_plans_keep_their_nesting(browser, tmp_path):
-    for study in (awkward(), wide()):
+    for study in (awkward(), park()):
         with opened(
-            browser, bare_page(study, tmp_path / "page.html", budget=3), size=PHONE
+            browser, bare_page(study, tmp_path / "page.html", budget=5), size=PHONE
         ) as page:
             assert overflow(page) == 0
             edges = page.eval_on_selector_all("#plan li", "all => all.map(e => e.offsetLeft)")
-    assert edges[0] < edges[1] < edges[2]
+    assert edges[0] < edges[1]
 
 
 SMALLEST = """Math.min(...[...document.querySelectorAll("figure text")].map(

@@ -145,7 +145,8 @@ def test_with_data_it_says_what_they_did_first_and_uses_no_notation(cases):
     study = Study(Model("X -> M -> Y", signs="+"), EFFECT, "X==1 & Y==1")
     found = compile_report(study, cases, budget=1)
     fitted = found.learned.posterior.informing(study).answer().value
-    assert found.guide.states.joint()[1] == pytest.approx(fitted)
+    (states,) = found.guide.states
+    assert states.groups[0].weights @ states.asked == pytest.approx(fitted)
     text = sections(found)
     assert f"Data on 120 cases moved the answer from 0.2 to {number(fitted)}" in text["summary"]
     assert text["data"].index("moved the answer") < text["data"].index("R-hat")

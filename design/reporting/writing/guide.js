@@ -1,9 +1,9 @@
 // The field guide's form: it shows the ticks, and what they come to.
 
-import { States } from "./states.js";
+import { Adviser } from "./advice.js";
 import { asToml, isUsed, Ticks } from "./ticks.js";
 
-/** @import { Answer, Clue, Data, Found } from "./states.js" */
+/** @import { Answer, Clue, Data, Found } from "./advice.js" */
 
 /** @template {Element} T
  * @param {ParentNode} parent @param {string} selector @param {new () => T} kind */
@@ -18,7 +18,7 @@ const byId = (id) => one(document, `#${id}`, HTMLElement);
 
 /** @type {Data} */
 const data = JSON.parse(byId("guide-data").textContent);
-const states = new States(data);
+const adviser = new Adviser(data);
 const ticks = new Ticks(data.id);
 const rows = data.clues.map((clue, place) => {
   const box = byId(`clue${place}`);
@@ -77,7 +77,7 @@ function clashInWords(clash) {
 }
 
 /** The advice, and how it was reached. There is no `next` once the answer is sure enough.
- * @param {ReturnType<States["next"]> | null} next @returns {[string, string]} */
+ * @param {ReturnType<Adviser["next"]> | null} next @returns {[string, string]} */
 function adviceInWords(next) {
   if (!next) return [`Stop: the confidence of ${data.until} is reached`, ""];
   const { clue, isBest } = next;
@@ -89,7 +89,7 @@ function adviceInWords(next) {
 
 /** @param {Found} found */
 function spending(found) {
-  const spent = states.cost([...found.keys()]);
+  const spent = adviser.cost([...found.keys()]);
   if (data.budget === null) return written(spent);
   const over = spent > (data.ceiling ?? Infinity) ? ": over budget" : "";
   return `${written(spent)} of ${written(data.budget)}${over}`;
@@ -98,16 +98,13 @@ function spending(found) {
 /** Work out the answer and the next clue, and where each finding that is left would lead. */
 function showAnswer() {
   const found = findings();
-  const weights = states.weights(found);
-  const chances = states.chances(weights);
-  const answer = states.answer(chances);
-  const left = answer ? data.clues.filter((clue) => !found.has(clue)) : [];
-  const joints = new Map(left.map((clue) => [clue, states.joint(weights, clue)]));
-  const isDone = states.isConfident(chances);
-  const next = answer && !isDone ? states.next(found, joints) : null;
-  const clash = answer ? new Map() : states.clash(found);
+  const { chances, joints } = adviser.chances(found);
+  const answer = adviser.answer(chances);
+  const isDone = adviser.isConfident(chances);
+  const next = answer && !isDone ? adviser.next(found, joints) : null;
+  const clash = answer ? new Map() : adviser.clash(found);
   const [advice, why] = answer ? adviceInWords(next) : ["Check the findings", clashInWords(clash)];
-  const margin = answer && data.isSampled && found.size && 2 * states.error(weights, answer);
+  const margin = answer && data.isSampled && found.size && 2 * adviser.error(found, answer);
 
   byId("belief").textContent = answer ? inWords(answer) : "—";
   byId("margin").textContent = margin ? `± ${Number(margin.toPrecision(1))}` : "";
@@ -129,7 +126,7 @@ function showAnswer() {
 function leadsTo(clue, found, joint) {
   const chances = joint?.[clue.findings[found]?.level ?? -1];
   if (!chances) return "";
-  const answer = states.answer(chances);
+  const answer = adviser.answer(chances);
   return `→ ${answer ? inWords(answer) : data.isSampled ? "rare" : "ruled out"}`;
 }
 

@@ -1,4 +1,4 @@
-"""A field guide as the JSON that the page's script reads. `states.js` declares the same keys."""
+"""A field guide as the JSON that the page's script reads. `advice.js` declares the same keys."""
 
 import hashlib
 import json
@@ -13,6 +13,7 @@ from dsep.design.reporting.guide import Guide
 from dsep.design.reporting.registration import data_in_brief
 from dsep.design.reporting.report import Report
 from dsep.design.reporting.words import Words
+from dsep.design.value.linked import LinkedStates
 from dsep.design.value.sets import ceiling
 
 ZERO = 40
@@ -21,12 +22,11 @@ ZERO = 40
 
 def guide_data(guide: Guide, report: Report) -> dict[str, Any]:
     """The states, each clue's chances in them, and the advice that is known beforehand."""
-    problem, states, words = guide.plan.problem, guide.states, Words(report.study)
-    case, columns, clues = problem.case, dict[str, int](), []
+    problem, words = guide.plan.problem, Words(report.study)
+    case, clues = problem.case, []
     codes: dict[tuple[str, Value], int] = {}
-    for name in guide.clues:
-        clue, reading = case.clues[name], states.readings.get(name)
-        findings = {}
+    for place, name in enumerate(guide.clues):
+        clue, findings = case.clues[name], {}
         for found in words.options(name):
             is_value = found in clue.variable.values
             findings[literal(found)] = {
@@ -34,16 +34,14 @@ def guide_data(guide: Guide, report: Report) -> dict[str, Any]:
                 "level": clue.variable.level(found) if is_value else None,
                 "claim": words.claim(name, [found]),
             }
-        column = _coded(reading.rows.tolist() if reading else ())
         clues.append(
             {
+                "place": place,
                 "name": name,
                 "title": clue.title,
                 "cost": clue.cost,
                 "trips": [[trip.name, trip.cost] for trip in case.trips(name)],
                 "findings": findings,
-                "column": columns.setdefault(column, len(columns)),
-                "table": reading and reading.table.tolist(),
             }
         )
     foreseen = defaultdict(list)
@@ -57,19 +55,42 @@ def guide_data(guide: Guide, report: Report) -> dict[str, Any]:
         "loss": problem.loss,
     }
     identity = json.dumps([report.text.whole, data_in_brief(report.learned), terms])
-    names = states.scale.names
+    names = guide.scale.names
     return {
         "id": hashlib.sha256(identity.encode()).hexdigest()[:32],
         **terms,
-        "values": states.scale.values.tolist(),
+        "values": guide.scale.values.tolist(),
         "names": names and [words.title(n) if case.text == "theory" else n for n in names],
         "given": words.given(case),
-        "isSampled": states.is_sampled,
-        "weights": b64encode(states.weights.astype("<f8").tobytes()).decode(),
-        "asked": _coded(states.asked.tolist()),
-        "columns": list(columns),
+        "isSampled": guide.sample_size > 0,
+        "trees": [_tree(each, guide.clues) for each in guide.states],
         "clues": clues,
         "foreseen": [[following, " ".join(keys)] for following, keys in foreseen.items()],
+    }
+
+
+def _tree(states: LinkedStates, clues: Iterable[str]) -> dict[str, Any]:
+    """Clues that have the same subject share one column of rows."""
+    columns: dict[str, int] = {}
+    readings = {}
+    for clue, (group, (rows, table, _)) in states.readings.items():
+        column = columns.setdefault(_coded(rows.tolist()), len(columns))
+        readings[clue] = {"group": group, "column": column, "table": table.tolist()}
+    groups = [
+        {
+            "weights": b64encode(group.weights.astype("<f8").tobytes()).decode(),
+            "above": group.above,
+            "links": _coded(group.links.tolist()),
+            "linksAbove": _coded(group.links_above.tolist()),
+        }
+        for group in states.groups
+    ]
+    return {
+        "chance": states.chance,
+        "asked": _coded(states.asked.tolist()),
+        "groups": groups,
+        "columns": list(columns),
+        "readings": list(map(readings.get, clues)),
     }
 
 

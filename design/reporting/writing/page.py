@@ -19,7 +19,7 @@ from dsep.design.reporting.writing.guide_data import guide_data, literal
 from dsep.display import Table, as_html
 from dsep.wording import number
 
-SCRIPTS = ("states.js", "ticks.js", "guide.js")
+SCRIPTS = ("states.js", "advice.js", "ticks.js", "guide.js")
 
 
 def page(report: Report, drawn: Contents | None = None, *, generator: str = "dsep") -> str:

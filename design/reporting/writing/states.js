@@ -1,198 +1,120 @@
-// The answer and the next clue after any ticks: Python's weighted states, times each finding's
-// chance in them.
+// Python's weighted states, times each finding's chance in them. Where the states come in linked
+// groups, sums pass along the links: up to the first group, and back down.
 
 /**
- * @typedef {object} Finding
- * @property {number} code Its number among the findings of all clues.
- * @property {number | null} level Its column in the clue's table; null for a search in vain.
- * @property {string} claim
+ * @typedef {object} Tree The states under one theory, as `linked.py` describes them.
+ * @property {number} chance
+ * @property {string} asked
+ * @property {{ weights: string, above: number, links: string, linksAbove: string }[]} groups
+ * @property {string[]} columns For each state of some group, its row in some clues' tables.
+ * @property {({ group: number, column: number, table: number[][] } | null)[]} readings By clue.
  *
- * @typedef {object} Clue
- * @property {string} name
- * @property {string} title
- * @property {number} cost
- * @property {[string, number][]} trips
- * @property {Record<string, Finding>} findings By their spelling in a study file.
- * @property {number} column Which of the columns gives each state's row of the table.
- * @property {number[][] | null} table [row][finding]; null if it can never move the answer.
- *
- * @typedef {object} Data
- * @property {string} id
- * @property {number | null} budget
- * @property {number | null} ceiling The budget, with room for rounding error.
- * @property {number} rate The loss that one unit of cost is worth.
- * @property {number | null} until The confidence at which to stop.
- * @property {"variance" | "entropy" | "error"} loss
- * @property {number[]} values
- * @property {string[] | null} names
- * @property {string} given
- * @property {boolean} isSampled
- * @property {string} weights
- * @property {string} asked Each state's place among the values.
- * @property {string[]} columns
- * @property {Clue[]} clues
- * @property {[string | null, string][]} foreseen A next clue, and the findings that call for it.
- *
- * @typedef {Map<Clue, Finding>} Found
- * @typedef {{ value: number, name: string | undefined }} Answer
+ * @typedef {[clue: number, level: number][]} Levels What has been found.
+ * @typedef {{ weights: Float64Array, sums: Float64Array }[]} Weighed Each group's weights, given
+ *   all that was found in and below it, and their sums by link.
  */
 
-const ZERO = 40;
-const NEGLIGIBLE = 1e-12;
+/** The character that stands for 0, where a list of small numbers is a string. */
+export const ZERO = 40;
 
 /** @param {ArrayLike<number>} numbers @param {number} place */
-const at = (numbers, place) => numbers[place] ?? 0;
+export const at = (numbers, place) => numbers[place] ?? 0;
 
 /** @param {Iterable<number>} numbers */
-function sum(numbers) {
+export function sum(numbers) {
   let total = 0;
   for (const number of numbers) total += number;
   return total;
 }
 
 /** @param {string} text */
-const decoded = (text) => Uint16Array.from(text, (letter) => letter.charCodeAt(0) - ZERO);
+const numbers = (text) => Uint16Array.from(text, (letter) => letter.charCodeAt(0) - ZERO);
+
+/** @param {string} text */
+const floats = (text) =>
+  new Float64Array(Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)).buffer);
+
+/** The sum of the weights that have each key. @param {Float64Array} weights
+ * @param {ArrayLike<number>} keys @param {number} size */
+function sumsBy(weights, keys, size) {
+  const sums = new Float64Array(size);
+  for (let state = 0; state < weights.length; state++) {
+    const key = at(keys, state);
+    sums[key] = at(sums, key) + at(weights, state);
+  }
+  return sums;
+}
+
+/** Multiply each weight by its key's factor, and scale them to add up to 1 so that no run of
+ * findings underflows. Returns the log of what they added up to.
+ * @param {Float64Array} weights @param {ArrayLike<number>} keys @param {ArrayLike<number>} factors */
+function multiply(weights, keys, factors) {
+  weights.forEach((weight, state) => (weights[state] = weight * at(factors, at(keys, state))));
+  const total = sum(weights);
+  if (total) weights.forEach((weight, state) => (weights[state] = weight / total));
+  return Math.log(total);
+}
+
+/** @template T @param {T[]} items @param {number} place */
+function item(items, place) {
+  const found = items[place];
+  if (found === undefined) throw new Error("The page's data are damaged.");
+  return found;
+}
 
 export class States {
-  /** @param {Data} data */
-  constructor(data) {
-    this.data = data;
-    const bytes = Uint8Array.from(atob(data.weights), (letter) => letter.charCodeAt(0));
-    this.start = new Float64Array(bytes.buffer);
-    this.asked = decoded(data.asked);
-    this.columns = data.columns.map(decoded);
-    this.foreseen = new Map(
-      data.foreseen.flatMap(([next, keys]) => keys.split(" ").map((key) => [key, next])),
-    );
+  /** @param {Tree} tree */
+  constructor(tree) {
+    this.tree = tree;
+    this.asked = numbers(tree.asked);
+    this.columns = tree.columns.map(numbers);
+    this.groups = tree.groups.map(({ weights, above, links, linksAbove }) => {
+      const fromAbove = numbers(linksAbove);
+      const size = 1 + fromAbove.reduce((most, link) => Math.max(most, link), 0);
+      return { start: floats(weights), above, links: numbers(links), fromAbove, size };
+    });
   }
 
-  /** Each state's chance after some findings: all 0, if no state allows them.
-   * @param {Iterable<[Clue, Finding]>} found */
-  weights(found) {
-    const weights = this.start.slice();
-    for (const [{ table, column }, { level }] of found) {
-      if (table === null || level === null) continue;
-      const rows = this.columns[column] ?? [];
-      const chances = table.map((row) => at(row, level));
-      weights.forEach((weight, state) => (weights[state] = weight * at(chances, at(rows, state))));
-      const total = sum(weights) || 1;
-      weights.forEach((weight, state) => (weights[state] = weight / total));
+  /** The way up. `logChance` is that of the theory and the findings together.
+   * @param {Levels} found @returns {{ weighed: Weighed, logChance: number }} */
+  weigh(found) {
+    const weighed = this.groups.map(({ start }) => ({ weights: start.slice(), sums: start }));
+    let logChance = Math.log(this.tree.chance);
+    for (const [clue, level] of found) {
+      const reading = this.tree.readings[clue];
+      if (!reading) continue;
+      const chances = reading.table.map((row) => at(row, level));
+      const rows = item(this.columns, reading.column);
+      logChance += multiply(item(weighed, reading.group).weights, rows, chances);
     }
-    return weights;
-  }
-
-  /** The chance of each value of the query. @param {Float64Array} weights */
-  chances(weights) {
-    const chances = this.data.values.map(() => 0);
-    this.asked.forEach(
-      (value, state) => (chances[value] = at(chances, value) + at(weights, state)),
-    );
-    return chances;
-  }
-
-  /** The query jointly with a clue: [finding][value].
-   * @param {Float64Array} weights @param {Clue} clue @returns {number[][]} */
-  joint(weights, { table, column }) {
-    if (table === null) return [];
-    const rows = this.columns[column] ?? [];
-    const size = this.data.values.length;
-    const cells = new Float64Array(table.length * size);
-    for (let state = 0; state < weights.length; state++) {
-      const cell = at(rows, state) * size + at(this.asked, state);
-      cells[cell] = at(cells, cell) + at(weights, state);
+    for (let place = weighed.length - 1; place > 0; place--) {
+      const { above, links, fromAbove, size } = item(this.groups, place);
+      const own = item(weighed, place);
+      own.sums = sumsBy(own.weights, links, size);
+      logChance += multiply(item(weighed, above).weights, fromAbove, own.sums);
     }
-    return (table[0] ?? []).map((_, finding) =>
-      this.data.values.map((_, value) =>
-        sum(table.map((row, place) => at(row, finding) * at(cells, place * size + value))),
-      ),
-    );
+    return { weighed, logChance };
   }
 
-  /** The mean of the query, or its likeliest name; null if these chances are all 0.
-   * @param {number[]} chances @returns {Answer | null} */
-  answer(chances) {
-    const { values, names } = this.data;
-    const total = sum(chances);
-    if (!total) return null;
-    if (names === null) {
-      const mean = sum(chances.map((chance, place) => chance * at(values, place))) / total;
-      return { value: mean, name: undefined };
-    }
-    const most = Math.max(...chances);
-    const leaders = names.filter((_, place) => at(chances, place) >= most * (1 - NEGLIGIBLE));
-    return { value: most / total, name: leaders.sort()[0] };
-  }
-
-  /** The standard error of an answer from sampled states, by the delta method. Few states may agree
-   * by luck, so it is never less than one of them could move the answer.
-   * @param {Float64Array} weights @param {Answer} answer */
-  error(weights, answer) {
-    const { values, names } = this.data;
-    const figures = names ? names.map((name) => Number(name === answer.name)) : values;
-    const gaps = weights.map((w, state) => w * (at(figures, at(this.asked, state)) - answer.value));
-    const oneState = sum(weights.map((weight) => weight ** 2));
-    const span = Math.max(...figures) - Math.min(...figures);
-    return Math.hypot(Math.sqrt(sum(gaps.map((gap) => gap ** 2))), (span * oneState) / 2);
-  }
-
-  /** Of findings that no state allows, some that clash, of which none can be spared.
-   * @param {Found} found */
-  clash(found) {
-    const kept = new Map(found);
-    for (const clue of found.keys()) {
-      const others = [...kept].filter(([other]) => other !== clue);
-      if (!sum(this.weights(others))) kept.delete(clue);
-    }
-    return kept;
-  }
-
-  /** What some clues cost, with each trip paid once. @param {Clue[]} clues */
-  cost(clues) {
-    const trips = new Map(clues.flatMap((clue) => clue.trips));
-    return sum(clues.map((clue) => clue.cost)) + sum(trips.values());
-  }
-
-  /** Whether some value of the query has the confidence asked for. @param {number[]} chances */
-  isConfident(chances) {
-    return Math.max(...chances) >= (this.data.until ?? Infinity) * (1 - 1e-9);
-  }
-
-  /** The clue to look for, or null to stop. Where Python has not foreseen these findings, it is the
-   * one within the budget that teaches most for its cost.
-   * @param {Found} found @param {Map<Clue, number[][]>} joints Those of the clues that are left.
-   * @returns {{ clue: Clue | null, isBest: boolean }} */
-  next(found, joints) {
-    const codes = [...found.values()].map(({ code }) => code + ZERO).sort((a, b) => a - b);
-    const name = this.foreseen.get(String.fromCharCode(...codes));
-    if (name !== undefined) {
-      return { clue: this.data.clues.find((clue) => clue.name === name) ?? null, isBest: true };
-    }
-    const spent = this.cost([...found.keys()]);
-    const cap = this.data.ceiling ?? Infinity;
-    const within = [...joints].filter(([clue]) => this.cost([...found.keys(), clue]) <= cap);
-    let best = { clue: /** @type {Clue | null} */ (null), perCost: 0 };
-    for (const [clue, joint] of within) {
-      const total = this.cost([...found.keys(), clue]);
-      const now = this.risk(this.data.values.map((_, v) => sum(joint.map((row) => at(row, v)))));
-      const gain = now - sum(joint.map((row) => this.risk(row)));
-      const isWorthIt = gain > 1e-9 * now + this.data.rate * (total - spent);
-      const perCost = gain / Math.max(total - spent, NEGLIGIBLE);
-      if (isWorthIt && perCost > best.perCost) {
-        best = { clue, perCost };
-      }
-    }
-    return { clue: best.clue, isBest: !within.length };
-  }
-
-  /** The loss where the query has these chances, times their sum. @param {number[]} chances */
-  risk(chances) {
-    const { loss, names, values } = this.data;
-    const total = sum(chances);
-    if (chances.filter(Boolean).length < 2) return 0;
-    if (loss === "error") return total - Math.max(...chances);
-    if (loss === "entropy") return -sum(chances.map((p) => p && p * Math.log2(p / total)));
-    if (names) return sum(chances.map((p) => p * (1 - p / total)));
-    const mean = this.answer(chances)?.value ?? 0;
-    return sum(chances.map((p, place) => p * (at(values, place) - mean) ** 2));
+  /** The way down: the chance of one value of the query, and of that with each clue's findings.
+   * @param {Weighed} weighed @param {number} value */
+  jointly(weighed, value) {
+    const first = item(weighed, 0).weights.map((w, state) => (this.asked[state] === value ? w : 0));
+    const chances = [first];
+    this.groups.slice(1).forEach(({ above, links, fromAbove, size }, place) => {
+      const { weights, sums } = item(weighed, place + 1);
+      const ofLink = sumsBy(item(chances, above), fromAbove, size);
+      const ratios = ofLink.map((chance, link) => chance && chance / at(sums, link));
+      chances.push(weights.map((weight, state) => weight * at(ratios, at(links, state))));
+    });
+    const findings = this.tree.readings.map((reading) => {
+      if (!reading) return [];
+      const { group, column, table } = reading;
+      const ofRow = sumsBy(item(chances, group), item(this.columns, column), table.length);
+      return item(table, 0).map((_, level) =>
+        sum(table.map((r, n) => at(r, level) * at(ofRow, n))),
+      );
+    });
+    return { chance: sum(first), findings };
   }
 }
