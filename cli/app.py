@@ -17,7 +17,7 @@ def app(
     study: Annotated[
         Path | None,
         typer.Argument(
-            metavar="[STUDY]",
+            metavar="STUDY",
             help="A study to open or start, or a graph file. The default is study.toml.",
             show_default=False,
         ),
