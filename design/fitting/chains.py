@@ -9,7 +9,14 @@ from functools import partial
 import numpy as np
 
 from dsep.design.arrays import BATCH_CELLS, Floats
-from dsep.design.fitting.convergence import Aim, Convergence, diagnose, not_converged, slowest
+from dsep.design.fitting.convergence import (
+    MIN_ESS,
+    Aim,
+    Convergence,
+    diagnose,
+    not_converged,
+    slowest,
+)
 from dsep.design.fitting.density import Density, State
 from dsep.design.fitting.sampler import Sampler
 
@@ -31,7 +38,7 @@ def run(sampler: Sampler, length: int, aim: Aim) -> tuple[dict[str, Floats], Con
     done, goal, found = 0, length * aim.thin, None
     while True:
         if found is None or found.shortfall(aim.ess) > 2:
-            sampler.warm_up()
+            sampler.warm_up(is_rough=aim.ess < MIN_ESS and found is None)
         kept, times = _respaced(kept, done, goal, length)
         before = sampler.work
         for iteration in range(done + 1, goal + 1):

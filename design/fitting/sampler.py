@@ -75,9 +75,9 @@ class Sampler:
         self._turn += 1
         return chances
 
-    def warm_up(self) -> None:
-        """Tune the trajectories."""
-        for number, window in enumerate(WINDOWS):
+    def warm_up(self, *, is_rough: bool = False) -> None:
+        """Tune the trajectories; in half of the time, for a rough answer."""
+        for number, window in enumerate(each // (1 + is_rough) for each in WINDOWS):
             longest = min(FIRST_STEPS * 4**number, SHORT if self._may_swap else math.inf)
             self._most_steps = max(self._most_steps, longest)
             positions, gradients = [], []

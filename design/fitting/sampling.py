@@ -23,6 +23,9 @@ from dsep.errors import LimitError
 LENGTH = 256
 """The draws kept from each chain. Fewer would seldom show an R-hat under 1.01."""
 
+ROUGH_LENGTH = 48
+"""The same where a rough answer will do, with fewer than the usual effective draws."""
+
 FEWEST_CHAINS, MOST_CHAINS = 8, 32
 
 STEP_CELLS = 2**14
@@ -87,7 +90,7 @@ def _shape(model: CausalModel, densities: Iterable[Density], ess: float) -> tupl
         )
     most = min(STEP_CELLS / max((each.size for each in densities), default=1), room / LENGTH)
     chains = int(np.clip(2 ** math.floor(math.log2(most)), FEWEST_CHAINS, MOST_CHAINS))
-    length = max(LENGTH * np.clip(ess / MIN_ESS, 0.25, 1), 2 * ess / chains)
+    length = max(LENGTH if ess >= MIN_ESS else ROUGH_LENGTH, 2 * ess / chains)
     return chains, int(min(length, room / chains))
 
 
