@@ -21,10 +21,12 @@ class Draft:
     """`keys`, which edits change in place. They need not make a valid study.
 
     With a `theory`, the graph and beliefs are that rival theory's, over those at the top.
+    `remarks` tell the user of what an edit did beside what was asked.
     """
 
     def __init__(self, keys: Keys, desk: Desk, theory: str | None = None) -> None:
         self.keys, self.desk, self.theory = keys, desk, theory
+        self.remarks: list[str] = []
 
     @classmethod
     def of(cls, desk: Desk, keys: Keys, theory: str | None) -> "Draft":

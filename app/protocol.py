@@ -34,19 +34,22 @@ class Call:
 
 @dataclass(frozen=True)
 class Edited:
-    """A study's text, and its outline."""
+    """A study's text, its outline, and `remarks` on what else the edits had to change."""
 
     text: str
     outline: Outline
+    remarks: list[str]
 
 
 def edit(desk: Desk, text: str, edits: list[Call], theory: str | None = None) -> Edited:
     """Make all of the edits or none. With no edits, the text comes back as it is."""
+    remarks = []
     for call in edits:
         draft = Draft.of(desk, read_toml(text), theory)
         _checked(look_up(call.name, "an edit", EDITS))(draft, **call.arguments)
         text, theory = rewritten(text, draft.keys), draft.theory
-    return Edited(text, outline(desk, text, theory))
+        remarks += draft.remarks
+    return Edited(text, outline(desk, text, theory), remarks)
 
 
 _FUNCTIONS: tuple[Callable[..., object], ...] = (

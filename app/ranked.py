@@ -16,6 +16,7 @@ from dsep.display import Block
 from dsep.wording import listing, number, option, percent
 
 SHOWN_VALUES = 8
+OTHER_COUPLING = 'coupling = "independent"', "setting a node's effect to “can run either way”"
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,7 @@ def _is_for_the_page(block: Block) -> bool:
 
 
 def _in_page_terms(note: str) -> str:
+    note = note.replace(*OTHER_COUPLING)
     cure = "To state your own, choose a node in the drawing, and then Chances."
     return re.sub(r"State your own under \[nodes.*", cure, note, flags=re.DOTALL)
 

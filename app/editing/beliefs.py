@@ -78,6 +78,11 @@ def lose_parent(draft: Draft, name: str, parent: str) -> None:
             if setting[parent] == lowest
         }
         draft.set_node(name, chances=kept.get("", kept))
+        word = "no" if draft.values[parent] == [0, 1] else lowest
+        draft.remarks.append(
+            f"{draft.label(name)} keeps the chances that it had when {draft.label(parent)} was "
+            f"“{word}”."
+        )
 
 
 def sign_of(draft: Draft, cause: str, effect: str) -> str:
@@ -88,7 +93,7 @@ def sign_of(draft: Draft, cause: str, effect: str) -> str:
     if "strengths" in node:
         return "-" if stated == "-" else "+"
     if "chances" in node:
-        is_monotone = node.get("coupling", "monotone") == "monotone"
+        is_monotone = node.get("coupling", draft.stated("coupling")) in (None, "monotone")
         return _sign_in_table(draft, cause, effect) if is_monotone else "?"
     return "?" if draft.filed_in() else str(stated or "?")
 

@@ -1,6 +1,7 @@
 """What is typed into a field, as a value of the study file."""
 
 import re
+from copy import deepcopy
 from datetime import date
 from decimal import Decimal
 from typing import Annotated, Any, Literal
@@ -21,6 +22,11 @@ def enter(
 ) -> None:
     """Set the key at `place`. An empty field removes it, unless it is a row of a table."""
     is_row = place[-2:-1] in (["chances"], ["strengths"], ["maybe"], ["query"])
+    match place:
+        case ["theories", theory, "nodes", node, key, _]:
+            # A theory's own table takes the place of the whole of the one that it shared.
+            rival = Draft(draft.keys, draft.desk, theory)
+            rival.set_node(node, **{key: deepcopy(rival.node(node).get(key))})
     put(draft.keys, place, read(typed, reading) if typed.strip() or is_row else None)
 
 

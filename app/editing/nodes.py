@@ -56,6 +56,7 @@ def delete_node(draft: Draft, name: str) -> None:
     """Delete a node, and what is plainly said of it. While a rival links it, only its arrows go."""
     _cut_arrows(draft, name)
     if any(name in pair for rival in draft.rivals() for pair in rival.graph.edges):
+        draft.remarks.append("A rival theory links this node, so it stays here with no arrows.")
         return
     forget(draft, name)
     for each in draft.views():

@@ -79,9 +79,12 @@ def forget(draft: Draft, name: str) -> None:
     asked = read_effect_query(value_at(draft.keys, *place), values)
     if (asked and name in asked[1:]) or value_at(draft.keys, *place) == quoted(name):
         put(draft.keys, place, None)
+        draft.remarks.append("The question was about it, so ask another.")
     if name in (read_conjunction(draft.keys.get("given"), values) or ()):
         know(draft, name, None)
-    record(draft, name, None)
+    if name in table(draft.keys, "findings"):
+        record(draft, name, None)
+        draft.remarks.append("Its finding is deleted too.")
     list_clue(draft, name, listed=False)
 
 

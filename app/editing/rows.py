@@ -64,17 +64,23 @@ def delete_row(draft: Draft, rows: Rows, name: str) -> None:
 
 
 def set_about(draft: Draft, name: str, about: str) -> None:
-    """Say what an item is about. It gets two rates, or else a chance for each value or theory."""
+    """Say what an item is about. It has two rates, or else a chance for each value or theory.
+
+    The rates become the chances at the lowest value and the highest, and the other way round.
+    Chances between those are left to be filled in, unless the item is new.
+    """
     item = table(draft.keys, "evidence", name)
-    item["about"] = about
-    chances, values = table(item, "chances"), _values_to_rate(draft, about.strip())
-    if values:
-        # Two rates carry over, as the chances of finding it at the first value and at the second.
-        rates = [item.pop(key, 0.5) for key in ("false_positive", "sensitivity")]
-        starts = rates if len(values) == 2 else [0.5] * len(values)
-        item["chances"] = {v: chances.get(v, rate) for v, rate in zip(values, starts, strict=True)}
-    elif item.pop("chances", None) is not None or len(item) == 1:
-        item |= FIRST_RATES
+    is_new, item["about"] = not item, about
+    old = table(item, "chances")
+    figures = list(old.values()) or [item.get(key, rate) for key, rate in FIRST_RATES.items()][::-1]
+    low, high = figures[0], figures[-1]
+    if values := _values_to_rate(draft, about.strip()):
+        ends = {values[0]: low, values[-1]: high}
+        item["chances"] = {v: old.get(v, ends.get(v, 0.5 if is_new else "")) for v in values}
+        for key in FIRST_RATES:
+            item.pop(key, None)
+    elif item.pop("chances", None) is not None or is_new:
+        item |= {"sensitivity": high, "false_positive": low}
 
 
 def _values_to_rate(draft: Draft, about: str) -> list[str]:

@@ -67,6 +67,7 @@ export interface ChanceRow {
 export interface Edited {
   text: string;
   outline: Outline;
+  remarks: Array<string>;
 }
 
 export interface Effect {

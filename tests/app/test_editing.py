@@ -352,3 +352,18 @@ def test_a_plan_takes_its_terms_as_they_are_typed():
     assert shown[0]["text"] == plan.recommendation()
     with pytest.raises(Refused, match="is no number"):
         ask("plan", text=DEMOCRACY, terms={"budget": "a week"})
+
+
+def test_an_items_rates_become_the_ends_of_its_chances():
+    after = tomllib.loads(edited(FULL, "set_values", name="M", typed="low, mid, high"))
+    assert after["evidence"]["memo"]["chances"] == {"low": 0.1, "mid": "", "high": 0.8}
+
+
+def test_what_else_a_deletion_takes_is_said():
+    text = edited(FULL, "record", name="X", found=1)
+    deletion = [{"name": "delete_node", "arguments": {"name": "X"}}]
+    assert ask("edit", text=text, edits=deletion)["remarks"] == [
+        "M and X keeps the chances that it had when X was “no”.",
+        "The question was about it, so ask another.",
+        "Its finding is deleted too.",
+    ]

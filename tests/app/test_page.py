@@ -139,6 +139,18 @@ def test_rival_theories_and_a_doubtful_arrow(workbench, file, cli):
     assert second.doubtful == {("P", "D"): 0.7}
 
 
+def test_a_rival_shows_the_chances_that_it_shares_and_a_fault_in_it_is_found(workbench, file):
+    text = edited(DEMOCRACY, "state_beliefs", name="M", beliefs="chances")
+    with workbench(edited(text, "add_row", rows="theories")) as tab:
+        assert tab.select("M").field("Inequality: no").input_value() == "0.33"
+        tab.fill("Inequality: yes", "high").choose("Theory", "Theory: theory2").press("Show me")
+        assert tab.page.locator("input[aria-invalid=true]").input_value() == "high"
+        tab.fill("Inequality: yes", "0.9")
+    own = keys(file)["theories"]["theory1"]["nodes"]["M"]
+    assert own == {"chances": {"I==0": 0.33, "I==1": 0.9}}
+    assert keys(file)["nodes"]["M"]["chances"]["I==1"] == 0.67
+
+
 def test_data_are_fitted_and_checked_and_the_work_can_be_stopped(workbench, file, cli):
     (data := file.with_name("cases.csv")).write_text("X,Y\n" + "0,0\n1,1\n" * 20 + "1,0\n0,1\n" * 4)
     with workbench('graph = "X -> Y"\nquery = "Y[X=1] > Y[X=0]"') as tab:

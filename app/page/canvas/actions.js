@@ -2,7 +2,7 @@
 
 /** @import { Point, Selection } from "../types.d.ts" */
 
-import { notify, state, update } from "../state.js";
+import { state, update } from "../state.js";
 import { edit } from "../study/editing.js";
 import { nodeNamed } from "../study/reading.js";
 import { camera, holdStill, keepInView, toDrawing, view } from "./camera.js";
@@ -81,7 +81,7 @@ export async function move(name, to, group = "") {
   if (state.dragged === dragged) update({ dragged: null });
 }
 
-export async function deleteSelection() {
+export function deleteSelection() {
   const { selection } = state;
   if (!selection) return;
   select(null);
@@ -89,12 +89,7 @@ export async function deleteSelection() {
     const { cause, effect, confound } = selection;
     return edit("unlink", { cause, effect, confound });
   }
-  const refusal = await edit("delete_node", { name: selection.name });
-  if (!refusal && !state.unreachable && nodeNamed(selection.name)) {
-    notify(
-      "A rival theory links this node. It stays here with no arrows, so that it plays no part.",
-    );
-  }
+  return edit("delete_node", { name: selection.name });
 }
 
 export async function tidy() {

@@ -7,7 +7,7 @@ import { button, choices, field, labelled, menu } from "../parts/controls.js";
 import { currentProblem, problemAt } from "../parts/problems.js";
 import { state, update } from "../state.js";
 import { edit } from "../study/editing.js";
-import { labelOf, nodeNamed, scope, stated, valueInWords } from "../study/reading.js";
+import { inForce, labelOf, nodeNamed, scope, stated, valueInWords } from "../study/reading.js";
 import { watch } from "../study/watching.js";
 
 /** @param {Node} node */
@@ -98,7 +98,7 @@ function chances({ name, label, values, rows, parents, has_a_yes: isOne }) {
  */
 function coupling(name) {
   const place = [...scope(), "nodes", name, "coupling"];
-  const chosen = String(stated(...place) ?? stated("nodes", name, "coupling") ?? "monotone");
+  const chosen = String(inForce(...place) ?? stated("coupling") ?? "monotone");
   /** @type {Array<[string, string]>} */
   const options = [
     ["monotone", "never runs against the table"],

@@ -1,6 +1,6 @@
 // The pane that follows every edit: the answer, and the ranking or the plan.
 
-/** @import { Problem, Ranked } from "../protocol.d.ts" */
+/** @import { Chance, Problem, Ranked } from "../protocol.d.ts" */
 
 import { select } from "../canvas/actions.js";
 import { h } from "../dom.js";
@@ -56,8 +56,20 @@ function answer({ answer: figures, sentence }) {
     h("h2", {}, fitInUse() ? "The answer, after the data" : "The answer so far"),
     h("p.asked", {}, questionInWords()),
     rows,
-    h("p.hint", {}, sentence),
+    questionInWords() && !fitInUse() ? inPlainWords(figures, sentence) : h("p.hint", {}, sentence),
   );
+}
+
+/**
+ * Under a plain question, the answer's own sentence, with its formulas, is folded away.
+ * @param {Chance[]} figures
+ * @param {string} sentence
+ */
+function inPlainWords([first], sentence) {
+  const what =
+    first?.share === null ? "The expected value" : first?.name ? "The chances" : "The chance";
+  const summary = h("summary", {}, `${what}, given what you know so far`);
+  return h("details.hint", {}, summary, h("p", {}, sentence));
 }
 
 /** @param {Problem} problem */

@@ -7,7 +7,7 @@
 import { h, valueOf } from "../dom.js";
 import { state } from "../state.js";
 import { edit } from "../study/editing.js";
-import { stated } from "../study/reading.js";
+import { inForce } from "../study/reading.js";
 import { icon } from "./icons.js";
 import { isAtFault, problemAt } from "./problems.js";
 
@@ -45,7 +45,8 @@ export function field(place, reading, props = {}, tag = "input") {
   return h(tag, {
     name: group,
     class: reading !== "text" && reading !== "words" && "figure",
-    value: waiting?.name === "enter" ? waiting.arguments.typed : asTyped(stated(...place), reading),
+    value:
+      waiting?.name === "enter" ? waiting.arguments.typed : asTyped(inForce(...place), reading),
     autocomplete: "off",
     "aria-invalid": isAtFault(place),
     oninput: (event) => edit("enter", { place, typed: valueOf(event), reading }, group),

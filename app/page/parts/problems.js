@@ -5,6 +5,7 @@
 
 import { h } from "../dom.js";
 import { state, update } from "../state.js";
+import { catchUp } from "../study/editing.js";
 import { nodeNamed, ranking } from "../study/reading.js";
 
 /** @type {Record<string, Page>} */
@@ -62,15 +63,16 @@ export function complaint(message) {
 }
 
 /** @param {Problem} problem */
-export function goTo({ place }) {
+export async function goTo({ place }) {
   const [first = "", name = ""] = withoutTheory(place);
   const isNode = first === "nodes";
-  const isLost = state.outline?.problem || (isNode && !nodeNamed(name));
+  const isLost = state.outline?.problem || (isNode && place[0] === "nodes" && !nodeNamed(name));
   update({
     page: (!isLost && Object.hasOwn(PAGES, first) && PAGES[first]) || "text",
     selection: isNode ? { kind: "node", name } : null,
     theory: place[0] === "theories" && place[1] ? place[1] : state.theory,
   });
+  await catchUp();
   requestAnimationFrame(() => {
     const field = document.querySelector("[aria-invalid=true]");
     if (field instanceof HTMLElement) field.focus();

@@ -66,6 +66,7 @@ async function work() {
       remember(edited.text, next?.group);
       show(edited.outline);
       if (next) keepSelected(next.edit);
+      if (edited.remarks.length) notify(`${edited.remarks.join(" ")} Undo takes this back.`);
     } catch (error) {
       if (error instanceof Unreachable) return;
       notify(messageOf(error), true);

@@ -18,6 +18,16 @@ export function stated(...place) {
 }
 
 /**
+ * The same, but where a rival theory says nothing of a node's key, it is the one at the top.
+ * @param {string[]} place
+ */
+export function inForce(...place) {
+  const isRivals = place[0] === "theories" && place[2] === "nodes";
+  const isInherited = isRivals && stated(...place.slice(0, 5)) === undefined;
+  return stated(...(isInherited ? place.slice(2) : place));
+}
+
+/**
  * The keys of the table at a place.
  * @param {string[]} place
  */
