@@ -96,7 +96,10 @@ KINDS = {
     "signs": {"signs": {"X": "+", "A": "-"}},
     "named": {"signs": {"X": "+"}, "shares": {"Y = X": 0.3, "Y = X & B": 0.2}},
     "strengths": {"strengths": {"X": 0.6, "A": 0.3, "B": 0.5}, "leak": 0.1},
-    "chances": {"chances": {"X & B": 0.9, "!X & !B": 0.1, "otherwise": 0.4}},
+    "chances": {
+        "chances": {"X & B": 0.9, "!X & !B": 0.1, "otherwise": 0.4},
+        "coupling": "independent",
+    },
 }
 
 
@@ -151,6 +154,17 @@ def test_a_chance_of_1_or_0_equals_the_arrow_being_there_or_not(keys):
 def test_a_node_must_have_a_type_that_ignores_a_doubtful_parent():
     with pytest.raises(DsepError, match="maybe: Without its arrows from X, Y would keep"):
         Model("X -> Y", maybe={"X -> Y": 0.5}).keep("Y", "Y = X")
+
+
+def test_doubting_one_arrow_into_a_table_never_silences_another():
+    def doubted(chances):
+        nodes = {"Y": {"chances": chances, "parents": ["X", "W"]}}
+        return Model("X -> Y <- W", nodes=nodes, maybe={"W -> Y": 0.01})
+
+    with pytest.raises(DsepError, match="what X would do without the arrow from W"):
+        doubted({"X & W": 0.9, "!X & !W": 0.1, "otherwise": 0.8})
+    kept = doubted({"X & W": 0.9, "X & !W": 0.8, "!X & W": 0.2, "!X & !W": 0.1})
+    assert kept.query(EFFECT).value == pytest.approx(0.01 * 0.7 + 0.99 * 0.6 / 0.8)
 
 
 def test_describe_and_export_allow_for_the_doubt():

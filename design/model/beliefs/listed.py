@@ -110,6 +110,19 @@ class Listed(Beliefs):
             f"[{self.stated.place}], or doubt fewer arrows."
         )
 
+    def check_other_arrows(self) -> None:
+        """Refuse a doubtful arrow without which another parent would lose all its effect."""
+        parents = self.stated.parents
+        responds = [~doubts.ignoring(self.types, [place]) for place in range(len(parents))]
+        for place, other in product(self.stated.doubts, range(len(parents))):
+            is_lost = responds[other].any() and responds[place][responds[other]].all()
+            if is_lost and other != place:
+                raise DsepError(
+                    f"The chances of {self.name} do not say what {parents[other]} would do without "
+                    f"the arrow from {parents[place]}. Give {self.name} strengths or signs "
+                    "instead, or state the two tables as rival theories."
+                )
+
     def dirichlets(self, earlier: Mapping[str, Types | None]) -> Floats | None:
         """[type of each earlier node..., type]."""
         shape, count = [len(types) for types in earlier.values() if types], len(self.types)

@@ -58,6 +58,8 @@ def resolve(stated: Stated, defaults: ModelSpec, earlier: Earlier, *, is_tied: b
     if stated.doubts:
         with at("maybe"):
             beliefs.check_doubts()
+            if spec.chances is not None:
+                beliefs.check_other_arrows()
     return replace(beliefs, alpha=total * beliefs.shares) if total else beliefs
 
 
