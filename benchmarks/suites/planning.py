@@ -32,7 +32,9 @@ def jobs(folder: Path, seed: int) -> Iterator[Job]:
         (study, path), size = fresh(count), f"{count} candidates, budget {budget}"
         command = ["plan", path, "--budget", budget, "--bundle"]
         yield Job("best bundle", size, partial(study.best_bundle, budget), command=command)
-    yield Job("plan past the exact range", "30 candidates, budget 25", partial(fresh(30)[0].plan, 25))
+    yield Job(
+        "plan past the exact range", "30 candidates, budget 25", partial(fresh(30)[0].plan, 25)
+    )
     for count in (2, 4, 8):
         study, path = fresh(count)
         yield Job(

@@ -6,11 +6,10 @@ from contextlib import suppress
 
 from dsep.design.data.cases import UNSEEN
 from dsep.design.data.spelling import fold, numbers
+from dsep.design.limits import MAX_CASES
 from dsep.design.query.variables import Variable, spelled
 from dsep.errors import DsepError, LimitError
 from dsep.wording import listing, option
-
-MAX_CASES = 10**15
 
 _GAP = re.compile(r"|#?n/?a|n\.a\.|<na>|nan|\\n|\?|\.[a-z]?")
 _PERHAPS_GAP = re.compile(r"null|missing|[-–—−]+")

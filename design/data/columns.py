@@ -13,18 +13,11 @@ import numpy as np
 
 from dsep.design.arrays import Flags, Integers
 from dsep.design.data.cases import UNSEEN
-from dsep.design.data.cells import (
-    MAX_CASES,
-    Events,
-    is_among,
-    is_gap,
-    read_count,
-    read_level,
-    value_level,
-)
+from dsep.design.data.cells import Events, is_among, is_gap, read_count, read_level, value_level
 from dsep.design.data.header import Header
 from dsep.design.data.spelling import fold, tidy
 from dsep.design.data.tables import Cells, Column, RawTable
+from dsep.design.limits import MAX_CASES
 from dsep.design.query.variables import Variable
 from dsep.errors import DsepError, LimitError, at
 from dsep.wording import counted, listing, option

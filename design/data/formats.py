@@ -26,12 +26,11 @@ from dsep.design.data.tables import (
     score,
 )
 from dsep.design.data.workbooks import read_workbook
+from dsep.design.limits import MAX_DATA_BYTES, MAX_LINE_LENGTH
 from dsep.errors import DsepError, LimitError, at, unknown
 from dsep.files import FilePath, open_text
 from dsep.wording import listing, option
 
-MAX_DATA_BYTES = 10**9
-MAX_LINE_LENGTH = 10**6
 SEPARATORS = ",;\t| "
 
 

@@ -16,16 +16,14 @@ import numpy as np
 
 from dsep.design.arrays import Integers
 from dsep.design.data.spelling import bare, tidy
+from dsep.design.limits import MAX_CELLS_READ, MAX_ROWS_READ
 from dsep.errors import DsepError, LimitError, at
 from dsep.wording import counted, listing
 
 if TYPE_CHECKING:
     import pandas as pd
 
-MAX_CELLS_READ = 2**27
-"""The most cells that are read, counting only the columns that are used."""
 
-MAX_ROWS_READ = 10**7
 HEADER_WITHIN = 100
 AS_COUNTS = 'Give each distinct row once, with a column "count".'
 _ROWS_AT_A_TIME = 256

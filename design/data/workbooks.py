@@ -13,9 +13,8 @@ from zipfile import ZipFile
 
 from dsep.design.data.spelling import bare
 from dsep.design.data.tables import HEADER_WITHIN, RawTable, as_text, find_header, from_rows
+from dsep.design.limits import MAX_UNPACKED_BYTES
 from dsep.errors import LimitError
-
-MAX_UNPACKED_BYTES = 2 * 10**8
 
 
 def read_workbook(path: Path, expected: Set[str]) -> dict[str, RawTable]:

@@ -14,9 +14,10 @@ from dsep.design.fitting.convergence import MIN_ESS, Aim, Convergence, diagnose,
 from dsep.design.fitting.density import Density
 from dsep.design.fitting.priors import fitted_priors
 from dsep.design.fitting.sampler import Sampler
-from dsep.design.inference.draws import MAX_SHARES, Draws, dirichlet, draw_prior
+from dsep.design.inference.draws import Draws, dirichlet, draw_prior
 from dsep.design.likelihood.cells import ABSENT
 from dsep.design.likelihood.parts import Likelihood, parts
+from dsep.design.limits import MAX_SHARES
 from dsep.design.model.causal import CausalModel
 from dsep.errors import LimitError
 

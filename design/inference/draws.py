@@ -9,14 +9,12 @@ import numpy as np
 
 from dsep.design.arrays import Floats, Integers
 from dsep.design.inference.error import monte_carlo_error
+from dsep.design.limits import MAX_SHARES
 from dsep.design.model.causal import CausalModel
 from dsep.design.model.nodes import Node
 from dsep.design.seeds import Seed, generator
 from dsep.errors import DsepError, LimitError
 from dsep.graph import Names
-
-MAX_SHARES = 2**27
-"""The most numbers that one set of draws may hold: 1 GB."""
 
 
 @dataclass(frozen=True, eq=False)

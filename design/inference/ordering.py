@@ -5,7 +5,8 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from dsep.design.model.network import MAX_PASS_CELLS, Network, too_wide
+from dsep.design.limits import MAX_PASS_CELLS
+from dsep.design.model.network import Network, too_wide
 
 CHEAP_CELLS = 2**18
 """With fewer cells than this, a better order would cost more to find than it saves."""

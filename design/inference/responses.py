@@ -6,8 +6,8 @@ import numpy as np
 
 from dsep.design.arrays import Floats, Integers
 from dsep.design.inference.elimination import marginals
+from dsep.design.limits import MAX_SIGNED_PARENTS
 from dsep.design.model.beliefs.base import Ties
-from dsep.design.model.beliefs.monotone import MAX_SIGNED_PARENTS
 from dsep.design.model.beliefs.restrictions import compact_forms
 from dsep.design.model.beliefs.summing import TypeClass
 from dsep.design.model.beliefs.types import distinct_rows

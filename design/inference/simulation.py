@@ -11,8 +11,9 @@ import numpy as np
 
 from dsep.design.arrays import BATCH_CELLS, Floats, Integers
 from dsep.design.inference.responses import check_countable
+from dsep.design.limits import MAX_LISTED_DIGITS, MAX_SIMULATED_VALUES, MAX_TRIES_PER_CASE
 from dsep.design.model.beliefs.base import Sample
-from dsep.design.model.beliefs.types import MAX_LISTED_DIGITS, distinct_rows, setting_of
+from dsep.design.model.beliefs.types import distinct_rows, setting_of
 from dsep.design.model.nodes import Node
 from dsep.design.query.expressions import holds
 from dsep.design.query.variables import Value
@@ -28,10 +29,6 @@ if TYPE_CHECKING:
 
     from dsep.design.model.causal import CausalModel
 
-MAX_SIMULATED_VALUES = 2**28
-
-MAX_TRIES_PER_CASE = 1000
-"""The most cases that are drawn for each one that is selected."""
 
 Column = tuple[Integers, Sequence[Value]]
 """Each case's place in a list of values, and that list."""

@@ -6,6 +6,7 @@ from functools import reduce
 import numpy as np
 
 from dsep.design.arrays import Floats
+from dsep.design.limits import MAX_NODE_COPIES, MAX_QUERY_VALUES
 from dsep.design.model.network import Network, Slot, constant
 from dsep.design.model.nodes import Node
 from dsep.design.query.expressions import (
@@ -19,9 +20,6 @@ from dsep.design.query.expressions import (
 )
 from dsep.errors import LimitError
 from dsep.graph import Graph
-
-MAX_NODE_COPIES = 500_000
-MAX_QUERY_VALUES = 2**20
 
 Quantity = tuple[Slot, Floats]
 """A slot, and the number that each of its levels stands for."""

@@ -14,8 +14,9 @@ from dsep.design.arrays import Floats, Integers
 from dsep.design.inference.responses import add_responses
 from dsep.design.inference.worlds import Worlds
 from dsep.design.likelihood.matrices import Matrix, ones_at
+from dsep.design.limits import MAX_PASS_CELLS
 from dsep.design.model.causal import CausalModel
-from dsep.design.model.network import MAX_PASS_CELLS, Mixture, too_wide
+from dsep.design.model.network import Mixture, too_wide
 from dsep.design.query.expressions import Apply
 from dsep.errors import LimitError
 

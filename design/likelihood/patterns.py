@@ -4,11 +4,12 @@ import numpy as np
 
 from dsep.design.arrays import BATCH_CELLS, Flags, Floats
 from dsep.design.data.cases import UNSEEN, Cases
-from dsep.design.inference.draws import MAX_SHARES, Draws
+from dsep.design.inference.draws import Draws
 from dsep.design.likelihood.cells import IMPOSSIBLE, Cells
 from dsep.design.likelihood.circuit import Circuit, Gates
 from dsep.design.likelihood.gaps import Plan, TooManyGaps
 from dsep.design.likelihood.matrices import ones_at, quickest
+from dsep.design.limits import MAX_SHARES
 from dsep.design.model.causal import CausalModel
 from dsep.errors import LimitError
 

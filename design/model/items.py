@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from dsep.design.limits import MAX_REPEATS
 from dsep.design.model.beliefs.pasting import toml_text
 from dsep.design.model.causal import CausalModel
 from dsep.design.model.clues import Clue, Informant, RatesSpec, Source, Trip, yes_no_rates
@@ -15,9 +16,6 @@ from dsep.design.query.grammar import quoted, spoken
 from dsep.design.query.variables import Variable, spelled
 from dsep.errors import DsepError, LimitError, at, unknown
 from dsep.wording import listing
-
-MAX_REPEATS = 100
-"""The longest run of items that are each about the next."""
 
 
 class ItemSpec(RatesSpec):

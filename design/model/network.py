@@ -8,11 +8,9 @@ from typing import Any
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
+from dsep.design.limits import MAX_PASS_CELLS
 from dsep.errors import LimitError
 from dsep.wording import listing
-
-MAX_PASS_CELLS = 2**25
-"""The most numbers that all the tables of one pass may hold together: 270 MB."""
 
 Slot = int
 """A variable's number or, if negative, a level that is known: see `constant`."""

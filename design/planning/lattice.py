@@ -22,6 +22,12 @@ from functools import cached_property
 import numpy as np
 
 from dsep.design.arrays import Flags, Floats, Integers
+from dsep.design.limits import (
+    MAX_EXACT_STATES,
+    MAX_LATTICE_CELLS,
+    MAX_PLAN_ENDS,
+    MAX_TABULATING_WORK,
+)
 from dsep.design.planning.numbering import Moves, SetGroup, numbered
 from dsep.design.planning.problem import Problem
 from dsep.design.query.variables import Value
@@ -30,18 +36,6 @@ from dsep.design.value.losses import Preposterior
 from dsep.design.value.sets import affordable_sets
 from dsep.errors import LimitError
 from dsep.progress import Progress, quietly
-
-MAX_EXACT_STATES = 3**15
-"""The most evidence states that are solved exactly: fifteen two-outcome clues, with no budget."""
-
-MAX_PLAN_ENDS = 2**20
-"""The most joint findings of one set, and so the most ways in which a plan can end."""
-
-MAX_LATTICE_CELLS = 2**27
-"""The most states times values of the query."""
-
-MAX_TABULATING_WORK = 200_000
-"""The most passes of the engine times the size of the study, where no one table has every clue."""
 
 ITEM_SIZE = 4
 """In that size a node counts as 1. An item may need worlds of its own, and counts as this."""

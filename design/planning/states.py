@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dsep.design.arrays import Flags, Floats, Integers
+from dsep.design.limits import MAX_LISTED_EVIDENCE_STATES
 from dsep.design.planning.induction import STOP, best_moves
 from dsep.design.planning.lattice import Lattice
 from dsep.design.planning.problem import Problem
@@ -21,8 +22,6 @@ from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import LimitError
 from dsep.results import Result
 from dsep.wording import counted
-
-MAX_LISTED_EVIDENCE_STATES = 3**12
 
 
 class EvidenceState(NamedTuple):

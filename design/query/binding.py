@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import product
 
+from dsep.design.limits import MAX_EXPANSION
 from dsep.design.query.effects import EFFECTS, joined
 from dsep.design.query.expressions import (
     COMPARISONS,
@@ -27,9 +28,6 @@ from dsep.syntax import pointing_at
 
 THEORY = "theory"
 CONSTANTS = {"TRUE": 1.0, "FALSE": 0.0}
-
-MAX_EXPANSION = 50_000
-"""The most terms that wildcards and named queries may expand to."""
 
 
 @dataclass(frozen=True)

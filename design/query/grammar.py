@@ -11,6 +11,7 @@ from typing import Any
 
 from lark import Token, Transformer
 
+from dsep.design.limits import MAX_NESTING, MAX_QUERY_LENGTH
 from dsep.errors import DsepError, LimitError
 from dsep.syntax import is_word, parsed
 
@@ -53,8 +54,6 @@ CURES = {
     r"\w": "Put a name with spaces in `backticks`, and & or | between conditions.",
 }
 
-MAX_NESTING = 40
-MAX_QUERY_LENGTH = 200_000
 NUMBER = re.compile(r"[0-9]+\.?[0-9]*|\.[0-9]+")
 
 

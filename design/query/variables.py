@@ -6,12 +6,12 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from dsep.design.limits import MAX_VALUES
 from dsep.errors import DsepError, LimitError
 from dsep.wording import listing
 
 Value = int | float | str
 
-MAX_VALUES = 255
 TRUTHS = {
     **dict.fromkeys(("0", "false", "f", "no", "n", "absent", "off"), 0),
     **dict.fromkeys(("1", "true", "t", "yes", "y", "present", "on"), 1),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dsep.design.arrays import Floats
+from dsep.design.limits import MAX_FINDINGS
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.value.answers import answer
 from dsep.design.value.case import Case
@@ -13,9 +14,6 @@ from dsep.design.value.scores import Score, Verdict, best_first, score
 from dsep.design.value.sets import Costs, affordable_sets, ceiling, checked_amount, checked_size
 from dsep.errors import LimitError
 from dsep.progress import Progress, quietly
-
-MAX_FINDINGS = 2**22
-"""The most findings that the sets of one ranking may have in all."""
 
 
 def rank(

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Self
 
+from dsep.design.limits import MAX_ROBUSTNESS_WORK
 from dsep.design.ranking.rank import candidate_sets, rank
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.ranking.trials import Contender, Search, Trials, own_draws
@@ -32,9 +33,6 @@ MAX_DRAWS = 30_000
 
 TOO_FEW = 30
 """Draws that are worth fewer equal ones, and under a tenth of their number, cannot be trusted."""
-
-MAX_ROBUSTNESS_WORK = 2**25
-"""The most draws times the work of each: passes of the engine times nodes, and findings / 100."""
 
 
 @dataclass(frozen=True, repr=False)

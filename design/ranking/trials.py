@@ -38,7 +38,7 @@ class Search:
     @property
     def sought(self) -> set[str]:
         """Every clue that it may look for."""
-        return set[str]().union(*self.stops or [self.clues])
+        return set[str]().union(*self.stops) if self.stops else set(self.clues)
 
     def endings(self, case: Case, places: Mapping[str, int]) -> list[Ending]:
         """Where it can end, by the `places` of its clues."""

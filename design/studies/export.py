@@ -11,13 +11,12 @@ import numpy as np
 
 from dsep.design.arrays import Floats
 from dsep.design.inference.responses import response_table
+from dsep.design.limits import MAX_EXPORTED_CELLS
 from dsep.design.model.beliefs.types import Types
 from dsep.design.model.causal import CausalModel
 from dsep.design.query.variables import Value
 from dsep.errors import DsepError, LimitError
 from dsep.graph import theta
-
-MAX_EXPORTED_CELLS = 2**24
 
 
 def to_pgmpy(model: CausalModel, *, thetas: bool = False) -> Any:

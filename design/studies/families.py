@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
+from dsep.design.limits import MAX_THEORIES
 from dsep.design.query.grammar import quoted
 from dsep.design.ranking.dissent import dissents
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.studies.study import Study
-from dsep.design.studies.theories import MAX_THEORIES
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.errors import DsepError, LimitError
 from dsep.families import Family

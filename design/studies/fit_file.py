@@ -18,7 +18,8 @@ import numpy as np
 
 from dsep.design.data.cases import UNSEEN, Cases
 from dsep.design.fitting.fit import Fit
-from dsep.design.inference.draws import MAX_SHARES, Draws, dirichlet
+from dsep.design.inference.draws import Draws, dirichlet
+from dsep.design.limits import MAX_FIT_BYTES
 from dsep.design.query.variables import Variable
 from dsep.design.studies.file import dump
 from dsep.design.studies.study import Study
@@ -30,7 +31,6 @@ from dsep.wording import advice
 
 FORMAT = 2
 KIND = "dsep fit"
-MAX_FIT_BYTES = 16 * MAX_SHARES
 
 FIGURES = ("chains", "rhat", "ess", "seed", "effort")
 

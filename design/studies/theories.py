@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from dsep.design.limits import MAX_THEORIES
 from dsep.design.model.beliefs.spec import NodeSpec
 from dsep.design.model.causal import CausalModel
 from dsep.design.model.keys import Number
@@ -16,8 +17,6 @@ from dsep.design.studies.model import Model
 from dsep.design.value.inquiry import Theory, as_draws
 from dsep.errors import DsepError, LimitError, at
 from dsep.graph import Graph
-
-MAX_THEORIES = 5000
 
 BELIEF_KEYS = ({"chances"}, {"strengths", "leak"}, {"keep", "drop", "shares"})
 """The ways of stating a node's beliefs. A theory that uses one sets the others aside."""

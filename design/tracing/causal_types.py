@@ -11,13 +11,11 @@ import numpy as np
 from dsep.design.arrays import BATCH_CELLS, Floats, Integers
 from dsep.design.inference.draws import Draws
 from dsep.design.inference.evidence import Evidence
+from dsep.design.limits import MAX_CAUSAL_TYPES, MAX_TYPED_NODES
 from dsep.design.model.beliefs.types import Types, levels_at, setting_of
 from dsep.design.model.causal import CausalModel
 from dsep.design.query.expressions import Expression, Outcome, evaluate
 from dsep.errors import DsepError, LimitError
-
-MAX_CAUSAL_TYPES = 2**17
-MAX_TYPED_NODES = 100
 
 
 @dataclass(frozen=True, eq=False)

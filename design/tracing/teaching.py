@@ -7,6 +7,7 @@ from itertools import compress
 import numpy as np
 
 from dsep.design.arrays import Flags, Floats, Integers
+from dsep.design.limits import MAX_MATRIX_CELLS
 from dsep.design.model.beliefs.types import distinct_rows
 from dsep.design.query.expressions import Outcome
 from dsep.design.tracing.causal_types import CausalTypes
@@ -18,7 +19,6 @@ from dsep.graph import theta
 from dsep.results import Result, Row
 from dsep.wording import counted, number
 
-MAX_MATRIX_CELLS = 2**22
 SHOWN_DATA_TYPES = 8
 
 

@@ -11,12 +11,10 @@ from functools import cached_property
 import numpy as np
 
 from dsep.design.arrays import Flags, Floats, Integers
+from dsep.design.limits import MAX_SETS
 from dsep.design.model.clues import Trip
 from dsep.design.value.case import Case
 from dsep.errors import DsepError, LimitError
-
-MAX_SETS = 2**19
-"""The most sets of clues that are ever listed."""
 
 SLACK = 1e-12
 """Costs that differ by this share are equal: 0.1 + 0.2 is within a budget of 0.3."""

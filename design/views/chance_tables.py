@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from dsep.design.arrays import Floats
 from dsep.design.inference.responses import response_table
+from dsep.design.limits import MAX_TABLED_SETTINGS
 from dsep.design.model.beliefs.words import setting_in_words
 from dsep.design.model.causal import CausalModel
 from dsep.design.model.nodes import Node
@@ -17,7 +18,6 @@ from dsep.display import Block, Cell, Table
 from dsep.errors import LimitError
 from dsep.results import Result
 
-MAX_TABLED_SETTINGS = 2**16
 SHOWN_SETTINGS = 64
 
 

@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from dsep.design.arrays import Flags
+from dsep.design.limits import MAX_LISTED_DIGITS
 from dsep.design.model.beliefs.listed import Listed
 from dsep.design.model.beliefs.selectors import matching
-from dsep.design.model.beliefs.types import MAX_LISTED_DIGITS, Signature, Types, distinct_rows
+from dsep.design.model.beliefs.types import Signature, Types, distinct_rows
 from dsep.errors import DsepError, LimitError, at
 
 Earlier = Callable[[str], tuple[Signature, Types]]

@@ -12,7 +12,8 @@ from functools import reduce
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
-from dsep.design.model.beliefs.types import MAX_LISTED_DIGITS, MAX_LISTED_TYPES, distinct_rows
+from dsep.design.limits import MAX_LISTED_DIGITS, MAX_LISTED_TYPES
+from dsep.design.model.beliefs.types import distinct_rows
 
 COUPLINGS = {
     "monotone": "no effect runs against the table",

@@ -10,13 +10,11 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from dsep.design.arrays import Flags, Floats
+from dsep.design.limits import MAX_DOUBTED_SHARES
 from dsep.design.model.beliefs.spec import Stated
 from dsep.design.model.beliefs.types import Types
 from dsep.design.model.network import Network
 from dsep.errors import LimitError
-
-MAX_DOUBTED_SHARES = 2**26
-"""The most shares that are held at once for one node, over all its graphs and draws."""
 
 
 def switches(network: Network, stated: Stated) -> dict[int, int]:

@@ -13,6 +13,7 @@ from functools import cache
 import numpy as np
 
 from dsep.design.arrays import BATCH_CELLS, Flags, Floats, Integers
+from dsep.design.limits import MAX_ESTIMATED_CELLS
 from dsep.design.model.beliefs import heat_bath
 from dsep.design.model.beliefs.types import distinct_rows
 from dsep.errors import LimitError
@@ -30,7 +31,6 @@ LEAST_COUNT = 20
 MAX_HALVINGS = 30
 """One parent fewer halves a share at most this often, so that products of shares stay above 0."""
 
-MAX_ESTIMATED_CELLS = 2**21
 RAKING_ROUNDS = 100
 
 

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
+from dsep.design.limits import MAX_CARRIED_TYPES
 from dsep.design.model.beliefs import doubts
 from dsep.design.model.beliefs.base import MAX_DRAWN, Beliefs, Sample, Ties
 from dsep.design.model.beliefs.selectors import matching
@@ -29,9 +30,6 @@ from dsep.wording import counted, listing
 
 FEW_TYPES = 1000
 """Up to here, going through the list is quicker than counting."""
-
-MAX_CARRIED_TYPES = 1024
-"""The most types that are written out to carry a node's stated beliefs over to a new parent."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,14 +14,13 @@ from functools import cache
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
+from dsep.design.limits import MAX_COUNTING_STEPS, MAX_SIGNED_PARENTS
 from dsep.design.model.beliefs import estimated, heat_bath
 from dsep.design.model.beliefs.types import distinct_rows
 
 FEW_LAYERS = 20
 MAX_LAYERS = 25_000
-MAX_COUNTING_STEPS = 2**29
 MAX_COUNTED_PARENTS = 6
-MAX_SIGNED_PARENTS = 16
 
 Shape = tuple[int, ...]
 

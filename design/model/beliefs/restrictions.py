@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dsep.design.arrays import Flags
+from dsep.design.limits import MAX_LISTED_DIGITS, MAX_LISTED_TYPES
 from dsep.design.model.beliefs.selectors import (
     Pattern,
     Selector,
@@ -16,7 +17,7 @@ from dsep.design.model.beliefs.selectors import (
 )
 from dsep.design.model.beliefs.signs import Allowed, allowed
 from dsep.design.model.beliefs.spec import NodeSpec, Stated
-from dsep.design.model.beliefs.types import MAX_LISTED_DIGITS, MAX_LISTED_TYPES, Signature, Types
+from dsep.design.model.beliefs.types import Signature, Types
 from dsep.design.model.beliefs.weights import remainder
 from dsep.design.query.grammar import quoted
 from dsep.errors import DsepError, LimitError, at

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from dsep.design.arrays import Flags, Floats
+from dsep.design.limits import MAX_SETTINGS
 from dsep.design.model.beliefs.pasting import toml_text
 from dsep.design.model.beliefs.selectors import settings_where
-from dsep.design.model.beliefs.types import MAX_SETTINGS, Signature
+from dsep.design.model.beliefs.types import Signature
 from dsep.design.model.beliefs.words import setting_in_words
 from dsep.design.query.variables import Variable, spelled
 from dsep.errors import DsepError, LimitError, at

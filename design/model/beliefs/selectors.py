@@ -10,14 +10,8 @@ from functools import lru_cache
 import numpy as np
 
 from dsep.design.arrays import Flags, Floats, Integers
-from dsep.design.model.beliefs.types import (
-    MAX_LISTED_DIGITS,
-    MAX_SETTINGS,
-    Signature,
-    Types,
-    levels_at,
-    setting_of,
-)
+from dsep.design.limits import MAX_LISTED_DIGITS, MAX_SETTINGS
+from dsep.design.model.beliefs.types import Signature, Types, levels_at, setting_of
 from dsep.design.query.binding import Binder
 from dsep.design.query.effects import stepwise
 from dsep.design.query.expressions import (

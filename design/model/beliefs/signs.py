@@ -8,14 +8,9 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from dsep.design.arrays import Flags, Integers
+from dsep.design.limits import MAX_LISTED_DIGITS, MAX_LISTED_TYPES
 from dsep.design.model.beliefs import estimated, monotone
-from dsep.design.model.beliefs.types import (
-    MAX_LISTED_DIGITS,
-    MAX_LISTED_TYPES,
-    Types,
-    levels_at,
-    setting_of,
-)
+from dsep.design.model.beliefs.types import Types, levels_at, setting_of
 
 DIRECTIONS = {"+": 1, "-": -1, "?": 0}
 

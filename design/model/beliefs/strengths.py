@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from dsep.design.arrays import Flags, Floats, Integers
+from dsep.design.limits import MAX_SPELLED_CAUSES
 from dsep.design.model.beliefs.base import Beliefs, Sample, Ties
 from dsep.design.model.beliefs.doubts import switches
 from dsep.design.model.beliefs.restrictions import Restriction
@@ -29,9 +30,6 @@ LEAK = "leak"
 
 STRENGTH_WEIGHT = 10
 """How many cases a strength weighs as much as, unless `prior_weight` says."""
-
-MAX_SPELLED_CAUSES = 10
-"""The most strengths whose types are listed on request."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,15 +22,6 @@ from dsep.errors import DsepError
 
 Entry = TypeVar("Entry", bound=np.generic)
 
-MAX_SETTINGS = 2**20
-"""The most settings for which a type is spelled out: twenty two-valued parents."""
-
-MAX_LISTED_TYPES = 2**20
-"""The most types that are ever listed for one node."""
-
-MAX_LISTED_DIGITS = 2**27
-"""The most types times settings that are ever listed for one node."""
-
 
 @dataclass(frozen=True)
 class Signature:

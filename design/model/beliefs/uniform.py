@@ -17,14 +17,12 @@ from itertools import product
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
+from dsep.design.limits import MAX_TALLIES, MAX_TRANSITIONS
 from dsep.design.model.beliefs import monotone
 from dsep.design.model.beliefs.signs import Allowed
 from dsep.design.model.beliefs.types import distinct_rows, strides
 from dsep.design.model.network import Copies, Network, Slot, constant, too_wide, variables_in
 from dsep.errors import at
-
-MAX_TRANSITIONS = 2**17
-MAX_TALLIES = 2**21
 
 ONE_TABLE = 2**12
 """Signed parents with more settings than this, over all copies, are tallied step by step."""

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
+from dsep.design.limits import MAX_DOUBTS_WITH_SHARES
 from dsep.design.model.beliefs import doubts, monotone
 from dsep.design.model.beliefs.base import Beliefs, Sample, Ties
 from dsep.design.model.beliefs.signs import Allowed, allowed
@@ -22,8 +23,6 @@ from dsep.design.model.network import Copies, Network
 from dsep.design.query.variables import Variable
 from dsep.errors import LimitError
 from dsep.wording import number
-
-MAX_DOUBTS_WITH_SHARES = 10
 
 
 @dataclass(frozen=True, eq=False)
