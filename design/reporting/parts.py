@@ -116,7 +116,7 @@ def in_plain_words(blocks: Iterable[Block], words: Words) -> Iterator[Part]:
         match block:
             case Table(headers, rows, omitted):
                 cells = [[words.plain(c) if isinstance(c, str) else c for c in r] for r in rows]
-                yield Table(headers, cells)
+                yield from table(headers, cells)
                 yield from [_cut_short(omitted)] * bool(omitted)
             case Verbatim(text):
                 yield Instructions.indented(words.plain(text))

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from dsep.design.planning.plans import Plan
-from dsep.design.planning.problem import Problem
 from dsep.design.planning.steps import Step
 from dsep.design.query.variables import Value
 from dsep.design.ranking.ranking import Ranking
@@ -57,8 +56,10 @@ class PlanRobustness(Robustness):
         """A plan, in a few words."""
         if contender is self.advice:
             return "the recommended plan"
-        if len(contender.clues) != 1:
-            return "looking for every clue" if contender.clues else "looking for nothing"
+        if not contender.clues:
+            return "looking for nothing"
+        if contender.clues[1:]:
+            return f"a fixed list: {super().title(contender)}"
         return f"the best plan without {super().title(contender)}"
 
     def blocks(self) -> Iterator[Block]:
@@ -102,7 +103,7 @@ def plan_robustness(
         rival = terms.plan(study.replace(clues=[c for c in study.clues if c != clue]), seed).tree
         trees += [(clue, rival)] * (rival.clue is not None)
     for reach in _reaches(case, [tree for _, tree in trees]):
-        searches = _searches(case, trees, reach) + _every_clue(problem) * (reach == math.inf)
+        searches = _searches(case, trees, reach) + _fixed_list(plan) * (reach == math.inf)
         trials = Trials(case, searches, problem.loss, seed, problem.price)
         if _load(trials) <= 1:
             break
@@ -113,12 +114,17 @@ def plan_robustness(
     return replace(PlanRobustness.of(trials, counts, 1, ranking, progress), reach=reach)
 
 
-def _every_clue(problem: Problem) -> list[Search]:
-    """Where all can be had, the plan may skip some that would teach at other shares."""
-    is_few = len(problem.clues) > 1 and math.prod(problem.counts) <= MAX_TESTED_FINDINGS / 2
-    return [Search(problem.clues, problem.cost(*problem.clues))] * (
-        is_few and problem.is_order_free
+def _fixed_list(plan: Plan) -> list[Search]:
+    """The best one or, if all can be had, every clue: some may teach only at other shares."""
+    problem = plan.problem
+    clues = problem.clues if problem.is_order_free else plan.bundle.clues
+    is_testable = (
+        len(clues) > 1 and 2 * math.prod(problem.case.counts(clues)) <= MAX_TESTED_FINDINGS
     )
+    is_the_plan = (
+        clues == plan.bundle.clues and plan.outline.is_fixed and plan.fixed_list_does_as_well
+    )
+    return [Search(clues, problem.cost(*clues))] if is_testable and not is_the_plan else []
 
 
 def _likeliest_clues(tree: Step) -> list[str]:

@@ -252,6 +252,11 @@ class Words:
 
         rules: list[tuple[str, Callable[[re.Match[str]], str]]] = [
             (_any_of(labels) or "(?!)", lambda match: match[0]),
+            (
+                rf'"((?:add|unsign) {name} <?-> {name})"',
+                lambda m: f"the change to {self.plain(m[1])}",
+            ),
+            (rf"cases with(?= {name}=)", lambda _: "cases where"),
             (rf"unsign {pair}", lambda m: f"let {phrase(m[1])} raise or lower {phrase(m[2])}"),
             (rf"(?<=add ){pair}", lambda m: f"an arrow from {phrase(m[1])} to {phrase(m[2])}"),
             (pair, lambda match: self._arrow(match[1], match[2])),

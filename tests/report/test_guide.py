@@ -19,6 +19,7 @@ from tests.browser import PHONE, chromium, opened, overflow
 from tests.plotting.studies import AWKWARD, VALUES, awkward, wide
 from tests.report.studies import EVIDENCE, PARK, bare_page, park, reference
 
+A4 = {"width": 657, "height": 986}  # pixels inside the margins
 AUDIT = Study.example("audit")
 
 # Clear the form, tick as a reader does, and read the page after each list of ticks.
@@ -240,6 +241,17 @@ def test_two_reports_share_no_ticks_but_a_moved_one_can_fetch_its_own(browser, a
         assert page.inner_text("#belief") == "0.642"
 
 
+def test_a_new_report_of_the_same_name_offers_the_ticks_that_its_study_lacks(browser, tmp_path):
+    file = bare_page(park(), tmp_path / "page.html")
+    with opened(browser, file) as page:
+        tick(page, park(), "said", "found")
+        tick(page, park(), "heard", "not there")
+        bare_page(park(findings={"said": 1}), file)
+        page.reload()
+        page.click("text=Bring in 1 tick from an earlier report")
+        assert Study.parse(saved(page)).findings == {"said": 1, "heard": 0}
+
+
 def test_clearing_can_be_undone_even_after_a_reload(browser, audit):
     with opened(browser, audit) as page:
         tick(page, AUDIT, "P", "not there").locator("textarea").fill("No march")
@@ -326,9 +338,10 @@ def test_the_text_of_a_graph_of_25_nodes_is_never_under_7_points(browser, tmp_pa
         small = page.locator("#graph svg").bounding_box()["width"]
         page.click("#graph >> text=Enlarge")
         assert page.locator("#graph svg").bounding_box()["width"] == pytest.approx(2 * small, 0.01)
+        page.set_viewport_size(A4)
         page.emulate_media(media="print")
         assert page.evaluate(SMALLEST) > 6.95
-        assert page.locator("#graph svg").bounding_box()["width"] <= 174 / 25.4 * 96
+        assert page.locator("#graph svg").bounding_box()["height"] <= A4["height"]
         assert not page.is_visible("#save")
 
 

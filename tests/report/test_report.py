@@ -213,6 +213,11 @@ def test_labels_that_look_like_notation_are_left_as_typed():
     assert Words(study).plain(f"If Y=1, look for {title}.") == f"If Y is yes, look for {title}."
 
 
+def test_an_edit_that_is_quoted_becomes_a_phrase():
+    said = Words(park()).plain('"add Brief -> Fee" leads')
+    assert said == 'the change to add an arrow from "Board briefed" to "Fee raised" leads'
+
+
 def test_a_table_that_is_cut_short_says_so(monkeypatch):
     monkeypatch.setattr(parts, "MAX_ROWS", 3)
     assert "cut short: it has 7 more rows" in sections(compile_report(park()))["beliefs"]

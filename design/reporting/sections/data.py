@@ -94,4 +94,5 @@ def _move(report: Report) -> str:
         f"left the answer at {now}" if before == now else f"moved the answer from {before} to {now}"
     )
     named = f" The case is {learned.case}, one of those, and its row counts only once."
+    move += ", with the same findings" * bool(learned.study.findings)
     return f"{cases} {move}.{named * bool(learned.case)}"

@@ -20,7 +20,7 @@ from dsep.display import Heading, Table, Verbatim, printable, shown
 if TYPE_CHECKING:
     from docx.document import Document
 
-TEXT_WIDTH = 451
+TEXT_WIDTH, TEXT_HEIGHT = 451, 690
 """Points between the margins: an inch each, on A4."""
 
 LETTER = 5.6
@@ -78,7 +78,9 @@ def _add(document: Document, part: Part) -> None:
                 layout = document.add_paragraph(_text(line), "List Bullet").paragraph_format
                 layout.left_indent, layout.first_line_indent = Pt(14 * (depth + 1)), Pt(-14)
         case Picture(_, description, content, width):
-            document.add_picture(io.BytesIO(content), Pt(min(width, TEXT_WIDTH)))
+            shape = document.add_picture(io.BytesIO(content), Pt(width))
+            scale = min(1, TEXT_WIDTH / width, Pt(TEXT_HEIGHT) / shape.height)
+            shape.width, shape.height = Pt(scale * width), Pt(scale * shape.height.pt)
             document.element.xpath("//wp:docPr")[-1].set("descr", _text(description))
         case Form(_, table) | (Table() as table):
             _add_table(document, table)
