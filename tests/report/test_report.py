@@ -177,6 +177,7 @@ def test_rivals_are_each_fitted_and_checked():
     text = sections(compile_report(study, data))
     assert "Data on 60 cases" in text["summary"]
     assert 'speak against "none"' in text["summary"]
+    assert "study.under" not in text["checks"]
 
 
 @pytest.mark.parametrize("name", ["evidence_0", "maybe_1", "tables_2", "theories_2"])
