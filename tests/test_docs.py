@@ -14,6 +14,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r'^```(\w*)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+PROGRAM = typer.main.get_command(app)
 
 
 def run_console(cli, block):
@@ -52,19 +53,36 @@ def test_the_examples_print_what_is_shown(page, cli, tmp_path, monkeypatch):
             names = test.globs
 
 
+def prose(page):
+    return BLOCK.sub("", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    """The names that GitHub gives to a page's headings."""
+    headings = re.findall(r"^#+ (.*)$", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(page, link):
+    file, _, anchor = link.partition("#")
+    target = page.parent / file if file else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_somewhere(page):
-    links = re.findall(
-        r"\]\((?!https?:|#)([^)#]+)", BLOCK.sub("", page.read_text(encoding="utf-8"))
-    )
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    links = re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page))
+    assert [link for link in links if not leads_somewhere(page, link)] == []
 
 
-def test_the_command_reference_has_every_command_and_no_option_that_is_gone():
-    text = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
-    documented = dict(re.findall(r"^\| `dsep (\w+).*\|(.*)\|$", text, re.MULTILINE))
-    commands = typer.main.get_command(app).commands
-    assert documented.keys() == commands.keys()
-    for name, command in commands.items():
-        flags = {flag for parameter in command.params for flag in parameter.opts}
-        assert set(re.findall(r"--[\w-]+", documented[name])) <= flags, name
+def test_the_command_reference_has_every_command():
+    documented = re.findall(r"^\| `dsep (\w+)", prose(ROOT / "docs" / "commands.md"), re.MULTILINE)
+    assert sorted(documented) == sorted(PROGRAM.commands)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_option_that_a_page_names_exists(page):
+    commands = [PROGRAM, *PROGRAM.commands.values()]
+    options = {name for command in commands for option in command.params for name in option.opts}
+    named = set(re.findall(r"(?<![\w<-])--[a-z][\w-]+", prose(page)))
+    assert named - options - {"--help"} == set()
