@@ -8,7 +8,7 @@ from dsep.errors import DsepError, LimitError
 from dsep.graph import Graph
 from dsep.separation import connected_clues, d_connected_to, d_separated
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # A checkout without symlinks, as on Windows, has files in the place of the links to the folders
 # beside this one. Those packages are then found where they lie.
