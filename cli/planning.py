@@ -17,6 +17,9 @@ BudgetOption = Annotated[float | None, option("--budget", "COST", "The most that
 PriceOption = Annotated[
     float | None, option("--price", "COST", "What removing all uncertainty would be worth.")
 ]
+UntilOption = Annotated[
+    float | None, option("--until", "CHANCE", "Stop once this sure of the answer, as in 0.85.")
+]
 LossOption = Annotated[
     str, option("--loss", "NAME", "What to reduce: variance (the default), entropy or error.")
 ]
@@ -56,9 +59,7 @@ def plan(
     inputs: Inputs,
     budget: BudgetOption = None,
     price: PriceOption = None,
-    until: Annotated[
-        float | None, option("--until", "CHANCE", "Stop once this sure of the answer, as in 0.85.")
-    ] = None,
+    until: UntilOption = None,
     loss: LossOption = "variance",
     bundle: Annotated[
         bool, typer.Option("--bundle", help="Give the best fixed list of clues instead.")

@@ -9,15 +9,11 @@ import typer
 
 from dsep.cli.inputs import Inputs, option, study_command
 from dsep.cli.output import ForceOption, progress_bar
-from dsep.cli.planning import BudgetOption, LossOption, PriceOption
+from dsep.cli.planning import BudgetOption, LossOption, PriceOption, UntilOption
 from dsep.display import printable
 from dsep.files import check_replaceable, read_text
 
 commands = typer.Typer()
-
-UntilOption = Annotated[
-    float | None, option("--until", "CHANCE", "Stop once this sure of the answer, as in 0.85.")
-]
 
 
 class Layout(StrEnum):

@@ -104,7 +104,8 @@ class Answer(Result):
         figures = f"{number(self.value)} (variance {number(self.variance)}{error})"
         if self.chances:
             subject = "theory" if self.query == "theory" else f"value of {query}"
-            leaders = listing(sorted(self._leaders), last="or", limit=4)
+            names = sorted(self._leaders, key=lambda name: name.zfill(9 * name.isdigit()))
+            leaders = listing(names, last="or", limit=4)
             each = "each with" if self._leaders[1:] else "with"
             return f"{opening} likeliest {subject} is {leaders}, {each} a chance of {figures}."
         what = "chance that" if self.is_yes_no else "expected value of"
