@@ -60,7 +60,7 @@ def run(sampler: Sampler, length: int, aim: Aim) -> tuple[dict[str, Floats], Con
         elif sampler.work > allowed / 5 and needed > 10 * allowed:
             raise not_converged(found, aim.ess)
         else:
-            done, goal = goal, math.ceil(goal * np.clip(1.15 * shortfall, 1.3, 3))
+            done, goal = goal, math.ceil(goal * np.clip(1.15 * shortfall, 1.3, 2))
 
 
 def _respaced(kept: list[State], done: int, goal: int, length: int) -> tuple[list[State], set[int]]:
