@@ -147,3 +147,44 @@ MAX_CASES = 10**15
 
 MAX_FIT_BYTES = 16 * MAX_SHARES
 """The size of a saved fit, once it is unpacked."""
+
+# Checks and case selection
+
+MAX_TESTED_STATEMENTS = 5_000
+"""The most independencies that are tested at once."""
+
+MAX_PERMUTED_CASES = 10**9 - 1
+"""The most cases in a test of independence: all that NumPy's hypergeometric sampler takes."""
+
+MAX_REPLICATES = 100_000
+"""The most replicates of the data."""
+
+MAX_REPLICATED_VALUES = 2**31
+"""The most replicates times cases times nodes, where cases are drawn one by one."""
+
+MAX_CORRELATED_COLUMNS = 100
+"""The most columns whose correlations are all checked."""
+
+MAX_OWN_STATISTIC_CELLS = 2**30
+"""The most cells, over all replicates, that are laid out case by case for a user's function."""
+
+MAX_CORNER_SYSTEMS = 400_000
+"""The most sets of constraints that are solved for one node's corners: ten separate ranges."""
+
+MAX_SWEPT_FIGURES = 2**24
+"""The most points of a sweep, times one more than the number of findings."""
+
+MAX_RESTATED_POINTS = 2**14
+"""The most points of a sweep at which the study has to be stated anew."""
+
+MAX_ADDED_SHARES = 2_000
+"""The most shares that a relaxation may add, if it is to be fitted unasked."""
+
+MAX_NEW_CASE_CELLS = 2**24
+"""The most findings, times draws, that a new case may have."""
+
+MAX_VISIT_FINDINGS = 64
+"""The most ways that one visit may turn out: six clues with two values."""
+
+MAX_CASES_WEIGHED = 10**6
+"""The most cases in one option for further research."""

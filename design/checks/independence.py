@@ -16,6 +16,7 @@ from dsep.design.checks.missingness import Missingness, how_sought
 from dsep.design.checks.statements import IndependenceTests, Statement, Stratum
 from dsep.design.data.cases import UNSEEN, Cases
 from dsep.design.data.reading import Data, read_cases
+from dsep.design.limits import MAX_PERMUTED_CASES, MAX_TESTED_STATEMENTS
 from dsep.design.model.beliefs.types import distinct_rows
 from dsep.design.model.causal import CausalModel
 from dsep.design.query.expressions import mentioned
@@ -28,10 +29,6 @@ from dsep.independencies import Independence, implied_independencies, markov_bas
 from dsep.progress import Progress, as_progress, quietly
 from dsep.separation import d_separated
 from dsep.wording import advice, listing
-
-MAX_STATEMENTS = 5_000
-MAX_PERMUTED_CASES = 10**9 - 1
-"""The most that NumPy's hypergeometric sampler takes."""
 
 PER_PAIR = 3
 """How many minimal separators of one pair are tested."""
@@ -105,10 +102,12 @@ def implied(model: CausalModel, cases: Cases) -> list[Independence[str]]:
     """The statements about observed nodes: minimal ones, then those of the Markov condition."""
     whole = model.theta_graph
     graph = whole.replace(latent=whole.latent | (set(whole.nodes) - set(observed(cases))))
-    minimal = list(islice(implied_independencies(graph, per_pair=PER_PAIR), MAX_STATEMENTS + 1))
-    if len(minimal) > MAX_STATEMENTS:
+    minimal = list(
+        islice(implied_independencies(graph, per_pair=PER_PAIR), MAX_TESTED_STATEMENTS + 1)
+    )
+    if len(minimal) > MAX_TESTED_STATEMENTS:
         raise LimitError(
-            f"The model implies over {MAX_STATEMENTS:,} independencies among these columns. Name "
+            f"The model implies over {MAX_TESTED_STATEMENTS:,} independencies among these columns. Name "
             "the statements to test, or leave some columns out."
         )
     # Independence of several nodes at once is also independence of each, given the others.

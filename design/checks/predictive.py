@@ -20,6 +20,7 @@ from dsep.design.checks.replicates import Replicates
 from dsep.design.checks.replicates import replicates as draw_replicates
 from dsep.design.checks.statistics import FeatureKind, Features, Function
 from dsep.design.fitting.fit import Fit
+from dsep.design.limits import MAX_REPLICATES
 from dsep.design.seeds import Seed, generator
 from dsep.design.sensitivity.rivals import check_fitted
 from dsep.display import Block, Cell, Table
@@ -28,7 +29,6 @@ from dsep.progress import Progress, as_progress, quietly
 from dsep.results import Result, Row
 from dsep.wording import counted, number
 
-MAX_REPLICATES = 100_000
 SHOWN_STATISTICS = 12
 
 

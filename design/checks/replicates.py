@@ -14,15 +14,13 @@ from dsep.design.data.cases import UNSEEN, Cases
 from dsep.design.inference.draws import Draws
 from dsep.design.inference.simulation import draw_cases
 from dsep.design.likelihood.patterns import log_chances
+from dsep.design.limits import MAX_REPLICATED_VALUES
 from dsep.design.model.causal import CausalModel
 from dsep.design.query.expressions import holds
 from dsep.errors import LimitError
 
 MAX_JOINT = 2**10
 """Up to this many complete patterns, a replicate is one multinomial draw, whatever its size."""
-
-MAX_SIMULATED = 2**31
-"""Past that, cases are drawn one by one: at most this many replicates times cases times nodes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +55,7 @@ def replicates(
     names = [name for name in model.nodes if name in cases.nodes]
     cells = math.prod(model.variables[name].size for name in names)
     rows = min(cases.total, cells << len(missingness.rules)) if cells <= MAX_JOINT else cases.total
-    if cells > MAX_JOINT and len(picks) * rows * len(model.nodes) > MAX_SIMULATED:
+    if cells > MAX_JOINT and len(picks) * rows * len(model.nodes) > MAX_REPLICATED_VALUES:
         raise LimitError(
             f"{len(picks):,} replicates of {cases.total:,} cases with this many columns would take "
             "too long. Ask for fewer replicates, or check a sample of the cases."

@@ -12,6 +12,7 @@ import numpy as np
 from dsep.design.arrays import Floats, Integers
 from dsep.design.checks.replicates import Replicates
 from dsep.design.data.cases import UNSEEN, Cases
+from dsep.design.limits import MAX_CORRELATED_COLUMNS, MAX_OWN_STATISTIC_CELLS
 from dsep.design.model.beliefs.types import distinct_rows
 from dsep.design.query.variables import Variable
 from dsep.errors import DsepError, LimitError
@@ -19,14 +20,10 @@ from dsep.errors import DsepError, LimitError
 if TYPE_CHECKING:
     import pandas as pd
 
-MAX_CORRELATED = 100
-"""The most columns whose correlations are all checked."""
 
 COUNTED_TYPES = 128
 """How many data types have their counts checked: those that the model makes commonest."""
 
-MAX_REPLICATED_CELLS = 2**30
-"""The most cells, over all replicates, that are laid out case by case for a user's function."""
 
 FeatureKind = Literal["mean", "correlation", "count", "own"]
 Function = Callable[["pd.DataFrame"], float]
@@ -53,9 +50,9 @@ def means(variables: Mapping[str, Variable]) -> Features:
 
 def correlations(variables: Mapping[str, Variable]) -> Features:
     """The correlation of each pair of nodes, over the cases in which both were observed."""
-    if len(variables) > MAX_CORRELATED:
+    if len(variables) > MAX_CORRELATED_COLUMNS:
         raise LimitError(
-            f"Correlations are checked for at most {MAX_CORRELATED} columns. Use fewer."
+            f"Correlations are checked for at most {MAX_CORRELATED_COLUMNS} columns. Use fewer."
         )
     upper = np.triu_indices(len(variables), 1)
 
@@ -109,7 +106,7 @@ def own(
     """A user's functions of a DataFrame, one row a case. `cells` counts all that they will see."""
     if not isinstance(functions, Mapping) or not all(map(callable, functions.values())):
         raise DsepError('Give each statistic a name and a function: {"sum": lambda d: d.Y.sum()}.')
-    if cells > MAX_REPLICATED_CELLS:
+    if cells > MAX_OWN_STATISTIC_CELLS:
         raise LimitError(
             "There are too many cases for your own statistics. Ask for fewer replicates."
         )

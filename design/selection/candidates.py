@@ -10,6 +10,7 @@ import numpy as np
 
 from dsep import graph
 from dsep.design.data.cases import Cases
+from dsep.design.limits import MAX_NEW_CASE_CELLS, MAX_VISIT_FINDINGS
 from dsep.design.selection.additions import with_deciders, worth_observing
 from dsep.design.selection.options import AlikeCases, Names, Option, mixes
 from dsep.design.selection.population import Population
@@ -21,11 +22,6 @@ from dsep.wording import listing
 MAX_PATTERNS = 100
 """Looks are weighed in this many patterns of the data: the commonest that lack a clue."""
 
-MAX_NEW_CASE_CELLS = 2**24
-"""The most findings, times draws, that a new case may have."""
-
-MAX_VISIT_FINDINGS = 64
-"""The most ways that one visit may turn out: six clues with two values."""
 
 Sizes = Callable[[float], Sequence[int]]
 """The numbers of cases to weigh, given what one case costs."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from dsep.design.data.cases import Cases
 from dsep.design.fitting.fit import Fit
+from dsep.design.limits import MAX_CASES_WEIGHED
 from dsep.design.query.expressions import deciding_nodes, mentioned
 from dsep.design.seeds import Seed, generator
 from dsep.design.selection.candidates import Candidates, Sizes
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
     from dsep.design.data.reading import Data
 
 USUAL_SIZE = 10
-MAX_SIZE = 10**6
 
 
 def select_cases(
@@ -162,7 +162,7 @@ def _sizes(
         raise DsepError("The budget must be a number above 0.")
 
     def affordable(cost: float) -> Sequence[int]:
-        size = int(min(budget / cost + 1e-9 if cost else MAX_SIZE, MAX_SIZE))
+        size = int(min(budget / cost + 1e-9 if cost else MAX_CASES_WEIGHED, MAX_CASES_WEIGHED))
         return [size] if size else []
 
     return affordable, affordable
@@ -170,8 +170,8 @@ def _sizes(
 
 def _stated(key: str, stated: int | Sequence[int] | None) -> Sizes:
     sizes = [] if stated is None else np.ravel(stated).tolist()
-    if not all(isinstance(size, int) and 1 <= size <= MAX_SIZE for size in sizes):
-        raise DsepError(f"{key}: give a whole number of cases, from 1 to {MAX_SIZE:,}.")
+    if not all(isinstance(size, int) and 1 <= size <= MAX_CASES_WEIGHED for size in sizes):
+        raise DsepError(f"{key}: give a whole number of cases, from 1 to {MAX_CASES_WEIGHED:,}.")
     return lambda _: list(dict.fromkeys(sizes))
 
 

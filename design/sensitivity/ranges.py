@@ -15,6 +15,7 @@ from itertools import combinations, product
 import numpy as np
 
 from dsep.design.arrays import Floats, Integers
+from dsep.design.limits import MAX_CORNER_SYSTEMS
 from dsep.design.model.beliefs.spec import NodeSpec
 from dsep.design.model.keys import TOLERANCE
 from dsep.design.seeds import Seed, generator
@@ -34,8 +35,6 @@ MAX_CORNERS = 2**22
 MAX_RESTATED = 1024
 """The most of those corners at which the study has to be stated anew."""
 
-MAX_SYSTEMS = 400_000
-"""The most sets of constraints that are solved for one node's corners: ten separate ranges."""
 
 STARTS = 8
 INTERIOR = 24
@@ -224,7 +223,7 @@ def _corners(varied: Parameters, ranges: Floats) -> Floats:
     parts = varied.members.shape[1]
     too_many = LimitError("There are too many ranges for one node. Give it at most ten.")
     if varied.held is None:
-        if 2**parts > MAX_SYSTEMS:
+        if 2**parts > MAX_CORNER_SYSTEMS:
             raise too_many
         return np.unique(np.array(list(product(*ranges.tolist())), dtype=float), axis=0)
     groups = np.concatenate([varied.members, varied.held]).astype(float)
@@ -233,7 +232,7 @@ def _corners(varied: Parameters, ranges: Floats) -> Floats:
     unbounded = ~groups[groups.sum(axis=1) == 1].any(axis=0)
     faces = [np.column_stack([groups, ends]) for ends in (low, high)]
     planes = np.unique(np.concatenate([*faces, np.eye(parts, parts + 1)[unbounded]]), axis=0)
-    if math.comb(len(planes), parts - 1) > MAX_SYSTEMS:
+    if math.comb(len(planes), parts - 1) > MAX_CORNER_SYSTEMS:
         raise too_many
     chosen = np.array(list(combinations(range(len(planes)), parts - 1)), dtype=int)
     points = []

@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 
 from dsep.design.arrays import Floats
+from dsep.design.limits import MAX_RESTATED_POINTS, MAX_SWEPT_FIGURES
 from dsep.design.model.keys import TOLERANCE
 from dsep.design.query.variables import Value
 from dsep.design.sensitivity.parameters import Followed, Parameters, parameters, tabulate
@@ -21,12 +22,6 @@ from dsep.display import SHOWN_ROWS, Block, Table
 from dsep.errors import DsepError, LimitError, at
 from dsep.results import Result, Row
 from dsep.wording import listing, number
-
-MAX_SWEPT_FIGURES = 2**24
-"""The most points of a sweep, times one more than the number of findings."""
-
-MAX_RESTATED = 2**14
-"""The most points at which the study has to be stated anew."""
 
 SHOWN_FINDINGS = 6
 
@@ -150,9 +145,9 @@ def sweep(study: Inquiry, shares: Mapping[str, Mapping[str, Iterable[float]]]) -
     ]
     feasible = np.flatnonzero(~np.isnan(np.hstack(settings)).any(axis=1))
     slow = {each.label for one in varied if not one.as_draws for each in one.numbers}
-    if math.prod([len(axis.values) for axis in axes if axis.label in slow]) > MAX_RESTATED:
+    if math.prod([len(axis.values) for axis in axes if axis.label in slow]) > MAX_RESTATED_POINTS:
         raise LimitError(
-            f"These numbers are swept over at most {MAX_RESTATED:,} points. Take fewer steps."
+            f"These numbers are swept over at most {MAX_RESTATED_POINTS:,} points. Take fewer steps."
         )
     if not len(feasible):
         raise DsepError(

@@ -11,6 +11,7 @@ import numpy as np
 from dsep.design.arrays import Floats
 from dsep.design.fitting.fit import Fit, refit
 from dsep.design.inference.draws import Draws, dirichlet
+from dsep.design.limits import MAX_ADDED_SHARES
 from dsep.design.model.causal import CausalModel
 from dsep.design.sensitivity.assumptions import Assumption
 from dsep.errors import DsepError, LimitError
@@ -24,8 +25,6 @@ TIED = 0.5
 REFIT_ESS = 250
 """The fewest effective draws of a relaxed model: enough to compare it, if not to report it."""
 
-MAX_ADDED_SHARES = 2_000
-"""A confound can multiply a node's shares. One that adds more than this is not fitted unasked."""
 
 THINNEST = 0.25
 """Sharing a weight out among more Dirichlets stops at this much a type: less is slow to sample."""
