@@ -8,7 +8,7 @@ from typing import Literal
 from dsep.app.desk import Desk
 from dsep.app.draft import Draft
 from dsep.app.editing.arrows import doubts
-from dsep.app.editing.beliefs import sign_of
+from dsep.app.editing.beliefs import missing_rows, sign_of
 from dsep.app.keys import Keys, Place, table, value_at
 from dsep.app.layout import positions
 from dsep.app.problems import Problem, located
@@ -16,6 +16,7 @@ from dsep.app.statements import (
     Form,
     Setting,
     Values,
+    conjunction,
     effect_query,
     read_conjunction,
     read_effect_query,
@@ -133,7 +134,7 @@ def outline(desk: Desk, text: str, theory: str | None) -> Outline:
         question=Question(*asked) if asked else None,
         known=read_conjunction(keys.get("given"), values),
         searchable=list(_searchable(draft, values)),
-        subjects=list(_subjects(draft, values)),
+        subjects=_all_subjects(draft),
     )
 
 
@@ -149,7 +150,10 @@ def _nodes(draft: Draft, values: Values) -> Iterator[Node]:
         place = [*draft.scope, "nodes", name, "chances"]
         rows = [
             ChanceRow([*place, statement], read_conjunction(statement, values))
-            for statement in table(stated, "chances")
+            for statement in [
+                *table(stated, "chances"),
+                *map(conjunction, missing_rows(draft, name)),
+            ]
         ]
         yield Node(
             name,
@@ -198,7 +202,17 @@ def _searchable(draft: Draft, values: Values) -> Iterator[Searchable]:
             yield entry(name, {}, [0, 1])
 
 
-def _subjects(draft: Draft, values: Values) -> Iterator[Subject]:
+def _all_subjects(draft: Draft) -> list[Subject]:
+    """Evidence may be about a link of any theory. A rival whose graph is wrong offers none."""
+    subjects: dict[str, Subject] = {}
+    for each in (draft, *draft.rivals()):
+        with suppress(DsepError):
+            for subject in _subjects(each):
+                subjects.setdefault(subject.about, subject)
+    return list(subjects.values())
+
+
+def _subjects(draft: Draft) -> Iterator[Subject]:
     if draft.theory is not None:
         yield Subject("theory", "Which theory is right")
     for name in draft.graph.nodes:
@@ -206,4 +220,4 @@ def _subjects(draft: Draft, values: Values) -> Iterator[Subject]:
     for cause, effect in draft.graph.edges:
         form: Form = "lowered" if sign_of(draft, cause, effect) == "-" else "raised"
         words = f"{draft.label(cause)} {form} {draft.label(effect)}"
-        yield Subject(effect_query(form, cause, effect, values), words)
+        yield Subject(effect_query(form, cause, effect, draft.values), words)

@@ -130,6 +130,17 @@ def plain_rows(draft: Draft, name: str, parents: Sequence[str]) -> list[tuple[Se
     return [] if any(chance is None for _, chance in full) else full
 
 
+def missing_rows(draft: Draft, name: str) -> list[Setting]:
+    """The settings of its parents that a node's table plainly says nothing of."""
+    chances = table(draft.node(name), "chances")
+    stated = [read_conjunction(statement, draft.values) for statement in chances]
+    parts = [part.items() for part in stated if part is not None]
+    if not parts or len(parts) < len(stated):
+        return []
+    settings = _settings(draft, draft.graph.parents(name))
+    return [each for each in settings if not any(part <= each.items() for part in parts)]
+
+
 def _settings(draft: Draft, parents: Sequence[str]) -> list[Setting]:
     """Every setting of some nodes; or none, if they are too many for a table."""
     values = [draft.values[parent] for parent in parents]

@@ -20,20 +20,21 @@ _NUMBER = r"-?(?:\d{1,15}(?:\.\d*)?|\.\d+|0,\d+|\d{1,15},\d\d?)(?:e-?\d\d?)?(?: 
 def enter(
     draft: Draft, place: Annotated[Place, Field(min_length=1)], typed: str, reading: Reading
 ) -> None:
-    """Set the key at `place`. An empty field removes it, unless it is a row of a table."""
+    """Set the key at `place`. An empty field removes it, unless the key must then be filled in."""
     is_row = place[-2:-1] in (["chances"], ["strengths"], ["maybe"], ["query"])
+    is_needed = is_row or place[-1] in ("sensitivity", "false_positive")  # a blank is no rate
     match place:
         case ["theories", theory, "nodes", node, key, _]:
             # A theory's own table takes the place of the whole of the one that it shared.
             rival = Draft(draft.keys, draft.desk, theory)
             rival.set_node(node, **{key: deepcopy(rival.node(node).get(key))})
-    put(draft.keys, place, read(typed, reading) if typed.strip() or is_row else None)
+    put(draft.keys, place, read(typed, reading) if typed.strip() or is_needed else None)
 
 
 def read(typed: str, reading: Reading) -> Any:
     """The value that was meant. What cannot be read stays as typed, and is shown as wrong.
 
-    >>> read("0,5", "number"), read("50% to 80%", "rate"), read("0.2, 0.8", "numbers")
+    >>> read("0,5", "number"), read("50-80%", "rate"), read("0.2, 0.8", "numbers")
     (0.5, [0.5, 0.8], [0.2, 0.8])
     >>> read("half", "number")
     'half'
@@ -49,7 +50,9 @@ def read(typed: str, reading: Reading) -> Any:
         if reading == "number" or re.fullmatch(_NUMBER, text):
             return number(text)
         between = r"\s*(?:to|–|(?<!e)-|;|, )\s*" if reading == "rate" else r"[;,]\s+|;|\s+(?![\s%])"
-        return [number(part) for part in re.split(between, text.strip("[]"))]
+        unit = "%" * text.endswith("%")  # which holds for every figure, as in 60-80%
+        parts = re.split(between, text.strip("[]"))
+        return [number(part if "%" in part else part + unit) for part in parts]
     except ValueError:
         return typed
 

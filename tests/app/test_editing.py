@@ -367,3 +367,24 @@ def test_what_else_a_deletion_takes_is_said():
         "The question was about it, so ask another.",
         "Its finding is deleted too.",
     ]
+
+
+def test_a_row_that_a_table_lacks_can_be_filled_in():
+    text = 'graph = "X -> Y"\nquery = "Y"\nnodes.Y.chances = { "X==1" = 0.9 }'
+    _, missing = outline(text)["nodes"][1]["rows"]
+    text = edited(text, "enter", place=missing["place"], typed="0.1", reading="numbers")
+    assert Study.parse(text).answer().value == pytest.approx(0.5)
+
+
+def test_an_emptied_rate_is_a_fault_and_not_a_perfect_source():
+    place = ["evidence", "memo", "sensitivity"]
+    with pytest.raises(Refused) as refusal:
+        ask("rank", text=edited(FULL, "enter", place=place, typed="", reading="rate"))
+    assert refusal.value.place == place
+
+
+def test_evidence_can_be_about_a_link_of_any_theory():
+    text = edited(DEMOCRACY, "add_row", rows="theories")
+    text = edited(text, "unlink", theory="theory2", cause="M", effect="D")
+    subjects = outline(text, theory="theory2")["subjects"]
+    assert "Mobilization raised Democratization" in [each["words"] for each in subjects]
