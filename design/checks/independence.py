@@ -107,8 +107,8 @@ def implied(model: CausalModel, cases: Cases) -> list[Independence[str]]:
     )
     if len(minimal) > MAX_TESTED_STATEMENTS:
         raise LimitError(
-            f"The model implies over {MAX_TESTED_STATEMENTS:,} independencies among these columns. Name "
-            "the statements to test, or leave some columns out."
+            f"The model implies over {MAX_TESTED_STATEMENTS:,} independencies among these "
+            "columns. Name the statements to test, or leave some columns out."
         )
     # Independence of several nodes at once is also independence of each, given the others.
     local = (

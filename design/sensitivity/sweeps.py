@@ -147,7 +147,7 @@ def sweep(study: Inquiry, shares: Mapping[str, Mapping[str, Iterable[float]]]) -
     slow = {each.label for one in varied if not one.as_draws for each in one.numbers}
     if math.prod([len(axis.values) for axis in axes if axis.label in slow]) > MAX_RESTATED_POINTS:
         raise LimitError(
-            f"These numbers are swept over at most {MAX_RESTATED_POINTS:,} points. Take fewer steps."
+            f"This sweep can have at most {MAX_RESTATED_POINTS:,} points. Take fewer steps."
         )
     if not len(feasible):
         raise DsepError(

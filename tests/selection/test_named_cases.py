@@ -77,7 +77,8 @@ def test_under_rivals_each_theory_counts_by_its_weight_and_variance():
     answers = case_answers(
         study.replace(query="theory"), pd.DataFrame({"X": [1, 1]}), seed=1
     ).answers
-    assert (answers[0].likeliest, answers[0].answer) == ("light", pytest.approx(0.75))
+    # Like any given, a row weighs the theories: by its chance after the other case, 2/3 or 5/9.
+    assert (answers[0].likeliest, answers[0].answer) == ("light", pytest.approx(18 / 23, abs=0.01))
     with pytest.raises(DsepError, match="no case can be chosen to answer which is true"):
         select_cases(study.replace(query="theory"))
 
