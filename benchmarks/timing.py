@@ -32,8 +32,6 @@ class Job:
     command: Sequence[object] = ()
     """The arguments of `dsep` that do the same work."""
     target: str = ""
-    recorded: Mapping[str, float] = field(default_factory=dict)
-    """CPU seconds of peers that cannot run here, from their published figures."""
     first_call: bool = False
     """Time the usual call on an input that dsep has not seen, and not the best of many."""
     own_clock: bool = False
@@ -64,7 +62,7 @@ def measure(job: Job) -> Timing:
                 seen.append(cast("float", call()) if job.own_clock else cpu_seconds(call))
     is_median = job.first_call or job.own_clock
     ours, *theirs = (statistics.median(seen) if is_median else min(seen) for seen in times)
-    peers = {**dict(zip(job.peers, theirs, strict=True)), **job.recorded}
+    peers = dict(zip(job.peers, theirs, strict=True))
     command = process([sys.executable, "-m", "dsep.cli", *job.command]) if job.command else None
     if job.first_call:
         forget_inputs()
@@ -83,6 +81,7 @@ def forget_inputs() -> None:
 def cpu_seconds(call: Callable[[], object]) -> float:
     """CPU time of one call, child processes included."""
     gc.collect()
+    bytearray(4096)  # now, and not in this call, the allocator tidies up after the last one
     start = _clock()
     call()
     return _clock() - start
