@@ -164,8 +164,8 @@ def _reason(now: Answer, best: Case, value: float) -> str:
     highest = 1 if now.chances else max(value for value, _ in now.distribution)
     if now.settled or value > highest - NEGLIGIBLE:
         return ""
-    found, is_effect = confidence(best, best), best.models[0].screen(()).cause is not None
-    if not is_effect or (link := found.weakest) is None or link.now > 1 - NEGLIGIBLE:
+    found = confidence(best, best)
+    if (link := found.weakest) is None or link.now > 1 - NEGLIGIBLE:
         return "Even then, what was found could also have come about if that were false."
     about = (each for clue in best.clues.values() for each in outcomes(clue.truth))
     is_tested = any(

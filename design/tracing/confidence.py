@@ -41,7 +41,8 @@ class Claim(NamedTuple):
 class Confidence(Result):
     """`weakest` is the weakest link of the strongest chain from the query's cause to its outcome.
 
-    The links `left_out` have too many causes beside them to be worked out.
+    The links `left_out` have too many causes beside them to be worked out. The causes of those
+    that are `bypassed` also reach the same effects by other ways.
     """
 
     row_type = Claim
@@ -51,6 +52,7 @@ class Confidence(Result):
     weakest: Claim | None
     titles: Mapping[str, str]
     left_out: tuple[Edge, ...] = ()
+    bypassed: frozenset[Edge] = frozenset()
 
     def records(self) -> tuple[Claim, ...]:
         """The steps in causal order, then the links."""
@@ -60,7 +62,8 @@ class Confidence(Result):
         """A step or a link, by its labels."""
         if claim.cause is None:
             return f"{self.titles[claim.node]} is {claim.claim}"
-        return f"{self.titles[claim.cause]} {claim.claim} {self.titles[claim.node]}"
+        how = "directly " * ((claim.cause, claim.node) in self.bypassed)
+        return f"{self.titles[claim.cause]} {how}{claim.claim} {self.titles[claim.node]}"
 
     def blocks(self) -> Iterator[Block]:
         """The weakest link, then every step and link."""
@@ -102,7 +105,8 @@ def confidence(now: Case, before: Case) -> Confidence:
         links.append(Claim("link", *edge, ("raises", "lowers")[at], *chances))
     titles = {name: node.clue.phrase for name, node in nodes.items()}
     left_out = tuple(edge for edge in edges if edge not in later or edge not in earlier)
-    return Confidence(tuple(steps), tuple(links), _weakest(links, now), titles, left_out)
+    bypassed = frozenset(edge for case in now.models for edge in _bypassed(case, edges))
+    return Confidence(tuple(steps), tuple(links), _weakest(links, now), titles, left_out, bypassed)
 
 
 def _steps(case: ModelCase) -> list[str]:
@@ -118,6 +122,14 @@ def _links(case: ModelCase) -> list[Edge]:
     deciding = deciding_nodes(graph, case.query)
     sources = graph.nodes if cause is None else graph.descendants(cause)
     return [(a, b) for a, b in graph.edges if b in deciding and a in sources]
+
+
+def _bypassed(case: ModelCase, edges: list[Edge]) -> Iterator[Edge]:
+    graph = case.model.graph
+    for cause, effect in set(edges).intersection(graph.edges):
+        others = set(graph.parents(effect)) - {cause}
+        if others and cause in graph.ancestors(others):
+            yield cause, effect
 
 
 def _chances(case: Case, names: list[str], edges: list[Edge]) -> dict[str | Edge, Floats]:
@@ -172,7 +184,7 @@ def _weakest(links: list[Claim], case: Case) -> Claim | None:
     """Along the chain whose weakest link is strongest: a side path that fails costs nothing."""
     screen = case.models[0].screen(())
     if screen.cause is None:
-        return min(links, key=lambda link: link.now, default=None)
+        return None
     joined: set[str | None] = {screen.cause}
     # Taken strongest first, the link that completes a chain is the weakest of the strongest one.
     taken: dict[str | None, list[str]] = {}

@@ -66,6 +66,13 @@ def test_the_weakest_link_is_on_the_strongest_chain_and_not_on_a_side_path():
     assert (weakest.cause, weakest.node) == ("A", "Y")
 
 
+def test_a_link_beside_another_path_is_called_direct_and_only_an_effect_has_a_weakest():
+    model = Model("X -> M -> Y <- X", signs="+")
+    found = Study(model, EFFECT, GIVEN).trace().confidence
+    assert set(map(found.words, found.links)) == {"X raises M", "M raises Y", "X directly raises Y"}
+    assert Study(model, "Y==1").trace().confidence.weakest is None
+
+
 def test_the_ceiling_says_which_link_no_evidence_is_about():
     found = Study(Model("X -> M -> Y", signs="+"), EFFECT, GIVEN).trace().ceiling
     assert (found.value, found.findings) == (pytest.approx(0.25), {"M": 1})
