@@ -83,9 +83,13 @@ def numbers(study: Inquiry) -> dict[tuple[str, str], Number]:
     for name, theory in theories.items():
         for each in _of_theory(name, theory, is_factual):
             versions[each.owner, each.name][name] = each
+    owning: dict[str, set[str]] = defaultdict(set)
+    for (owner, _), by_theory in versions.items():
+        owning[owner].update(by_theory)
     for by_theory in versions.values():
         first, *_ = alike = list(by_theory.values())
-        if len({(each.value, each.ends, each.kinks) for each in alike}) == 1:
+        is_in_all = len(alike) == len(owning[first.owner])
+        if is_in_all and len({(each.value, each.ends, each.kinks) for each in alike}) == 1:
             found.append(replace(first, edits=tuple(e for each in alike for e in each.edits)))
         else:
             found += [replace(n, owner=f"{theory}.{n.owner}") for theory, n in by_theory.items()]

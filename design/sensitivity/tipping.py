@@ -88,7 +88,8 @@ class TippingPoints(Result):
     """`points`, the nearest to changing the conclusion first. `best` is the best clue now.
 
     The conclusion is that `answer` lies on its side of `confidence`; or, where that is None, that
-    the likeliest value of a which-question is the likeliest.
+    the likeliest value of a which-question is the likeliest. The numbers `left_out` cannot move
+    alone, since some of their values make no model.
     """
 
     row_type = TippingPoint
@@ -99,6 +100,7 @@ class TippingPoints(Result):
     confidence: float | None
     best: str
     points: tuple[TippingPoint, ...]
+    left_out: tuple[str, ...] = ()
 
     def records(self) -> Sequence[TippingPoint]:
         """One row a number."""
@@ -161,6 +163,13 @@ class TippingPoints(Result):
             yield f"These change neither the answer nor the best clue: {listing(idle, limit=6)}."
         if curved := [f'"{each.number}"' for each in telling if not each.exact]:
             yield f"The figures for {listing(curved, limit=4)} are interpolated, to about 0.01."
+        yield from self.omissions()
+
+    def omissions(self) -> Iterator[str]:
+        """The numbers that were not moved, if any."""
+        if self.left_out:
+            names = listing((f'"{label}"' for label in self.left_out), limit=4)
+            yield f"Not moved, because some of their values make no model: {names}."
 
 
 def tipping_points(
@@ -188,14 +197,16 @@ def tipping_points(
             f"A confidence lies between 0 and 1: write 85% as 0.85, not {confidence:g}."
         )
     search = _Search(study, now, Followed.of(case), confidence)
-    stated, points = [each for each in numbers(study).values() if each.is_stated], []
+    stated, points, left_out = [each for each in numbers(study).values() if each.is_stated], [], []
     for done, each in enumerate(stated):
         progress(done, len(stated))
-        points.append(search.point(each))
+        try:
+            points.append(search.point(each))
+        except ImpossibleEvidence:
+            left_out.append(each.label)
     points.sort(key=lambda each: (each.distance, each.advice_distance))
-    return TippingPoints(
-        search.followed.text, case.evidence.text, now.answer, confidence, now.best, tuple(points)
-    )
+    asked = search.followed.text, case.evidence.text
+    return TippingPoints(*asked, now.answer, confidence, now.best, tuple(points), tuple(left_out))
 
 
 @dataclass(frozen=True, eq=False)
@@ -250,7 +261,7 @@ def _sensitivity_function(
     found = tabulate(study, [free(study, [stated])], [knots.reshape(-1, 1)], clues)
     passes = sorted(found, key=lambda each: each[0][0])
     if sum(len(points) for points, _, _ in passes) < knots.size:
-        raise ImpossibleEvidence(f'Some values of "{stated.label}" make no model. Vary it alone.')
+        raise ImpossibleEvidence(f'Some values of "{stated.label}" make no model.')
     parts = [tables for _, _, tables in passes]
     logs = np.concatenate([part.log_evidence for part in parts])
     chances = np.exp(logs - logs.max()).reshape(knots.shape)

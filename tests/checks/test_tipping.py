@@ -109,7 +109,7 @@ def test_a_tipping_point_is_where_the_rewritten_study_tips(form):
     confidence = figure(study, study) - 0.02
     found = tipping_points(study, confidence)
     points = [each for each in found.points if each.number in NUMBERS]
-    assert len(points) == 12 + (form in ("doubtful", "rivals", "which"))
+    assert len(points) == 12 + (form == "doubtful")  # rivals add a weight, and differ on B
     assert sum(each.distance < 1 for each in points) > 1
     for each in points:
         key, stated = NUMBERS[each.number]
@@ -187,6 +187,24 @@ def test_relaxations_try_the_other_coupling_and_leave_evidence_out_of_the_graph(
         expected = written(other).answer().value
         assert found["try the other coupling of M"].answer == pytest.approx(expected)
         assert not any(item in change for change in found for item in ("minutes", "diary"))
+
+
+def test_a_number_that_cannot_move_alone_is_named_and_the_others_still_move():
+    table = {"X & W": 0.9, "X & !W": 0.8, "!X & W": 0.2, "!X & !W": 0.1}
+    model = Model("X -> Y <- W", nodes={"Y": {"chances": table}}, maybe={"W -> Y": 0.5})
+    found = tipping_points(Study(model, "Y[X=1] > Y[X=0]"))
+    assert "W -> Y: maybe" in [each.number for each in found.points]
+    assert "Y: X & !W" in found.left_out
+    assert "Not moved" in str(found)
+
+
+def test_a_row_that_only_one_theory_states_is_named_with_that_theory():
+    theories = {
+        name: {"graph": f"{name} -> Y; A; B", "nodes": {"Y": {"chances": rows}}}
+        for name, rows in {"A": {"A": 0.8, "!A": 0.1}, "B": {"B": 0.6, "!B": 0.3}}.items()
+    }
+    found = tipping_points(Study(query="theory", given="Y==1", theories=theories))
+    assert {"A.Y: A", "B.Y: !B"} <= {each.number for each in found.points}
 
 
 def test_each_rival_theory_is_relaxed_within_the_mixture():

@@ -119,8 +119,9 @@ def tipping(report: Report, words: Words) -> Iterator[Part]:
         if rest := len(found.points) - len(moving):
             said += f" The answer moves by under 0.0005 with {counted(rest, 'other number')}."
         if not all(each.exact for each in moving):
-            said += " Some figures are interpolated, to about 0.001."
+            said += " Some figures are interpolated, to about 0.01."
         yield said
+        yield from found.omissions()
 
 
 def changes(found: Changes) -> Iterator[Part]:
