@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from dsep.design.query.variables import Value
-from dsep.design.reporting.registration import Registration
+from dsep.design.reporting.registration import Move, Registration
 from dsep.design.reporting.terms import Terms
 from dsep.design.reporting.words import Words
 from dsep.design.studies.study import Study
@@ -83,15 +83,28 @@ class Changes(Result):
 
     @cached_property
     def fieldwork(self) -> Fieldwork:
-        """The plan's way through the findings, in whatever order they were made."""
-        moves, left, followed = self.registration.moves, dict(self.since), []
+        """The findings, day by day, for as long as the plan was sure to ask for them.
+
+        So the order is free among searches that the plan makes whatever the others turn up.
+        Findings of one day may come in any order, and those without a date at any time.
+        """
+        moves, found = self.registration.moves, self.since
+        days = {clue: str(self.study.finding(clue).date or "") for clue in found}
+        followed: list[str] = []
+        for day in [*sorted(set(days.values()) - {""}), ""]:
+            known = {clue: to for clue, to in found.items() if not day or days[clue] <= day}
+            due = [clue for clue in found if days[clue] == day]
+            kept = [clue for clue in _sure_to_ask(moves, known) if clue in due]
+            followed += kept
+            if len(kept) < len(due):
+                break
+        rest = tuple(sorted((c for c in found if c not in followed), key=lambda c: days[c] or "z"))
         move = moves[-1]
-        while move and (clue := move[0]) in left:
-            followed.append(clue)
-            if (place := dict(move[1]).get(left.pop(clue))) is None:
-                return Fieldwork(tuple(followed), None, tuple(left), stranded=True)
+        while move and (clue := move[0]) in followed:
+            if (place := dict(move[1]).get(found[clue])) is None:
+                return Fieldwork(tuple(followed), None, rest, stranded=True)
             move = moves[place]
-        return Fieldwork(tuple(followed), move[0] if move else None, tuple(left))
+        return Fieldwork(tuple(followed), move[0] if move else None, rest)
 
     @cached_property
     def as_registered(self) -> Answer | None:
@@ -147,9 +160,6 @@ class Changes(Result):
         if followed:
             steps = "; then ".join(map(self._event, followed))
             yield f"The fieldwork followed the plan for {counted(len(followed), 'step')}: {steps}."
-        planned = [dates[clue] for clue in followed if clue in dates]
-        if planned != sorted(planned):
-            yield "By their dates, those searches were made in another order than the plan's."
         then = "then " * bool(followed)
         others = listing(map(self._words.title, rest), limit=len(rest))
         if stranded:
@@ -185,6 +195,20 @@ class Changes(Result):
         if place[-2:-1] == ("graph",):
             del words[-2]
         return ": ".join(map(self._words.plain, words))
+
+
+def _sure_to_ask(moves: Sequence[Move], known: Mapping[str, Value]) -> tuple[str, ...]:
+    """The clues that a plan asks for on every way through it that fits the `known` findings."""
+
+    @cache
+    def asked_from(place: int) -> tuple[str, ...]:
+        if not (move := moves[place]):
+            return ()
+        clue, branches = move
+        ways = [asked_from(to) for found, to in branches if known.get(clue, found) == found]
+        return clue, *(c for way in ways[:1] for c in way if all(c in other for other in ways))
+
+    return asked_from(len(moves) - 1)
 
 
 def _stated(study: Study, since: Mapping[str, Value]) -> Iterator[tuple[Place, str]]:

@@ -84,6 +84,12 @@ class PlanRobustness(Robustness):
             for each in self.contenders
         ]
         yield Table(["plan", "chance of doing best", "expected regret", "expected cost"], rows)
+        if advice.regret and any(each.clues[1:] and not each.regret for each in self.contenders):
+            yield (
+                "The fixed list has clues that the plan skips, because they add nothing on the "
+                "stated beliefs. With other shares they would add something, so the list does "
+                "best, at a higher cost. Look for them too if you doubt those beliefs."
+            )
         yield from self.basis()
 
 

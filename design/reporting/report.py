@@ -118,7 +118,7 @@ def compile_report(
             robustness = _unless_too_large(lambda: test(seed=seed, progress=progress))
     return Report(
         study,
-        StudyText.of(stated, source, folder),
+        StudyText.of(stated, source, folder).about(learned.case if learned else None),
         datetime.date.today(),
         study.answers(),
         ranking,

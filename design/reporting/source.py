@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from dsep.design.studies.study import Study
 from dsep.design.studies.toml import read_toml, write_toml
+from dsep.display import printable
 from dsep.errors import DsepError
 from dsep.files import FilePath
+from dsep.wording import option
 
 FILE_KEYS = {"graph_file", "network_file", "evidence_file", "study"}
 
@@ -41,6 +43,14 @@ class StudyText:
                 if _is_same(Study.parse(own, folder=folder), study):
                     return cls(own, saved if _names_files(own) else own)
         return cls(saved, saved)
+
+    def about(self, case: str | None) -> "StudyText":
+        """The texts under a comment that names any `case` of the data, as no key does."""
+        cure = printable(" ".join(option("case", case).split()))
+        note = f"# This is about one case of the data. Pass them again, with {cure}\n"
+        if case is None or note in self.own:
+            return self
+        return StudyText(note + self.own, note + self.whole)
 
 
 def _open_ended(source: str) -> str:

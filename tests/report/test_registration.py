@@ -96,13 +96,22 @@ def test_data_that_were_not_registered_are_a_change(registration):
         ({"M": "nothing", "P": 1}, "The plan listed no step after that last finding."),
         (
             {"M": {"found": 1, "date": "2100-01-02"}, "P": {"found": 1, "date": "2100-01-01"}},
-            "made in another order than the plan's",
+            "The plan asked for Mobilization (M). The fieldwork left it here, for International",
         ),
         ({"M": {"found": 1, "date": "2001-01-01"}}, "Dated before the registration: Mobilization"),
     ],
 )
 def test_it_says_where_the_fieldwork_left_the_plan(registration, findings, words):
     assert words in text_of(Changes(registration, DEMOCRACY.replace(findings=findings)))
+
+
+def test_searches_that_the_plan_is_sure_to_ask_for_may_come_in_any_order():
+    study = Study(Model("A -> Y <- B", signs="+"), "Y==1", clues=["A", "B"])
+    made = register(study)
+    first, *_ = made.moves[-1]
+    (second,) = {"A", "B"} - {first}
+    fieldwork = Changes(made, study.replace(findings={second: 1})).fieldwork
+    assert (fieldwork.followed, fieldwork.asked, fieldwork.rest) == ((second,), first, ())
 
 
 def test_a_later_report_plans_with_the_budget_that_is_left(registration):

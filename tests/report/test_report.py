@@ -108,6 +108,7 @@ def test_a_plan_that_skips_a_clue_is_set_against_looking_for_all():
     model = Model("X -> Y <- A; X -> M -> Y").with_node("Y", signs={"X": "+", "A": "+"})
     tested = compile_report(Study(model, EFFECT, "X==1 & Y==1")).robustness
     assert [len(each.clues) for each in tested.contenders if not each.regret] == [2]
+    assert "clues that the plan skips" in " ".join(str(tested).split())
 
 
 def test_with_findings_it_becomes_the_conclusions():
@@ -167,7 +168,9 @@ def test_a_named_case_rests_on_its_row_and_its_saved_study_does_not(cli, cases, 
     text = (tmp_path / "page.html").read_text("utf-8")
     assert f'<strong id="belief">{value[1]}</strong>' in text
     assert "The case is Land 3" in text
-    assert saved_study(tmp_path / "page.html") == source.read_text()
+    comment, study = saved_study(tmp_path / "page.html").split("\n", 1)
+    assert re.fullmatch("#.*--case 'Land 3'", comment)
+    assert study == source.read_text()
 
 
 def test_rivals_are_each_fitted_and_checked():
