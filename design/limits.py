@@ -188,3 +188,8 @@ MAX_VISIT_FINDINGS = 64
 
 MAX_CASES_WEIGHED = 10**6
 """The most cases in one option for further research."""
+
+# Reports
+
+MAX_TIPPED_NUMBERS = 300
+"""The most stated numbers whose tipping points a report looks for."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from dsep.design.limits import MAX_TIPPED_NUMBERS
 from dsep.design.planning.plans import Plan
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.reporting.changes import Changes
@@ -34,8 +35,6 @@ if TYPE_CHECKING:
     from dsep.design.fitting.estimates import Estimates
     from dsep.design.studies.posterior import Posterior
 
-MAX_TIPPED_NUMBERS = 300
-"""The most stated numbers whose tipping points a report looks for."""
 
 _Part = TypeVar("_Part")
 
