@@ -17,6 +17,7 @@ from dsep.design.planning.states import EvidenceStates
 from dsep.design.ranking.ranking import Ranking
 from dsep.design.ranking.robustness import Robustness
 from dsep.design.reporting.changes import Changes
+from dsep.design.reporting.plan_robustness import PlanRobustness
 from dsep.design.reporting.registration import Registration, register
 from dsep.design.selection.each_case import CaseAnswers
 from dsep.design.selection.selection import Selection
@@ -72,6 +73,7 @@ __all__ = [
     "NodalTypes",
     "NotConverged",
     "Plan",
+    "PlanRobustness",
     "Posterior",
     "PredictiveChecks",
     "ProbativeValues",

@@ -48,8 +48,7 @@ def write_report(
     report that is still as dsep wrote it.
 
     >>> from dsep.design import Study
-    >>> page = getfixture("tmp_path") / "report.html"
-    >>> write_report(Study.example("democracy"), page, budget=2.5).plan.tree.clue
+    >>> write_report(Study.example("democracy"), "report.html", budget=2.5).plan.tree.clue
     'M'
     """
     target = Path(path)

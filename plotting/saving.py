@@ -49,8 +49,7 @@ def save(
 
     >>> from dsep import Graph
     >>> from dsep.plotting import draw_graph
-    >>> folder = getfixture("tmp_path")
-    >>> [file.name for file in save(draw_graph(Graph.parse("X -> Y")), folder / "theory.pdf")]
+    >>> [file.name for file in save(draw_graph(Graph.parse("X -> Y")), "theory.pdf")]
     ['theory.pdf']
     """
     form = _format_of(path)
