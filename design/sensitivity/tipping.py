@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -218,14 +219,13 @@ class _Search:
 
     def point(self, stated: Number) -> TippingPoint:
         case, clues = self.study.case(), list(self.now.learning)
-        at = _sensitivity_function(self.study, stated, clues)
+        at, with_clues = _sensitivity_function(self.study, stated, clues)
         held = [clues.index(clue) for clue in self.now.best_clues]
 
         def learning(values: Floats) -> Floats:
             """[clue, point], and last a row for looking at nothing."""
-            tables = at(values)
-            each = [tables.each[clue].swapaxes(0, 1) for clue in clues]
-            return np.array([*map(case.scale(tables).learning, each), 0 * values])
+            each = np.moveaxis(with_clues(values), 0, 2)
+            return np.vstack([case.scale(at(values)).learning(each), 0 * values])
 
         def changes_advice(values: Floats) -> Flags:
             found = learning(values)
@@ -253,8 +253,11 @@ class _Search:
 
 def _sensitivity_function(
     study: Inquiry, stated: Number, clues: Sequence[str]
-) -> Callable[[Floats], Tables]:
-    """The tables at any values of a number, from two passes inside each of its linear pieces."""
+) -> tuple[Callable[[Floats], Tables], Callable[[Floats], Floats]]:
+    """The tables at any values of a number, from two passes inside each of its linear pieces.
+
+    One function gives that of the query, and the other [point, value, clue, finding].
+    """
     kinks = np.linspace(0, 1, PIECES + 1) if stated.kinks is None else stated.kinks
     edges = np.unique([0, *kinks, 1])
     knots = np.array([[(3 * a + b) / 4, (a + 3 * b) / 4] for a, b in pairwise(edges)])
@@ -266,22 +269,24 @@ def _sensitivity_function(
     logs = np.concatenate([part.log_evidence for part in parts])
     chances = np.exp(logs - logs.max()).reshape(knots.shape)
     joint = np.concatenate([part.joint for part in parts])
-    each = {clue: np.concatenate([part.each[clue] for part in parts]) for clue in clues}
+    width = max(study.case().counts(clues), default=1)
+    each = np.zeros((*joint.shape, len(clues), width))  # findings that a clue lacks have no chance
+    for place, clue in enumerate(clues):
+        table = np.concatenate([part.each[clue] for part in parts])
+        each[:, :, place, : table.shape[-1]] = table
 
-    def at(values: Floats) -> Tables:
+    def mixed(table: Floats, values: Floats) -> Floats:
         piece = (edges.searchsorted(values) - 1).clip(0, len(knots) - 1)
         along = (values - knots[piece, 0]) / (knots[piece, 1] - knots[piece, 0])
         weights = np.column_stack([1 - along, along]) * chances[piece]  # [point, knot]
         weights /= np.maximum(weights.sum(axis=1, keepdims=True), TINY)
+        pairs = table.reshape(*knots.shape, *table.shape[1:])[piece]
+        return np.asarray(np.einsum("pk,pk...->p...", weights, pairs).clip(0))
 
-        def mixed(table: Floats) -> Floats:
-            pairs = table.reshape(*knots.shape, *table.shape[1:])[piece]
-            return np.asarray(np.einsum("pk,pk...->p...", weights, pairs).clip(0))
+    def at(values: Floats) -> Tables:
+        return Tables(parts[0].values, np.zeros(len(values)), mixed(joint, values), {})
 
-        tables = {clue: mixed(table) for clue, table in each.items()}
-        return Tables(parts[0].values, np.zeros(len(values)), mixed(joint), tables)
-
-    return at
+    return at, partial(mixed, each)
 
 
 def _nearest(is_changed: Callable[[Floats], Flags], start: float) -> float:

@@ -26,7 +26,7 @@ from dsep.wording import listing, number
 MAX_CEILING_FINDINGS = 2**18
 """The most joint findings, times draws of the shares, that are all tried."""
 
-MAX_CLIMBING = 30_000
+MAX_CLIMBING = 10_000
 """Past that, findings are chosen one pass at a time: at most this many passes times nodes."""
 
 Findings = dict[str, Value]
