@@ -17,6 +17,7 @@ from dsep.design.fitting.density import Density, State
 from dsep.design.fitting.hamiltonian import Hamiltonian
 from dsep.design.fitting.swaps import ROUNDS, Swaps
 from dsep.design.fitting.switching import switches
+from dsep.design.likelihood.parts import TINY
 
 WINDOWS = (10, 10, 14, 10)
 """The iterations of a warm-up. The scale is tuned after each of these but the last."""
@@ -29,6 +30,9 @@ SHORT = 32
 
 MANY_TERMS = 400
 """Sums over gaps with more terms than this cost more than imputing the gaps does."""
+
+MANY_SHARES = 10_000
+"""With more shares than this, a Gibbs step is tried first if their prior outweighs the cases."""
 
 FEWEST_CASES = 8
 """What the data are worth at the highest temperature."""
@@ -54,6 +58,9 @@ class Sampler:
         self._most_steps: float = FIRST_STEPS
         self._switches = list(switches(density))
         self._may_swap = not (likelihood.circuit.layers or density.atoms)
+        alpha = likelihood.shares.alpha
+        is_heavy = len(alpha) > MANY_SHARES and alpha.sum() > likelihood.cases
+        self._draws_types = is_heavy and not density.atoms
         self._imputes = likelihood.circuit.terms > MANY_TERMS
 
     @property
@@ -63,6 +70,9 @@ class Sampler:
 
     def advance(self) -> Floats:
         """One iteration. Returns each trajectory's chance of acceptance."""
+        if self._draws_types:
+            self._gibbs_step()
+            return np.ones(self.chains)
         chances = self._follow_trajectory()
         if self._may_swap and self._hamiltonian.steps > self._most_steps >= SHORT:
             self._swap()
@@ -77,6 +87,10 @@ class Sampler:
 
     def warm_up(self, *, is_rough: bool = False) -> None:
         """Tune the trajectories; in half of the time, for a rough answer."""
+        if self._draws_types:  # there is nothing to tune, but the start must be left behind
+            for _ in range(WINDOWS[0]):
+                self.advance()
+            return
         for number, window in enumerate(each // (1 + is_rough) for each in WINDOWS):
             longest = min(FIRST_STEPS * 4**number, SHORT if self._may_swap else math.inf)
             self._most_steps = max(self._most_steps, longest)
@@ -93,7 +107,9 @@ class Sampler:
 
     def escalate(self) -> bool:
         """Give chains that do not mix the next remedy, if there is one."""
-        if self._imputes:
+        if self._draws_types:
+            self._draws_types = False
+        elif self._imputes:
             self._imputes = False
         elif self._hamiltonian.steps > self._most_steps:
             self._most_steps *= 8
@@ -120,6 +136,25 @@ class Sampler:
         self.work += (steps + 3) * (OVERHEAD + position.size)
         self.work += passes * self.likelihood.circuit.terms * len(chances)
         return chances
+
+    def _gibbs_step(self) -> None:
+        """Draw each case's type, and then the shares. Each Dirichlet keeps its total weight."""
+        likelihood, shares, rng = self.likelihood, self.likelihood.shares, self.rng
+        old = self.density.gammas.weights(self.state.position)
+        cases, alpha = (
+            likelihood.imputed(self._sums(), rng),
+            np.tile(shares.alpha, (self.chains, 1)),
+        )
+        for cell in np.flatnonzero((cases > 0).any(axis=1)):
+            own = likelihood.to_sums[[cell]].indices
+            chances = old[own].T
+            alpha[:, own] += rng.multinomial(
+                cases[cell].astype(int), chances / chances.sum(1)[:, None]
+            )
+        new = rng.standard_gamma(alpha.T) + TINY
+        new *= ((shares.totals @ old) / (shares.totals @ new))[shares.dirichlet]
+        self.state = State(self.density.gammas.coordinates(new), ())
+        self.work += 4 * self.chains * likelihood.to_sums.nnz
 
     def _imputed(self) -> Floats | None:
         return self.likelihood.imputed(self._sums(), self.rng) if self._imputes else None

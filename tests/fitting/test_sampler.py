@@ -36,8 +36,9 @@ def test_the_gradient_is_that_of_the_log_density(model):
     assert up - down == pytest.approx(expected, rel=1e-4, abs=1e-9)
 
 
-def test_imputing_the_gaps_gives_the_same_posterior(monkeypatch):
-    monkeypatch.setattr(sampling, "MANY_TERMS", 0)
+@pytest.mark.parametrize("limit", ["MANY_TERMS", "MANY_SHARES"])
+def test_imputing_the_gaps_or_the_types_too_gives_the_same_posterior(monkeypatch, limit):
+    monkeypatch.setattr(sampling, limit, 0)
     model = CHAIN.replace(censored=["X==0 & Y==0"])
     mean, _, error = weighted_answer(model, GAPPY, "M[X=1] > M[X=0]")
     found = model.fit(GAPPY, seed=1).query("M[X=1] > M[X=0]")
