@@ -150,7 +150,7 @@ class Atoms:
         is_light = weights < (1 + counts.sum(axis=(0, 1))) ** -rng.random(len(rows))
         both = np.array([types, np.where(is_light, fresh, types)])
         types = self._chosen(both, weights, counts, slice(None), np.zeros(both.shape), rng)
-        return np.reshape(types, z.shape)
+        return np.asarray(types.reshape(z.shape))
 
     def _chosen(
         self,

@@ -104,7 +104,8 @@ class Likelihood:
                 own = np.where(np.isin(cells, self.circuit.cells), cells, IMPOSSIBLE)
                 own = own.reshape(len(places), -1, signature.node.size)[places.argsort()]
                 settings = np.arange(own.shape[1]).reshape(signature.shape).T.ravel()
-                return np.searchsorted(self.circuit.cells, own[:, settings]).transpose(1, 2, 0)
+                sums: Integers = np.searchsorted(self.circuit.cells, own[:, settings])
+                return sums.transpose(1, 2, 0)
         return None
 
     def totals_of(self, name: str) -> Integers:
