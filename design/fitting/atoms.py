@@ -172,7 +172,7 @@ class Atoms:
         cases = counts[settings].swapaxes(0, 1).reshape(len(chances), 1, -1)
         logs = (cases * np.log(chances + TINY)).sum(axis=0) + by_choice(priors)[0]
         taken = _CHOICES[(logs + rng.gumbel(size=logs.shape)).argmax(axis=0)].T
-        return np.where(taken[np.arange(self.count) % GROUPS], both[1], both[0])
+        return np.asarray(np.where(taken[np.arange(self.count) % GROUPS], both[1], both[0]))
 
 
 def _softplus(z: Floats) -> Floats:
