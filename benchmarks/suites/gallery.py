@@ -18,7 +18,7 @@ def jobs(folder: Path, seed: int) -> Iterator[Job]:
     for clues, size in ((1, "34 graphs"), (2, "1,586 graphs")):
         yield Job("a family's page", size, partial(family_page, clues))
 
-    world = Model.read(studies.FOLDER / "countries.toml")
+    world = Model.read(Path(studies.__file__).with_name("countries.toml"))
     for cases in (20, 80, 800):
         file = folder / f"countries-{cases}.csv"
         world.simulate(cases, seed=seed).to_csv(file, index=False)
