@@ -92,8 +92,10 @@ def _ems(line: str, bold: bool) -> float:
 
 @cache
 def _family_with(letter: str) -> str | None:
-    # "Last Resort" has a placeholder for every character.
-    installed = {entry.name for entry in font_manager.fontManager.ttflist if entry.weight == 400}
+    # "Last Resort" has a placeholder for every character. Matplotlib warns of each family that
+    # lacks an upright face of regular weight.
+    faces = font_manager.fontManager.ttflist
+    installed = {face.name for face in faces if (face.weight, face.style) == (400, "normal")}
     families = [FONT, *sorted(name for name in installed if not name.startswith("Last Resort"))]
     for family in families:
         file = font_manager.findfont(FontProperties(family=[family]))
