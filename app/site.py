@@ -112,7 +112,8 @@ def _packages(scratch: Path) -> Files:
         files |= _unzipped(wheel.read_bytes())
     for package in PACKAGES:
         root = Path(next(iter(import_module(package).__path__)))
-        for file in filter(Path.is_file, root.rglob("*")):
+        # A file with no ending stands for a symlink, in a checkout that has none.
+        for file in filter(Path.is_file, root.rglob("*.*")):
             files["/".join([*package.split("."), *file.relative_to(root).parts])] = (
                 file.read_bytes()
             )
