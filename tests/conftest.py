@@ -23,6 +23,12 @@ def third_party():
     return folder
 
 
+@pytest.fixture(scope="session")
+def pgmpy():
+    """It is not installed with dsep on Python 3.15."""
+    return pytest.importorskip("pgmpy")
+
+
 @dataclass
 class Run:
     status: int

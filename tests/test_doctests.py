@@ -28,6 +28,8 @@ def modules_with_examples():
 
 @pytest.mark.parametrize("name", list(modules_with_examples()))
 def test_the_examples_in_docstrings_hold(name, tmp_path, monkeypatch):
+    if name == "dsep.design.studies.export":
+        pytest.importorskip("pgmpy")
     monkeypatch.chdir(tmp_path)
     flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
     failed, tried = doctest.testmod(import_module(name), optionflags=flags, verbose=False)

@@ -34,6 +34,7 @@ def test_small_and_large_graphs_are_swept_alike(p):
             d_connected_to(graph, sources, given="?")
 
 
+@pytest.mark.usefixtures("pgmpy")
 @given(separation_problems(dags(min_nodes=2), max_side=1))
 def test_a_sweep_agrees_with_pgmpy(p):
     from pgmpy.base import DAG

@@ -139,18 +139,21 @@ def assert_pgmpy_agrees(model, network):
     assert factor.state_names == {name: list(one.values) for name, one in model.variables.items()}
 
 
+@pytest.mark.usefixtures("pgmpy")
 @settings(max_examples=settings().max_examples // 2)
 @given(models(max_nodes=4), st.booleans())
 def test_pgmpys_inference_on_the_export_equals_ours(model, thetas):
     assert_pgmpy_agrees(model, model.to_pgmpy(thetas=thetas))
 
 
+@pytest.mark.usefixtures("pgmpy")
 def test_wide_nodes_export_without_their_types():
     assert_pgmpy_agrees(WIDE, WIDE.to_pgmpy())
     with pytest.raises(LimitError, match="F has too many types"):
         WIDE.to_pgmpy(thetas=True)
 
 
+@pytest.mark.usefixtures("pgmpy")
 def test_the_export_with_thetas_answers_counterfactuals():
     from pgmpy.inference import VariableElimination
 
