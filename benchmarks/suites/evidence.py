@@ -18,7 +18,7 @@ Subjects = dict[str, tuple[str, str | None]]
 
 
 def jobs(folder: Path, seed: int) -> Iterator[Job]:
-    """Rankings from the file, and plans from a study that is already read."""
+    """Rankings and plans, from a study that is already read."""
     for steps, items, target in ((6, 12, ""), (30, 100, "2x"), (100, 400, "")):
         study, subjects = with_items(folder, steps, items, seed)
         study.save(path := folder / f"items_{items}.toml", overwrite=True)
