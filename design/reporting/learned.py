@@ -50,12 +50,12 @@ class Learned:
 
         if isinstance(data, Posterior):
             posterior = data.under(study.model)
-        elif study.has_rivals and case is None:
-            cases = read_cases(study.case().models[0].model, data)
-            return cls(study.fit(data, seed=seed, progress=progress), data, cases, None)
         else:
-            cases = read_cases(study.model, data)
+            cases = read_cases(study.case().models[0].model, data)
             case = case and cases.known(case)  # before the work of fitting
+            if study.has_rivals:
+                fitted = study.fit(data, case=case, seed=seed, progress=progress)
+                return cls(fitted, data, cases, None, case)
             posterior = study.model.fit(cases, seed=seed, progress=progress)
         fitted = posterior.informing(study) if case is None else posterior.study_of(study, case)
         return cls(fitted, posterior, posterior.cases, posterior, case)

@@ -157,6 +157,18 @@ def test_with_data_it_says_what_they_did_first_and_uses_no_notation(cases):
     assert re.findall(NOTATION, " ".join(text.values())) == []
 
 
+def test_a_named_case_is_reported_under_rival_theories(cases):
+    graphs = {"chain": "X -> M -> Y", "direct": "X -> M; X -> Y"}
+    study = Study(query=EFFECT, theories={name: {"graph": text} for name, text in graphs.items()})
+    found = compile_report(study, cases, case="land 3", seed=1)
+    expected = study.fit(cases, case="Land 3", seed=1).answer()
+    assert (found.ranking.answer.given, found.ranking.answer.value) == (
+        expected.given,
+        expected.value,
+    )
+    assert "The case is Land 3" in markdown(contents(found))
+
+
 def test_a_named_case_rests_on_its_row_and_its_saved_study_does_not(cli, cases, tmp_path):
     source, data, fit = tmp_path / "study.toml", tmp_path / "cases.csv", tmp_path / "cases.fit"
     source.write_text(f'graph = "X -> M -> Y"\nquery = "{EFFECT}"  # ours\n')
