@@ -117,7 +117,8 @@ class TippingPoints(Result):
         opening = f"Given {self.given}, the" if self.given else "The"
         opening += f" answer to {self.query} is {number(round(self.answer, 12))}."
         if not self.points:
-            return f"{opening} The study states no number that could move it."
+            alone = " alone" * bool(self.left_out)
+            return f"{opening} The study states no number that could move it{alone}."
         if self.confidence is None:
             change = "another value becomes the likeliest"
         else:

@@ -157,6 +157,15 @@ def test_with_data_it_says_what_they_did_first_and_uses_no_notation(cases):
     assert re.findall(NOTATION, " ".join(text.values())) == []
 
 
+def test_a_report_is_made_where_no_stated_number_can_move_alone(monkeypatch):
+    def refuse(*_):
+        raise dsep.design.ImpossibleEvidence("Some values make no model.")
+
+    monkeypatch.setattr("dsep.design.sensitivity.tipping._sensitivity_function", refuse)
+    text = markdown(contents(compile_report(park(findings=FOUND))))
+    assert "None of the numbers that the study states can be moved alone." in text
+
+
 def test_a_named_case_is_reported_under_rival_theories(cases):
     graphs = {"chain": "X -> M -> Y", "direct": "X -> M; X -> Y"}
     study = Study(query=EFFECT, theories={name: {"graph": text} for name, text in graphs.items()})

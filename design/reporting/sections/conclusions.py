@@ -148,6 +148,8 @@ def _event(belief: Belief, words: Words) -> list[str | None]:
 
 
 def _nearest_tip(found: TippingPoints, words: Words) -> str:
+    if not found.points:
+        return "None of the numbers that the study states can be moved alone."
     change = "another value the likeliest"
     if found.confidence is not None:
         side = "rise above" if found.answer < found.confidence else "fall below"
