@@ -57,10 +57,7 @@ class Fit:
 
     def estimate(self, case: ModelCase, *, progress: Progress | bool = quietly) -> Estimate:
         """The query's average in the population, from more draws if these are too few for it."""
-        found = self._over_draws(case := one_figure(case))
-        if found.convergence.shortfall() < 1:
-            return found
-        return self.sampled_for(case, progress=progress)._over_draws(case)
+        return self._converged(one_figure(case), MIN_ESS, None, progress)[1]
 
     def estimates(self, study: Inquiry, *, progress: Progress | bool = quietly) -> Estimates:
         """The estimates of all of a study's queries."""
@@ -77,16 +74,21 @@ class Fit:
         progress: Progress | bool = quietly,
     ) -> Self:
         """This fit, or else a longer one, in which the query of `case` has converged too."""
+        return self._converged(case, ess, effort, progress)[0]
+
+    def _converged(
+        self, case: ModelCase, ess: float, effort: float | None, progress: Progress | bool
+    ) -> tuple[Self, Estimate]:
         longer, thin = self, 2
-        while (found := longer._over_draws(case).convergence).shortfall(ess) >= 1:
+        while (found := longer._over_draws(case)).convergence.shortfall(ess) >= 1:
             if thin > MAX_THINNING:
-                raise not_converged(found, ess)
+                raise not_converged(found.convergence, ess)
             aim = Aim(ess, effort or self.effort, thin, as_progress(progress))
             new = _sampled(self.model, self.cases, self.seed, aim)
             draws = replace(new.draws, is_format_1=self.draws.is_format_1)
             longer = replace(self, draws=draws, chains=new.chains, rhat=new.rhat, ess=new.ess)
             thin *= 4
-        return longer
+        return longer, found
 
     def study_of(self, study: S, name: str) -> S:
         """The study about one named case of the data, whose row takes the place of `given`.

@@ -70,7 +70,7 @@ class Changes(Result):
         """The findings made after the registration, in their order."""
         return {c: to for c, to in self.study.findings.items() if c not in self.registered.findings}
 
-    @property
+    @cached_property
     def spent(self) -> float:
         """What those findings cost, at today's costs."""
         earlier = {c: to for c, to in self.study.spec.findings.items() if c not in self.since}

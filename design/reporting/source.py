@@ -46,11 +46,11 @@ class StudyText:
 
     def about(self, case: str | None) -> "StudyText":
         """The texts under a comment that names any `case` of the data, as no key does."""
+        if case is None:
+            return self
         cure = printable(" ".join(option("case", case).split()))
         note = f"# This is about one case of the data. Pass them again, with {cure}\n"
-        if case is None or note in self.own:
-            return self
-        return StudyText(note + self.own, note + self.whole)
+        return self if note in self.own else StudyText(note + self.own, note + self.whole)
 
 
 def _open_ended(source: str) -> str:

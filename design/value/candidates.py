@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
+from itertools import filterfalse
 
 from dsep.design.query.expressions import outcomes
 from dsep.design.value.case import ModelCase
@@ -26,7 +27,7 @@ def candidates(cases: Mapping[str, ModelCase]) -> tuple[list[str], list[str]]:
             reported.add(case.text.strip("`"))
     for case in cases.values():
         reported -= {name for name, node in case.model.spec.nodes.items() if node.cost is not None}
-    partial = [name for name in clues if name not in set(shared)] if len(cases) > 1 else []
+    partial = list(filterfalse(set(shared).__contains__, clues))
     remark = f"Not offered, as not every theory has them alike and in sight: {listing(partial)}."
     return [name for name in shared if name not in reported], [remark] * bool(partial)
 
