@@ -1,12 +1,10 @@
 """A result's paragraphs and tables, as plain text for the page to set."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from dsep.display import Block, Cell, Heading, Table, Verbatim
-from dsep.wording import number
+from dsep.display import Block, Heading, Table, Verbatim, shown
 
 
 @dataclass(frozen=True)
@@ -36,10 +34,3 @@ def passages(blocks: Iterable[Block]) -> list[Passage]:
                 footnote = block.footnote() if block.omitted else ""
                 found.append(Passage("table", footnote, rows, numeric))
     return found
-
-
-def shown(cell: Cell) -> str:
-    """A cell, with the digits that the command line shows."""
-    if cell is None or isinstance(cell, str):
-        return cell or ""
-    return f"{cell:,}" if isinstance(cell, int) else "" if math.isnan(cell) else number(cell)

@@ -6,13 +6,13 @@ from itertools import takewhile
 
 from dsep.app.desk import Desk
 from dsep.app.keys import table
-from dsep.app.passages import Passage, passages, shown
+from dsep.app.passages import Passage, passages
 from dsep.app.statements import first_name
 from dsep.design import Answer, Ranking
 from dsep.design.studies.toml import read_toml
 from dsep.design.value.scores import Verdict
 from dsep.design.value.standings import in_cell
-from dsep.display import Block
+from dsep.display import Block, shown
 from dsep.wording import listing, number, option, percent
 
 SHOWN_VALUES = 8

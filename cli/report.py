@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from dsep.cli.inputs import Inputs, option, study_command
-from dsep.cli.output import ForceOption, progress_bar
+from dsep.cli.output import ForceOption, WidthOption, progress_bar
 from dsep.cli.planning import BudgetOption, LossOption, PriceOption, UntilOption
 from dsep.display import printable
 from dsep.files import check_replaceable, read_text
@@ -124,10 +124,7 @@ def draw(
     layout: Annotated[
         Layout, typer.Option(case_sensitive=False, help="auto keeps a file's own positions.")
     ] = Layout.AUTO,
-    width: Annotated[
-        float | None,
-        typer.Option(metavar="INCHES", help="The figure's width. By default, a page's."),
-    ] = None,
+    width: WidthOption = None,
     force: ForceOption = False,
 ) -> None:
     """Draw the graph: with a study, its labels and signs, and its clues shaded by learning."""

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, islice
 from typing import NamedTuple
 
+from dsep.design.query.binding import THEORY
 from dsep.design.value.case import Case
 from dsep.display import SHOWN_ROWS, Block, Cell, Table
 from dsep.results import Result, Row, row_of
@@ -48,6 +49,11 @@ class Standings(Result):
     standings: tuple[Standing, ...]
     is_asked: bool
 
+    @property
+    def by_weight(self) -> list[Standing]:
+        """The likeliest first. Ties keep the order stated."""
+        return sorted(self.standings, key=lambda each: -round(each.after, 12))
+
     def records(self) -> tuple[Standing, ...]:
         """One row a theory."""
         return self.standings
@@ -58,7 +64,7 @@ class Standings(Result):
         pairs = (pair for pair in combinations(by_evidence, 2) if pair[0].log_evidence > -math.inf)
         return [
             Contest(a.theory, b.theory, round(decibels(a.log_evidence - b.log_evidence), 10))
-            for (a, b), _ in zip(pairs, range(most or len(by_evidence) ** 2), strict=False)
+            for a, b in islice(pairs, most or None)
         ]
 
     def summary(self) -> Row:
@@ -67,7 +73,7 @@ class Standings(Result):
 
     def blocks(self) -> Iterator[Block]:
         """The theories, likeliest first; any that are ruled out; and the weights of evidence."""
-        shown = sorted(self.standings, key=lambda each: -round(each.after, 12))[:SHOWN_ROWS]
+        shown = self.by_weight[:SHOWN_ROWS]
         rows = [[e.theory, e.before, e.after, in_cell(e.answer, e.likeliest)] for e in shown]
         headers = ["theory", "weight before", "weight now", "its own answer"]
         width = len(headers) - self.is_asked
@@ -115,4 +121,4 @@ def standings(case: Case) -> Standings:
             continue
         after, own = float(weights[at]), scale.answer(tables.joint[at])
         rows.append(Standing(name, before, after, *own, log_evidence, None))
-    return Standings(tuple(rows), case.text == "theory")
+    return Standings(tuple(rows), case.text == THEORY)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from dsep.design.arrays import Floats
@@ -56,8 +57,8 @@ class ChanceTable(Result):
         yield f"The chance of each value of {node.title}" + (
             ", were its causes set." if node.parents else "."
         )
-        shown = zip(self.settings(), range(SHOWN_SETTINGS), strict=False)
-        rows: list[list[Cell]] = [[w or "always", *row.values()] for (w, row), _ in shown]
+        shown = islice(self.settings(), SHOWN_SETTINGS)
+        rows: list[list[Cell]] = [[w or "always", *row.values()] for w, row in shown]
         yield Table(["where", *map(str, node.variable.values)], rows, len(self.table) - len(rows))
         yield from node.clashes
 

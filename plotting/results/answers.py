@@ -56,9 +56,7 @@ def _chances(ax: Axes | None, title: str, note: str, chances: Mapping[str, float
 @plot.register(Standings)
 def draw_standings(result: Standings, *, ax: Axes | None = None) -> Axes:
     """Each theory's weight before the evidence and now, the likeliest first."""
-    shown, more = first_rows(
-        sorted(result.standings, key=lambda each: -round(each.after, 12)), "theories"
-    )
+    shown, more = first_rows(result.by_weight, "theories")
     notes = [_standing(each, result.is_asked) for each in shown]
     title, note = (
         "How the rival theories stand",

@@ -100,7 +100,7 @@ def _panels(
     ranking: Ranking, rivals: Standings, thetas: bool, layout: Arrangement, title: str
 ) -> Scene:
     """Each theory's graph under its name and weight, the likeliest first, over one key."""
-    by_weight = sorted(rivals.standings, key=lambda each: -round(each.after, 12))
+    by_weight = rivals.by_weight
     shown, more = first_rows(by_weight, "theories", MAX_THEORIES)
     greatest = max((each.learning for each in ranking.scores if not each.clues[1:]), default=0)
     key: dict[str, Scene] = {}

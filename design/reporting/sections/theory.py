@@ -32,7 +32,7 @@ def rivals(report: Report, words: Words) -> Iterator[Part]:
     """How each theory stands, and the weight of evidence between them."""
     if (standings := report.ranking.answer.theories) is None:
         return
-    by_weight = sorted(standings.standings, key=lambda each: -round(each.after, 12))
+    by_weight = standings.by_weight
     rows: list[list[Cell]] = [
         [
             words.title(each.theory),
